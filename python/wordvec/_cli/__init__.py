@@ -1,0 +1,18 @@
+"""The `wordvec` command. Each module beside this one holds a group of its subcommands."""
+
+import click
+
+from wordvec import __version__
+from wordvec._cli import demo, query, train
+from wordvec._cli.program import Program
+
+
+@click.group(
+    "wordvec",
+    cls=Program,
+    commands=[train.train, query.similar, query.analogy, query.info, demo.demo],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="wordvec")
+def main() -> None:
+    """Train and query word vectors. To see it work, run `wordvec demo`."""

@@ -1,0 +1,49 @@
+"""Options and output that several commands share."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import click
+
+# Unchecked here: a missing file is a failure that the library words, not wrong usage.
+PATH = click.Path(path_type=Path, readable=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+threads_option = click.option("--threads", type=int, help="Worker threads.  [default: all cores]")
+
+
+def show(line: str = "") -> None:
+    """Print a line as UTF-8, with words that are not UTF-8 as the bytes they were read from."""
+    click.echo(line.encode("utf-8", "surrogateescape"))
+
+
+def show_json(value: object) -> None:
+    """Print one line of JSON. A byte that is not UTF-8 becomes an escape from `udc80` up."""
+    click.echo(json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace"))
+
+
+def show_fields(fields: Mapping[str, object]) -> None:
+    """Print names and values in two columns."""
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        show(f"{name:<{width}}  {value}")
+
+
+def scored(results: Iterable[tuple[object, float]]) -> list[dict[str, object]]:
+    """Words and their scores as JSON objects."""
+    return [{"word": word, "score": score} for word, score in results]
+
+
+def check_output(path: Path) -> None:
+    """Fail now if `path` cannot be written, and not after hours of work."""
+    if path.is_dir():
+        fault = "it is a folder; name a file"
+    elif not path.parent.is_dir():
+        fault = f"the folder {path.parent} does not exist"
+    elif not os.access(path if path.exists() else path.parent, os.W_OK):
+        fault = "permission denied"
+    else:
+        return
+    raise click.ClickException(f"cannot write {path}: {fault}")

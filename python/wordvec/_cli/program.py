@@ -1,0 +1,48 @@
+"""How every command ends: one line for each error or warning, and the exit status."""
+
+import sys
+import warnings
+from typing import Any, NoReturn
+
+import click
+
+import wordvec as wv
+
+FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+class Program(click.Group):
+    """A group that shows no traceback for anything that a user can cause."""
+
+    def main(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """Run a command and exit. Click itself deals with a closed pipe."""
+        kwargs["standalone_mode"] = False
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", wv.WordvecWarning)
+            warnings.showwarning = _show_warning
+            try:
+                sys.exit(super().main(*args, **kwargs) or 0)
+            except click.exceptions.NoArgsIsHelpError as error:
+                error.show()
+                sys.exit(WRONG_USAGE)
+            except click.ClickException as error:
+                _fail(error.format_message(), error.exit_code)
+            except (click.Abort, KeyboardInterrupt):
+                _fail("interrupted", INTERRUPTED)
+            except wv.SettingError as error:
+                _fail(error, WRONG_USAGE)
+            except (wv.Error, OSError, MemoryError) as error:
+                _fail(str(error) or "out of memory", FAILURE)
+
+
+def _say(kind: str, message: object) -> None:
+    click.echo(f"{kind}: {' '.join(str(message).splitlines())}", err=True)
+
+
+def _show_warning(message: object, *_place: object, **_more: object) -> None:
+    _say("warning", message)
+
+
+def _fail(message: object, status: int) -> NoReturn:
+    _say("error", message)
+    sys.exit(status)

@@ -1,0 +1,66 @@
+"""Commands that look into a saved model: `similar`, `analogy` and `info`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+import wordvec as wv
+from wordvec._cli.common import PATH, json_option, scored, show, show_fields, show_json
+
+model_argument = click.argument("model", type=PATH)
+
+
+def show_neighbors(neighbors: Iterable[wv.Neighbor], as_json: bool) -> None:
+    """Print a word, a tab and a cosine on each line, or all as JSON."""
+    if as_json:
+        show_json(scored(neighbors))
+    else:
+        for word, score in neighbors:
+            show(f"{word}\t{score:.4f}")
+
+
+def summarize(vectors: wv.Vectors) -> dict[str, object]:
+    """A model's size, settings and loss history, as JSON values."""
+    history = [{"number": e.number, "loss": e.loss, "tokens": e.tokens} for e in vectors.history]
+    return {
+        "words": len(vectors),
+        "dim": vectors.dim,
+        "settings": dict(vectors.settings),
+        "history": history,
+    }
+
+
+@click.command()
+@model_argument
+@click.argument("word")
+@click.option("-k", type=int, default=10, show_default=True, help="How many words.")
+@json_option
+def similar(model: Path, word: str, k: int, as_json: bool) -> None:
+    """List the words nearest to WORD, by cosine."""
+    show_neighbors(wv.load(model).similar(word, k=k), as_json)
+
+
+@click.command()
+@model_argument
+@click.argument("words", nargs=3, metavar="A B C")
+@click.option("-k", type=int, default=1, show_default=True, help="How many answers.")
+@json_option
+def analogy(model: Path, words: tuple[str, str, str], k: int, as_json: bool) -> None:
+    """Answer: A is to B as C is to what?"""
+    show_neighbors(wv.load(model).analogy(*words, k=k), as_json)
+
+
+@click.command()
+@model_argument
+@json_option
+def info(model: Path, as_json: bool) -> None:
+    """Show a model's size, settings and loss."""
+    vectors = wv.load(model)
+    if as_json:
+        show_json(summarize(vectors))
+        return
+    fields: dict[str, object] = {"words": len(vectors), "dim": vectors.dim, **vectors.settings}
+    if vectors.history:
+        fields["loss"] = " ".join(f"{epoch.loss:.4f}" for epoch in vectors.history)
+    show_fields(fields)

@@ -1,0 +1,107 @@
+"""`wordvec train`, with an option for each setting of each trainer."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wordvec._cli.common import PATH, check_output, json_option, show, show_json, threads_option
+from wordvec._cli.query import summarize
+from wordvec._trainers import TRAINERS, describe
+from wordvec._vectors import FORMATS
+
+TYPES = {"int": int, "float": float, "bool": bool, "str": str}
+
+
+def flag(setting: str) -> str:
+    """The option that stands for a setting."""
+    return "--" + setting.replace("_", "-")
+
+
+def setting_option(name: str, by_model: dict[str, Any]) -> click.Option:
+    """One option for all models that have this setting. Left out, the model's default holds."""
+    models_by_default = defaultdict(list)
+    for model, setting in by_model.items():
+        if setting["default"] is not None:
+            models_by_default[str(setting["default"]).lower()].append(model)
+    notes = [] if len(by_model) == len(TRAINERS) else [f"for {', '.join(by_model)}"]
+    for default, models in models_by_default.items():
+        which = "" if len(models) == len(by_model) else f" ({', '.join(models)})"
+        notes.append(f"default: {default}{which}")
+    first = next(iter(by_model.values()))
+    spelling = f"{flag(name)}/{flag('no_' + name)}" if first["kind"] == "bool" else flag(name)
+    text = first["doc"] + (f"  [{'; '.join(notes)}]" if notes else "")
+    return click.Option([spelling], type=TYPES[first["kind"]], default=None, help=text)
+
+
+def setting_options() -> list[click.Option]:
+    """The options for every trainer's settings, in the order of their declaration."""
+    settings: dict[str, dict[str, Any]] = defaultdict(dict)
+    for model in TRAINERS:
+        for setting in describe(model):
+            settings[setting["name"]][model] = setting
+    return [setting_option(name, by_model) for name, by_model in settings.items()]
+
+
+def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The settings that the user gave, all of which the model must have."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if foreign := given.keys() - {setting["name"] for setting in describe(model)}:
+        raise click.UsageError(f"--model {model} takes no {', '.join(map(flag, sorted(foreign)))}")
+    return given
+
+
+@click.command()
+@click.argument("corpus", type=PATH, nargs=-1, required=True)
+@click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
+@click.option(
+    "--model",
+    type=click.Choice(list(TRAINERS)),
+    default="skipgram",
+    show_default=True,
+    help="What to train.",
+)
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(FORMATS),
+    default="native",
+    show_default=True,
+    help="How to save.",
+)
+@threads_option
+@click.option("--memory", metavar="SIZE", help="Budget past which ids spill to disk, as in 256MB.")
+@click.option("--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]")
+@json_option
+def train(
+    *,
+    corpus: tuple[Path, ...],
+    output: Path,
+    model: str,
+    file_format: str,
+    threads: int | None,
+    memory: str | None,
+    progress: bool | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Train vectors on text and save them.
+
+    CORPUS is one or more text files or folders, or - for standard input. Each line is a sentence,
+    and white space separates its words.
+    """
+    trainer = TRAINERS[model](**given_settings(model, options))
+    check_output(output)
+    start = time.perf_counter()
+    vectors = trainer.fit(list(corpus), threads=threads, memory=memory, progress=progress)
+    seconds = time.perf_counter() - start
+    vectors.save(output, format=file_format)
+    if as_json:
+        show_json({"output": str(output), "seconds": seconds, **summarize(vectors)})
+    else:
+        show(f"{output}: {len(vectors):,} words, dim {vectors.dim}, trained in {seconds:.1f} s")
+
+
+train.params.extend(setting_options())
