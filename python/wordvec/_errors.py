@@ -1,0 +1,86 @@
+"""Exceptions and warnings. The native module raises them by name."""
+
+import inspect
+import reprlib
+import warnings
+
+
+class Error(Exception):
+    """The base of every error that wordvec raises."""
+
+
+class SettingError(Error, ValueError):
+    """A setting or argument is out of range, unknown or at odds with another."""
+
+
+class DataError(Error, ValueError):
+    """A corpus, model or list cannot be used as it is."""
+
+
+class InputTypeError(Error, TypeError):
+    """An input has the wrong type or shape."""
+
+
+class UnknownWordError(Error, KeyError):
+    """A word is not in the vocabulary."""
+
+    def __str__(self) -> str:
+        # KeyError would put the whole message in quotes.
+        return Exception.__str__(self)
+
+
+class DivergenceError(Error, ArithmeticError):
+    """Training blew up; a lower `lr` is the usual cure."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The model does not fit in memory."""
+
+
+class MissingExtraError(Error, ImportError):
+    """An optional dependency is not installed."""
+
+
+class FileError(Error, OSError):
+    """The operating system refused to read or write.
+
+    It has `errno` and `filename`, and is also a `FileNotFoundError`, a `PermissionError`, an
+    `IsADirectoryError` or a `NotADirectoryError` where one of them fits.
+    """
+
+    def __str__(self) -> str:
+        # The message already names the file and the cause.
+        return self.strerror or super().__str__()
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """A file or folder does not exist."""
+
+
+class FilePermissionError(FileError, PermissionError):
+    """A file or folder may not be read or written."""
+
+
+class IsAFolderError(FileError, IsADirectoryError):
+    """A folder stands where a file should."""
+
+
+class NotAFolderError(FileError, NotADirectoryError):
+    """A file stands where a folder should."""
+
+
+class WordvecWarning(UserWarning):
+    """Something did not stop the work but may spoil its result."""
+
+
+def show(value: object) -> str:
+    """A short `repr`, so that a message never echoes a huge input."""
+    return f"{reprlib.repr(value):.120}"
+
+
+def warn(message: str) -> None:
+    """Issue a `WordvecWarning` that points at the nearest line outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "wordvec":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, WordvecWarning, stacklevel=level)

@@ -1,0 +1,218 @@
+"""The trainers. Their settings, defaults and checks come from the Rust core."""
+
+import inspect
+import json
+import math
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import FrozenInstanceError, dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, Unpack
+
+import numpy as np
+
+from . import _native
+from ._corpus import Source, read
+from ._errors import InputTypeError, show
+from ._progress import running
+from ._vectors import Vectors
+
+TRAINERS: dict[str, type["Trainer"]] = {}
+
+
+class SettingInfo(TypedDict):
+    """One setting of a trainer, for help texts and generated interfaces."""
+
+    name: str
+    kind: Literal["int", "float", "bool", "str"]
+    default: Any
+    doc: str
+
+
+def describe(model: str) -> list[SettingInfo]:
+    """Every setting of a model, in the order of its documentation."""
+    settings: list[SettingInfo] = _native.Trainer(model, "{}").describe()
+    return settings
+
+
+@dataclass
+class EpochEnd:
+    """What `on_epoch` receives.
+
+    Attributes:
+        number: The epoch that has just ended, from 1.
+        loss: Its mean loss.
+        tokens: The tokens that it read, before subsampling.
+    """
+
+    number: int
+    loss: float
+    tokens: int
+    _snapshot: _native.Snapshot = field(repr=False, compare=False)
+    _stopped: bool = field(default=False, repr=False, compare=False)
+
+    def vectors(self) -> Vectors:
+        """A copy of the vectors so far. Call it inside the callback; the copy can be kept."""
+        return Vectors._wrap(self._snapshot.take())
+
+    def stop(self) -> None:
+        """End the run when the callback returns: `fit` then gives the vectors so far."""
+        self._stopped = True
+
+
+class Trainer:
+    """A frozen, checked set of settings, each also an attribute: what to learn.
+
+    This is the base of `SkipGram` and `CBOW`. How to run goes to `fit`.
+    """
+
+    _model: ClassVar[str]
+    _core: _native.Trainer
+    __signature__: ClassVar[inspect.Signature]
+
+    def __init_subclass__(cls, model: str | None = None) -> None:
+        if model is None:
+            return
+        TRAINERS[model], cls._model, settings = cls, model, describe(model)
+        cls.__signature__ = inspect.Signature([_parameter(setting) for setting in settings])
+        cls.__doc__ = "\n".join([f"{inspect.getdoc(cls)}\n\nArgs:", *map(_help, settings)])
+
+    def __init__(self, **settings: Any) -> None:
+        if not hasattr(self, "_model"):
+            raise InputTypeError("Trainer is only a base class: use one such as SkipGram")
+        native = _native.Trainer(self._model, _to_json(settings))
+        vars(self).update(native.settings(), _core=native)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every setting by name. None is off, or to be chosen from the corpus."""
+        return self._core.settings()
+
+    def fit(
+        self,
+        source: Source,
+        *,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        progress: bool | None = None,
+        on_epoch: Callable[[EpochEnd], object] | None = None,
+    ) -> Vectors:
+        """Learn vectors. Other Python threads run meanwhile, and Ctrl-C stops it.
+
+        Args:
+            source: A text file, a folder, a list of them, any iterable of token lists (it is
+                read once, so a generator will do), or a `Corpus`.
+            threads: By default, all cores. With one, the same seed gives the same bits.
+            memory: The budget, in bytes or as "256MB", past which the corpus spills to a
+                temporary file. The vocabulary and the model are not part of it.
+            progress: Whether to draw bars; by default only on a terminal or in a notebook.
+            on_epoch: Called with an `EpochEnd` after each epoch. What it raises ends the run and
+                reaches the caller.
+        """
+        if on_epoch is not None and not callable(on_epoch):
+            raise InputTypeError(f"on_epoch must be a function, not {show(on_epoch)}")
+        callback = None if on_epoch is None else partial(_end_epoch, on_epoch)
+        with running(threads=threads, memory=memory, progress=progress) as run:
+            return Vectors._wrap(self._core.fit(read(source, run), run, callback))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, setting: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"a trainer is frozen: make a new one to change {name}")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Trainer):
+            return NotImplemented
+        return (self._model, self.settings) == (other._model, other.settings)
+
+    def __hash__(self) -> int:
+        return hash((self._model, *self.settings.items()))
+
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        return partial(type(self), **self.settings), ()
+
+    def __repr__(self) -> str:
+        values = self.settings
+        changed = (s["name"] for s in describe(self._model) if values[s["name"]] != s["default"])
+        return f"{type(self).__name__}({', '.join(f'{name}={values[name]!r}' for name in changed)})"
+
+
+def _end_epoch(
+    on_epoch: Callable[[EpochEnd], object],
+    number: int,
+    loss: float,
+    tokens: int,
+    snapshot: _native.Snapshot,
+) -> bool:
+    event = EpochEnd(number, loss, tokens, snapshot)
+    on_epoch(event)
+    return event._stopped
+
+
+def _parameter(setting: SettingInfo) -> inspect.Parameter:
+    kind = {"int": int, "float": float, "bool": bool, "str": str}[setting["kind"]]
+    return inspect.Parameter(
+        setting["name"],
+        inspect.Parameter.KEYWORD_ONLY,
+        default=setting["default"],
+        annotation=kind | None if setting["default"] is None else kind,
+    )
+
+
+def _help(setting: SettingInfo) -> str:
+    line = f"{setting['name']}: {setting['doc']}"
+    return textwrap.fill(line, 88, initial_indent=" " * 4, subsequent_indent=" " * 8)
+
+
+def _to_json(settings: Mapping[str, object]) -> str:
+    """What JSON cannot hold, such as NaN, goes as its `repr`, for the core to refuse by name."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float):
+            fits = math.isfinite(value)
+        elif isinstance(value, int):
+            fits = value.bit_length() <= 64
+        else:
+            fits = value is None or isinstance(value, str)
+        return value if fits else show(value)
+
+    return json.dumps({name: plain(value) for name, value in settings.items()})
+
+
+class _CommonSettings(TypedDict, total=False):
+    dim: int
+    min_count: int
+    max_vocab: int | None
+    seed: int
+
+
+class _WindowSettings(_CommonSettings, total=False):
+    window: int
+    shrink_window: bool
+    negatives: int
+    negative_sharing: Literal["pool", "window", "pair"]
+    noise_exponent: float
+    sample: float | None
+    epochs: int | None
+    lr: float
+
+
+class SkipGram(Trainer, model="skipgram"):
+    """Skip-gram: each word predicts the words around it, one at a time."""
+
+    def __init__(self, **settings: Unpack[_WindowSettings]) -> None:
+        super().__init__(**settings)
+
+
+class CBOW(Trainer, model="cbow"):
+    """Continuous bag of words: the mean of a word's context predicts it."""
+
+    def __init__(self, **settings: Unpack[_WindowSettings]) -> None:
+        super().__init__(**settings)

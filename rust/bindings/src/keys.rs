@@ -1,0 +1,62 @@
+//! Words and ids. Text is bytes in the core, and `str` with `surrogateescape` in Python.
+
+use crate::errors::{show, to_python, wrong_type};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyString};
+use std::borrow::Cow;
+use wordvec::{Error, Key};
+
+/// The bytes of a word.
+#[inline]
+pub fn text_bytes<'a>(text: &'a Bound<PyString>) -> PyResult<Cow<'a, [u8]>> {
+    if let Ok(text) = text.to_str() {
+        return Ok(text.as_bytes().into());
+    }
+    let bytes = text.call_method1("encode", ("utf-8", "surrogateescape")).map_err(|_| {
+        to_python(Error::Data(format!("{} holds a lone surrogate: repair the text", show(text))))
+    })?;
+    Ok(bytes.cast::<PyBytes>()?.as_bytes().to_vec().into())
+}
+
+/// A `str` is a word. A Python or NumPy integer is an id, never a row.
+pub fn key(value: &Bound<PyAny>) -> PyResult<Key> {
+    if let Ok(text) = value.cast::<PyString>() {
+        return Ok(Key::Text(text_bytes(text)?.into_owned()));
+    }
+    let id =
+        value.extract::<i64>().map(Key::from).or_else(|_| value.extract::<u64>().map(Key::from));
+    match id {
+        Ok(id) if !value.is_instance_of::<PyBool>() => Ok(id),
+        _ => Err(wrong_type("a word must be a str or a 64-bit integer id", value)),
+    }
+}
+
+/// Any iterable of keys but a bare string, whose letters nobody means.
+pub fn keys(values: &Bound<PyAny>) -> PyResult<Vec<Key>> {
+    let is_text = values.is_instance_of::<PyString>() || values.is_instance_of::<PyBytes>();
+    match values.try_iter() {
+        Ok(items) if !is_text => items.map(|item| key(&item?)).collect(),
+        _ => Err(wrong_type("expected a list of words, such as ['red', 'fox']", values)),
+    }
+}
+
+/// A key on its way to Python.
+pub struct Word(pub Key);
+
+impl<'py> IntoPyObject<'py> for Word {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        match self.0 {
+            Key::Integer(id) => Ok(id.into_pyobject(py)?.into_any()),
+            Key::Text(bytes) => match str::from_utf8(&bytes) {
+                Ok(text) => Ok(PyString::new(py, text).into_any()),
+                Err(_) => {
+                    PyBytes::new(py, &bytes).call_method1("decode", ("utf-8", "surrogateescape"))
+                }
+            },
+        }
+    }
+}

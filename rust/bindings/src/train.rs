@@ -1,0 +1,100 @@
+//! Trainers, and the callback at the end of each epoch.
+
+use crate::arguments::{from_json, to_plain};
+use crate::control::{Run, attached, detached};
+use crate::errors::to_python;
+use crate::{corpus::Corpus, vectors::Vectors};
+use pyo3::prelude::*;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::thread::{self, ThreadId};
+use wordvec::{Epoch, EpochEnd, Error, FitOptions};
+
+#[pyclass(frozen, module = "wordvec._native")]
+pub struct Trainer(wordvec::Trainer);
+
+#[pymethods]
+impl Trainer {
+    #[new]
+    fn new(model: &str, settings: &str) -> PyResult<Self> {
+        wordvec::Trainer::from_settings(model, &from_json(settings)?).map(Self).map_err(to_python)
+    }
+
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_plain(py, &self.0.settings())
+    }
+
+    fn describe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_plain(py, &self.0.describe())
+    }
+
+    /// `on_epoch(number, loss, tokens, snapshot)` returns whether to stop.
+    fn fit(
+        &self,
+        py: Python,
+        corpus: &Corpus,
+        run: &Run,
+        on_epoch: Option<Py<PyAny>>,
+    ) -> PyResult<Vectors> {
+        let fitted = run.call(py, |control| {
+            let mut options = FitOptions::new();
+            if let Some(callback) = &on_epoch {
+                options = options.on_epoch(|end| attached(|py| end_epoch(callback.bind(py), end)));
+            }
+            self.0.fit_with(&corpus.0, control, options)
+        });
+        fitted.map(Vectors)
+    }
+}
+
+fn end_epoch(callback: &Bound<PyAny>, end: &EpochEnd) -> PyResult<ControlFlow<()>> {
+    let Epoch { number, loss, tokens, .. } = end.epoch;
+    let loan = Loan::new(callback.py(), end)?;
+    let stop = callback.call1((number, loss, tokens, &loan.snapshot))?.is_truthy()?;
+    Ok(if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+}
+
+/// Copies the vectors so far, on request. Python may keep this object for ever, while the
+/// `EpochEnd` behind it lasts for one callback, so the pointer is cleared after that.
+#[pyclass(frozen, module = "wordvec._native")]
+pub struct Snapshot {
+    end: AtomicPtr<()>,
+    thread: ThreadId,
+}
+
+#[pymethods]
+impl Snapshot {
+    #[allow(unsafe_code)]
+    fn take(&self, py: Python) -> PyResult<Vectors> {
+        let copy = detached(py, || {
+            let end = self.end.load(Relaxed).cast::<EpochEnd>();
+            if end.is_null() || thread::current().id() != self.thread {
+                let message = "vectors() works only while on_epoch runs, and on its thread: \
+                               call it there and keep the result";
+                return Err(Error::Setting(message.into()));
+            }
+            // SAFETY: the pointer is set only while its `Loan` lives. That is further up the
+            // stack of this very thread, so it cannot end during the call.
+            unsafe { &*end }.vectors()
+        });
+        copy.map(Vectors)
+    }
+}
+
+/// Lends an `EpochEnd` to Python until it is dropped.
+struct Loan<'a> {
+    snapshot: Bound<'a, Snapshot>,
+}
+
+impl<'a> Loan<'a> {
+    fn new(py: Python<'a>, end: &'a EpochEnd) -> PyResult<Self> {
+        let end = AtomicPtr::new(std::ptr::from_ref(end).cast_mut().cast());
+        Ok(Self { snapshot: Bound::new(py, Snapshot { end, thread: thread::current().id() })? })
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.snapshot.get().end.store(std::ptr::null_mut(), Relaxed);
+    }
+}

@@ -1,0 +1,134 @@
+//! Lookups, queries and files. Arrays cross flat; Python gives them their shape.
+
+use crate::arguments::{self, bad_setting, count, switch, to_plain};
+use crate::arrays::view;
+use crate::control::{Run, detached};
+use crate::keys::{Word, key, keys};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use std::borrow::Cow;
+use wordvec::{Format, LoadOptions, Neighbor, Query};
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Scored = Vec<(Word, f32)>;
+
+fn scored(neighbors: Vec<Neighbor>) -> Scored {
+    neighbors.into_iter().map(|neighbor| (Word(neighbor.word), neighbor.score)).collect()
+}
+
+#[pyclass(frozen, module = "wordvec._native")]
+pub struct Vectors(pub wordvec::Vectors);
+
+#[pymethods]
+impl Vectors {
+    #[new]
+    fn new(py: Python, words: &Bound<PyAny>, matrix: &Bound<PyArray2<f32>>) -> PyResult<Self> {
+        let (words, values, dim) = (keys(words)?, matrix.to_vec()?, matrix.shape()[1]);
+        detached(py, || wordvec::Vectors::new(words, values, dim)).map(Self)
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: &Bound<PyAny>, header: &Bound<PyAny>, run: &Run) -> PyResult<Self> {
+        let (path, mut options) = (arguments::path(path)?, LoadOptions::new());
+        if let Some(header) = switch("header", header)? {
+            options = options.header(header);
+        }
+        run.call(py, |control| options.load(&path, control)).map(Self)
+    }
+
+    fn save(&self, py: Python, path: &Bound<PyAny>, format: &Bound<PyAny>) -> PyResult<()> {
+        let path = arguments::path(path)?;
+        let name: &str = format.extract().map_err(|_| {
+            bad_setting("format", &format!("one of {}", Format::NAMES.join(", ")), format)
+        })?;
+        detached(py, || self.0.save_as(&path, name.parse()?))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, data: &[u8]) -> PyResult<Self> {
+        detached(py, || wordvec::Vectors::from_bytes(data)).map(Self)
+    }
+
+    fn to_bytes(&self, py: Python) -> Vec<u8> {
+        py.detach(|| self.0.to_bytes())
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    #[getter]
+    fn dim(&self) -> usize {
+        self.0.dim()
+    }
+
+    fn words(&self) -> Vec<Word> {
+        self.0.words().map(Word).collect()
+    }
+
+    fn word(&self, row: usize) -> Option<Word> {
+        self.0.word(row).map(Word)
+    }
+
+    /// `None` for anything that is not one of the words.
+    fn row(&self, word: &Bound<PyAny>) -> Option<usize> {
+        self.0.row(key(word).ok()?)
+    }
+
+    fn matrix<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Array<'py, f32>>> {
+        view(this, |this| Some(this.0.matrix()))
+    }
+
+    fn context<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Array<'py, f32>>> {
+        view(this, |this| this.0.context())
+    }
+
+    fn counts<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Array<'py, u64>>> {
+        view(this, |this| this.0.counts().map(Cow::Borrowed))
+    }
+
+    fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_plain(py, self.0.settings())
+    }
+
+    fn history(&self) -> Vec<(usize, f64, u64)> {
+        self.0.history().iter().map(|epoch| (epoch.number, epoch.loss, epoch.tokens)).collect()
+    }
+
+    fn lookup<'py>(&self, words: &Bound<'py, PyAny>) -> PyResult<Array<'py, f32>> {
+        let (py, words) = (words.py(), keys(words)?);
+        let values = detached(py, || {
+            let mut values = Vec::with_capacity(words.len() * self.0.dim());
+            for word in words {
+                values.extend(self.0.vector(word)?);
+            }
+            Ok(values)
+        })?;
+        Ok(PyArray1::from_vec(py, values))
+    }
+
+    fn similarity(&self, py: Python, a: &Bound<PyAny>, b: &Bound<PyAny>) -> PyResult<f32> {
+        let (a, b) = (key(a)?, key(b)?);
+        detached(py, || self.0.similarity(a, b))
+    }
+
+    fn similar(&self, py: Python, query: &Bound<PyAny>, k: &Bound<PyAny>) -> PyResult<Scored> {
+        let query = match query.cast::<PyArray1<f32>>() {
+            Ok(vector) => Query::Vector(vector.to_vec()?),
+            Err(_) => Query::Word(key(query)?),
+        };
+        let k = count("k", k, 0)?;
+        detached(py, || self.0.similar(query, k)).map(scored)
+    }
+
+    fn analogy(&self, py: Python, words: [Bound<PyAny>; 3], k: &Bound<PyAny>) -> PyResult<Scored> {
+        let (a, b, c, k) = (key(&words[0])?, key(&words[1])?, key(&words[2])?, count("k", k, 0)?);
+        detached(py, || self.0.analogy(a, b, c, k)).map(scored)
+    }
+
+    fn predict(&self, py: Python, context: &Bound<PyAny>, k: &Bound<PyAny>) -> PyResult<Scored> {
+        let (context, k) = (keys(context)?, count("k", k, 0)?);
+        let guesses = detached(py, || self.0.predict(&context, k))?;
+        Ok(guesses.into_iter().map(|guess| (Word(guess.word), guess.probability)).collect())
+    }
+}
