@@ -1,0 +1,62 @@
+//! The native format: everything in [`Vectors`], as a tensor file that is mapped whole.
+
+use crate::error::{Error, Result};
+use crate::io::buffer::Buffer;
+use crate::io::input::{STDIN, Stream};
+use crate::io::tensors::{self, TensorFile, TensorWriter};
+use crate::text::keys::Keys;
+use crate::vectors::{Table, Vectors};
+use std::{fs::File, io::Read, path::Path};
+
+const KIND: &str = "vectors";
+
+pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
+    let mut out = TensorWriter::new(KIND);
+    vectors.keys.write("keys", &mut out);
+    vectors.table.write("vectors", &mut out);
+    if let Some(context) = &vectors.context {
+        context.write("context", &mut out);
+    }
+    if let Some(counts) = &vectors.counts {
+        out.list("counts", counts);
+    }
+    out.field("tokenization", &vectors.tokenization);
+    out.field("settings", &vectors.settings);
+    out.field("history", &vectors.history);
+    out
+}
+
+/// Maps the file, or reads `stream` where it cannot be mapped: a pipe, or a compressed copy.
+pub fn load(mut stream: Stream, path: &Path) -> Result<Vectors> {
+    if path != Path::new(STDIN)
+        && path.is_file()
+        && let Ok(bytes) = File::open(path).and_then(|file| Buffer::map(&file))
+        && tensors::has_signature(&bytes)
+    {
+        return read(bytes, path);
+    }
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes).map_err(Error::file("read", path))?;
+    read(bytes.into(), path)
+}
+
+pub fn read(bytes: Buffer<u8>, path: &Path) -> Result<Vectors> {
+    let file = TensorFile::new(bytes, path, KIND)?;
+    let vectors = Vectors {
+        keys: Keys::read("keys", &file)?,
+        table: Table::read("vectors", &file)?,
+        counts: file.has("counts").then(|| file.list("counts")).transpose()?,
+        context: file.has("context").then(|| Table::read("context", &file)).transpose()?,
+        tokenization: file.field("tokenization")?,
+        settings: file.field("settings")?,
+        history: file.field("history")?,
+        warnings: Vec::new(),
+    };
+    let (len, dim) = (vectors.len(), vectors.dim());
+    let fits = |table: &Table| (table.len(), table.dim()) == (len, dim);
+    let consistent = fits(&vectors.table)
+        && vectors.context.as_ref().is_none_or(fits)
+        && vectors.counts().is_none_or(|counts| counts.len() == len);
+    file.require(consistent, "its tensors differ in shape")?;
+    Ok(vectors)
+}

@@ -1,0 +1,186 @@
+//! What every trainer returns and every file holds: keys with their vectors.
+
+mod table;
+
+pub(crate) use table::{Table, checked_norm};
+
+use crate::error::{Error, Result, Warning, ensure};
+use crate::io::buffer::Buffer;
+use crate::text::interner::Interner;
+use crate::text::key::{Key, KeyKind};
+use crate::text::{keys::Keys, tokenizer::Tokenization};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::{borrow::Cow, fmt};
+
+/// One pass over the corpus.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// Counted from 1.
+    pub number: usize,
+    /// The mean loss of its examples.
+    pub loss: f64,
+    /// The tokens read, before subsampling.
+    pub tokens: u64,
+}
+
+/// One vector for each word. It never changes; clones share their memory.
+///
+/// ```
+/// let vectors = wordvec::Vectors::new(["a", "b", "c"], vec![1., 0., 0., 1., 8., 6.], 2)?;
+/// assert_eq!(vectors.vector("c")?, [8., 6.]);
+/// assert_eq!(vectors.similar("a", 1)?[0].word, "c");
+/// # Ok::<(), wordvec::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Vectors {
+    pub(crate) keys: Keys,
+    pub(crate) table: Table,
+    pub(crate) counts: Option<Buffer<u64>>,
+    pub(crate) context: Option<Table>,
+    pub(crate) tokenization: Tokenization,
+    pub(crate) settings: Map<String, Value>,
+    pub(crate) history: Vec<Epoch>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl Vectors {
+    /// Vectors from distinct words and their finite rows of `dim` numbers, laid end to end.
+    pub fn new(
+        words: impl IntoIterator<Item = impl Into<Key>>,
+        matrix: Vec<f32>,
+        dim: usize,
+    ) -> Result<Self> {
+        let keys = distinct_keys(words)?;
+        ensure!(dim > 0, Data, "dim is 0: each vector needs at least one number");
+        ensure!(
+            matrix.len().is_multiple_of(dim),
+            Data,
+            "{} numbers do not make whole rows of dim {dim}",
+            matrix.len()
+        );
+        let (len, rows) = (keys.len(), matrix.len() / dim);
+        ensure!(len == rows, Data, "{len} words but {rows} rows: give one row for each word");
+        let norms = matrix.chunks_exact(dim).enumerate().map(|(row, vector)| {
+            checked_norm(vector).map_err(|fault| {
+                Error::Data(format!("the vector of {:?} (row {row}): {fault}", keys.key(row)))
+            })
+        });
+        let norms = norms.collect::<Result<_>>()?;
+        Ok(Self::from_parts(keys, Table::with_norms(matrix.into(), norms, dim)))
+    }
+
+    pub(crate) fn from_parts(keys: Keys, table: Table) -> Self {
+        Self {
+            keys,
+            table,
+            counts: None,
+            context: None,
+            tokenization: Tokenization::default(),
+            settings: Map::new(),
+            history: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The number of words.
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// Whether there are no words.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The length of each vector.
+    pub fn dim(&self) -> usize {
+        self.table.dim()
+    }
+
+    /// Whether the keys are text or integers.
+    pub fn key_kind(&self) -> KeyKind {
+        self.keys.kind()
+    }
+
+    /// The words in row order: commonest first, if they were trained here.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = Key> {
+        (0..self.len()).map(|row| self.keys.key(row))
+    }
+
+    /// The word of a row.
+    pub fn word(&self, row: usize) -> Option<Key> {
+        (row < self.len()).then(|| self.keys.key(row))
+    }
+
+    /// The row of a word.
+    pub fn row(&self, word: impl Into<Key>) -> Option<usize> {
+        self.keys.find(&word.into())
+    }
+
+    /// Whether a word is in the vocabulary.
+    pub fn contains(&self, word: impl Into<Key>) -> bool {
+        self.row(word).is_some()
+    }
+
+    /// A copy of a word's vector. The error for an unknown word suggests near spellings.
+    pub fn vector(&self, word: impl Into<Key>) -> Result<Vec<f32>> {
+        Ok(self.table.row(self.keys.require(&word.into())?).into_owned())
+    }
+
+    /// All vectors end to end, in row order.
+    pub fn matrix(&self) -> Cow<'_, [f32]> {
+        self.table.all()
+    }
+
+    /// The output vectors, laid out as [`matrix`](Self::matrix), if the model has them.
+    pub fn context(&self) -> Option<Cow<'_, [f32]>> {
+        self.context.as_ref().map(Table::all)
+    }
+
+    /// How often each word occurred in the corpus, if that is known.
+    pub fn counts(&self) -> Option<&[u64]> {
+        self.counts.as_deref()
+    }
+
+    /// The trainer's name, as "model", and the settings that it used. Empty if unknown.
+    pub fn settings(&self) -> &Map<String, Value> {
+        &self.settings
+    }
+
+    /// The epochs of training.
+    pub fn history(&self) -> &[Epoch] {
+        &self.history
+    }
+
+    /// What was doubtful while these vectors were trained or loaded. Files do not keep it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for Vectors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Vectors")
+            .field("len", &self.len())
+            .field("dim", &self.dim())
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}
+
+fn distinct_keys(words: impl IntoIterator<Item = impl Into<Key>>) -> Result<Keys> {
+    let (mut seen, mut kind) = (Interner::default(), None);
+    for (row, key) in words.into_iter().map(Into::into).enumerate() {
+        ensure!(
+            *kind.get_or_insert(key.kind()) == key.kind(),
+            InputType,
+            "words must be all text or all integers, but {key:?} (row {row}) differs from the first"
+        );
+        let first = seen.intern(&key.bytes()) as usize;
+        ensure!(first == row, Data, "{key:?} is in rows {first} and {row}: words must be distinct");
+    }
+    let kind = kind.ok_or_else(|| Error::Data("no words: vectors need at least one".into()))?;
+    Ok(Keys::new(seen.into_strings(), kind))
+}
