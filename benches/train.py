@@ -1,0 +1,103 @@
+"""Run the peers and wordvec in turn on one corpus; print time, peak memory and quality."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from measure import Cost, measure
+
+HERE = Path(__file__).parent
+WINDOWED = "--window 5 --sample 1e-4 --epochs 5"
+# Job: (options of `wordvec train`, peers). The work matches what peers.py asks of each peer.
+JOBS = {
+    "skipgram": (f"--model skipgram --dim 300 --negatives 5 {WINDOWED}", ["gensim"]),
+    "cbow": (f"--model cbow --dim 300 --negatives 5 {WINDOWED}", ["gensim"]),
+    "glove": ("--model glove --dim 100 --window 10 --epochs 15 --x-max 10", ["stanford"]),
+    "ppmi": ("--model ppmi --dim 300", ["scipy"]),
+    "lsa": ("--model lsa --dim 300", []),
+    "hierarchical": (f"--model skipgram --loss hierarchical --dim 100 {WINDOWED}", ["gensim"]),
+    "fasttext": (f"--model fasttext --dim 100 --negatives 5 {WINDOWED}", ["gensim", "fasttext"]),
+    "nnlm": ("--model nnlm", []),
+}
+
+
+def run_stanford(programs, corpus, out, threads):
+    """Stanford's four programs: their summed time and the largest peak."""
+    vocab = "-vocab-file vocab.txt"
+    glove = f"glove {vocab} -input-file shuffled -threads {threads} -x-max 10 -iter 15"
+    steps = [
+        ("vocab_count -min-count 5", corpus, "vocab.txt"),
+        (f"cooccur {vocab} -memory 4 -window-size 10", corpus, "cells"),
+        ("shuffle -memory 4", "cells", "shuffled"),
+        (f"{glove} -vector-size 100 -binary 0 -write-header 1", "vocab.txt", "log"),
+    ]
+    costs = []
+    with tempfile.TemporaryDirectory(dir=out.parent) as name:
+        folder = Path(name)
+        for step, source, target in steps:
+            program, *options = step.split()
+            with (folder / source).open("rb") as stdin, (folder / target).open("wb") as stdout:
+                command = [programs / program, *options, "-verbose", "0"]
+                costs.append(measure(command, stdin, stdout, folder))
+        (folder / "vectors.txt").rename(out.with_suffix(".txt"))
+    whole = Cost(
+        sum(cost.seconds for cost in costs),
+        max(cost.peak_mb for cost in costs),
+        max(cost.peak_anonymous_mb for cost in costs),
+    )
+    return asdict(whole) | {"counting_seconds": sum(cost.seconds for cost in costs[:3])}
+
+
+def run_peer(peer, job, args):
+    out = args.results / f"{job}-{peer}.bin"
+    record = out.with_suffix(".json")
+    if args.keep_peers and record.exists():
+        return
+    if peer != "stanford":
+        script = [sys.executable, HERE / "peers.py", f"{peer}:{job}"]
+        result = asdict(measure([*script, args.corpus, out, args.threads]))
+    elif args.stanford:
+        result = run_stanford(args.stanford.resolve(), args.corpus, out, args.threads)
+    else:
+        print("Stanford's GloVe is left out: --stanford was not given.", file=sys.stderr)
+        return
+    record.write_text(json.dumps(result))
+
+
+def run_wordvec(job, seed, args):
+    out = args.results / f"{job}-wordvec-{seed}.bin"
+    options = f"{JOBS[job][0]} --min-count 5 --seed {seed} --threads {args.threads}"
+    command = [sys.executable, "-m", "wordvec", "train", args.corpus, "-o", out, *options.split()]
+    cost = measure([*command, "--format", "word2vec-binary"])
+    out.with_suffix(".json").write_text(json.dumps(asdict(cost)))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=lambda path: Path(path).resolve())
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=3, help="runs of wordvec per job")
+    parser.add_argument("--stanford", type=Path, help="folder of Stanford's built GloVe programs")
+    parser.add_argument("--results", type=Path, default=Path("target/bench"))
+    parser.add_argument("--keep-peers", action="store_true", help="reuse the peers' last results")
+    args = parser.parse_args()
+    args.results = args.results.resolve()
+    args.results.mkdir(parents=True, exist_ok=True)
+    for job in args.jobs:
+        for peer in JOBS[job][1]:
+            run_peer(peer, job, args)
+    for job in args.jobs:
+        for stale in args.results.glob(f"{job}-wordvec-*"):
+            stale.unlink()
+        for seed in range(1, args.seeds + 1):
+            run_wordvec(job, seed, args)
+    subprocess.run([sys.executable, HERE / "report.py", args.results, *args.jobs], check=True)
+
+
+if __name__ == "__main__":
+    main()

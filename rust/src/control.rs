@@ -1,0 +1,188 @@
+//! Threads, memory budget, progress, warnings and cancellation of one long call.
+
+use crate::error::{Error, Result, Warning, ensure};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const MAX_THREADS: usize = 1024;
+const DEFAULT_MEMORY: usize = 2_000_000_000;
+/// Spilled ids are read through the page cache at no cost, so few are kept by default.
+const DEFAULT_ID_MEMORY: usize = 64_000_000;
+
+/// How far a stage of the work has come.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being done, such as "reading" or "training".
+    pub stage: &'static str,
+    /// What `done` and `total` count, such as "tokens".
+    pub unit: &'static str,
+    /// The units finished in this stage.
+    pub done: u64,
+    /// The units in the stage, if known.
+    pub total: Option<u64>,
+    /// The mean loss of the latest round of training.
+    pub loss: Option<f64>,
+}
+
+/// The part of a [`Control`] that workers share.
+#[derive(Default)]
+pub(crate) struct Watch {
+    stop: AtomicBool,
+    done: AtomicU64,
+}
+
+impl Watch {
+    pub fn advance(&self, units: u64) {
+        self.done.fetch_add(units, Relaxed);
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.stop.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+}
+
+type Callback<'a, T> = Option<Box<dyn Fn(&T) -> Result<()> + 'a>>;
+
+/// How to run a long call. Callbacks run on the calling thread; an error from one stops the work.
+///
+/// Each `Control` owns its threads, so calls are independent of each other and safe after `fork`.
+#[derive(Default)]
+pub struct Control<'a> {
+    threads: Option<usize>,
+    memory: Option<usize>,
+    on_progress: Callback<'a, Progress>,
+    on_warning: Callback<'a, Warning>,
+    pool: OnceCell<ThreadPool>,
+    watch: Watch,
+    progress: Cell<Progress>,
+    polled: Cell<Option<Instant>>,
+    warnings: RefCell<Vec<Warning>>,
+}
+
+impl<'a> Control<'a> {
+    /// All cores, the default memory budget and no callbacks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of worker threads, from 1 to 1024.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// The bytes that token ids and counts may hold before they spill to a temporary file.
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.memory = Some(bytes);
+        self
+    }
+
+    /// Called about twenty times a second. Return [`Error::Interrupted`] to cancel.
+    pub fn on_progress(mut self, callback: impl Fn(&Progress) -> Result<()> + 'a) -> Self {
+        self.on_progress = Some(Box::new(callback));
+        self
+    }
+
+    /// Called with each warning as it arises.
+    pub fn on_warning(mut self, callback: impl Fn(&Warning) -> Result<()> + 'a) -> Self {
+        self.on_warning = Some(Box::new(callback));
+        self
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    pub(crate) fn budget(&self) -> usize {
+        self.memory.unwrap_or(DEFAULT_MEMORY)
+    }
+
+    pub(crate) fn id_budget(&self) -> usize {
+        self.memory.map_or(DEFAULT_ID_MEMORY, |bytes| bytes / 8)
+    }
+
+    pub(crate) fn pool(&self) -> Result<&ThreadPool> {
+        if let Some(pool) = self.pool.get() {
+            return Ok(pool);
+        }
+        let threads = self.thread_count();
+        ensure!(
+            (1..=MAX_THREADS).contains(&threads),
+            Setting,
+            "threads must be from 1 to {MAX_THREADS}, not {threads}"
+        );
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| {
+            Error::Setting(format!("cannot start {threads} threads ({cause}): lower threads"))
+        })?;
+        Ok(self.pool.get_or_init(|| pool))
+    }
+
+    pub(crate) fn warn(&self, message: impl Into<String>) -> Result<()> {
+        let warning = Warning(message.into());
+        if self.warnings.borrow().contains(&warning) {
+            return Ok(());
+        }
+        self.warnings.borrow_mut().push(warning.clone());
+        self.on_warning.as_ref().map_or(Ok(()), |callback| callback(&warning))
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<Warning> {
+        self.warnings.borrow().clone()
+    }
+
+    pub(crate) fn begin(&self, stage: &'static str, unit: &'static str, total: Option<u64>) {
+        self.watch.done.store(0, Relaxed);
+        self.progress.set(Progress { stage, unit, total, ..Progress::default() });
+    }
+
+    pub(crate) fn advance(&self, units: u64) {
+        self.watch.advance(units);
+    }
+
+    pub(crate) fn show_loss(&self, loss: f64) {
+        self.progress.set(Progress { loss: Some(loss), ..self.progress.get() });
+    }
+
+    /// Reports progress now.
+    pub(crate) fn report(&self) -> Result<()> {
+        self.polled.set(Some(Instant::now()));
+        let progress = Progress { done: self.watch.done.load(Relaxed), ..self.progress.get() };
+        self.on_progress.as_ref().map_or(Ok(()), |callback| callback(&progress))
+    }
+
+    /// Reports progress if it is due. Work on the calling thread calls this often.
+    pub(crate) fn poll(&self) -> Result<()> {
+        match self.polled.get() {
+            Some(last) if last.elapsed() < POLL_INTERVAL => Ok(()),
+            _ => self.report(),
+        }
+    }
+
+    /// Runs `job` on the pool while this thread reports progress and passes on cancellation.
+    pub(crate) fn supervise<T: Send>(
+        &self,
+        job: impl FnOnce(&Watch) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.poll()?;
+        let (watch, (sender, receiver)) = (&self.watch, channel());
+        watch.stop.store(false, Relaxed);
+        self.pool()?.in_place_scope(|scope| {
+            scope.spawn(move |_| drop(sender.send(job(watch))));
+            loop {
+                match receiver.recv_timeout(POLL_INTERVAL) {
+                    Ok(result) => return result,
+                    // The job panicked; the scope raises that when it ends.
+                    Err(RecvTimeoutError::Disconnected) => return Err(Error::Interrupted),
+                    Err(RecvTimeoutError::Timeout) => {
+                        self.report().inspect_err(|_| watch.stop.store(true, Relaxed))?
+                    }
+                }
+            }
+        })
+    }
+}

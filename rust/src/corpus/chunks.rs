@@ -1,0 +1,234 @@
+//! The corpus as stochastic trainers see it: shuffled, subsampled, and cut by token count.
+//!
+//! The stream is cut at fixed positions into *pieces*, whose order is shuffled each epoch, since
+//! real corpora are sorted by date or topic. A *chunk* is a run of shuffled pieces: the unit of
+//! work and of random streams. A piece that starts or ends inside a line borrows a window of
+//! tokens from beyond the cut, so no pair is lost and lines may have any length.
+
+use super::vocabulary::{DROPPED, Vocabulary};
+use super::{Corpus, LINE_END};
+use crate::error::{Result, ensure};
+use crate::math::random::{Permutation, Random};
+use std::ops::Range;
+
+const PIECE_LEN: usize = 512;
+const PIECES_PER_CHUNK: usize = 32;
+/// The positions of the stream, tokens and line ends, in one chunk.
+pub const CHUNK_LEN: usize = PIECE_LEN * PIECES_PER_CHUNK;
+
+/// Part of a line, as ranges of [`Chunk::rows`].
+pub struct Line {
+    /// The tokens that may serve as context.
+    pub context: Range<usize>,
+    /// The tokens that this chunk trains as centres; within `context`.
+    pub centres: Range<usize>,
+    /// The share of the epoch that came before, from 0 to 1.
+    pub elapsed: f32,
+}
+
+#[derive(Default)]
+pub struct Chunk {
+    /// The model's rows for the tokens that survived.
+    pub rows: Vec<u32>,
+    pub lines: Vec<Line>,
+    /// The tokens read, before any was dropped.
+    pub tokens: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    row: u32,
+    /// The chance of surviving, out of 2^32 - 1.
+    keep: u32,
+}
+
+pub struct Chunks {
+    corpus: Corpus,
+    entries: Vec<Entry>,
+    counts: Vec<u64>,
+    window: usize,
+    seed: u64,
+}
+
+impl Chunks {
+    /// `sample` is word2vec's threshold for thinning frequent words; 0 keeps them all.
+    pub fn new(
+        corpus: &Corpus,
+        vocabulary: &Vocabulary,
+        sample: f64,
+        window: usize,
+        seed: u64,
+    ) -> Self {
+        let rows = vocabulary.rows_of(corpus);
+        let mut counts = vec![0; vocabulary.len()];
+        for (&row, &own) in rows.iter().zip(&*corpus.rows).filter(|(row, _)| **row != DROPPED) {
+            counts[row as usize] = corpus.counts[own as usize];
+        }
+        let threshold = sample * counts.iter().sum::<u64>() as f64;
+        let entry = |row: u32| {
+            let ratio = counts.get(row as usize).map_or(0.0, |&count| threshold / count as f64);
+            let chance = if sample == 0.0 && row != DROPPED { 1.0 } else { ratio.sqrt() + ratio };
+            Entry { row, keep: (chance * f64::from(u32::MAX)) as u32 }
+        };
+        let entries = rows.into_iter().map(entry).collect();
+        Self { corpus: corpus.clone(), entries, counts, window, seed }
+    }
+
+    /// How often each of the model's rows occurs in this corpus.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.corpus.tokens
+    }
+
+    /// The number of chunks in an epoch.
+    pub fn len(&self) -> usize {
+        self.corpus.stream.len().div_ceil(CHUNK_LEN)
+    }
+
+    pub fn require_pairs(&self) -> Result<()> {
+        let kept = |id: &&u32| self.entries[**id as usize].row != DROPPED;
+        let mut lines = self.corpus.stream.split(|&id| id >= LINE_END);
+        ensure!(
+            lines.any(|line| line.iter().filter(kept).nth(1).is_some()),
+            Data,
+            "no context pairs: no line has two words that reach min_count. \
+             Put whole sentences on each line, or lower min_count"
+        );
+        Ok(())
+    }
+
+    /// Fills `chunk` with the `index`th chunk of an epoch.
+    pub fn read(&self, epoch: usize, index: usize, chunk: &mut Chunk) {
+        let pieces = self.corpus.stream.len().div_ceil(PIECE_LEN);
+        let order = Permutation::new(pieces, Random::new(self.seed, "order").branch(epoch as u64));
+        let mut random = Random::new(self.seed, "sample").branch(epoch as u64).branch(index as u64);
+        chunk.rows.clear();
+        chunk.lines.clear();
+        chunk.tokens = 0;
+        for turn in (index * PIECES_PER_CHUNK..pieces).take(PIECES_PER_CHUNK) {
+            let elapsed =
+                |offset: usize| (turn * PIECE_LEN + offset) as f32 / (pieces * PIECE_LEN) as f32;
+            self.read_piece(order.at(turn), &elapsed, &mut random, chunk);
+        }
+    }
+
+    fn read_piece(
+        &self,
+        piece: usize,
+        elapsed: &impl Fn(usize) -> f32,
+        random: &mut Random,
+        chunk: &mut Chunk,
+    ) {
+        let (before, rest) = self.corpus.stream.split_at(piece * PIECE_LEN);
+        let (own, after) = rest.split_at(PIECE_LEN.min(rest.len()));
+        let (rows, mut offset) = (&mut chunk.rows, 0);
+        let mut start = rows.len();
+        self.borrow(before.iter().rev(), random, rows);
+        rows[start..].reverse();
+        for part in own.split(|&id| id >= LINE_END) {
+            let first = rows.len();
+            // Always write and sometimes advance: a branch here would be mispredicted half the time.
+            rows.resize(first + part.len(), 0);
+            let mut end = first;
+            for &id in part {
+                let entry = self.entries[id as usize];
+                rows[end] = entry.row;
+                end += usize::from(survives(entry, random));
+            }
+            rows.truncate(end);
+            if offset + part.len() == own.len() {
+                self.borrow(after.iter(), random, rows);
+            }
+            if end > first && rows.len() - start > 1 {
+                let (context, centres) = (start..rows.len(), first..end);
+                chunk.lines.push(Line { context, centres, elapsed: elapsed(offset) });
+            }
+            chunk.tokens += part.len() as u64;
+            (start, offset) = (rows.len(), offset + part.len() + 1);
+        }
+    }
+
+    /// Appends up to a window of surviving tokens from the rest of a line.
+    fn borrow<'a>(
+        &self,
+        ids: impl Iterator<Item = &'a u32>,
+        random: &mut Random,
+        rows: &mut Vec<u32>,
+    ) {
+        let line = ids.take_while(|&&id| id < LINE_END).map(|&id| self.entries[id as usize]);
+        let survivors = line.filter(|&entry| survives(entry, random));
+        rows.extend(survivors.map(|entry| entry.row).take(self.window));
+    }
+}
+
+#[inline]
+fn survives(entry: Entry, random: &mut Random) -> bool {
+    (random.below(u32::MAX as usize) as u32) < entry.keep
+}
+
+/// The positions within `reach` of `centre`, inside `line`, without the centre.
+#[inline]
+pub fn window(
+    line: &Range<usize>,
+    centre: usize,
+    reach: usize,
+) -> impl Iterator<Item = usize> + use<> {
+    let first = centre.saturating_sub(reach).max(line.start);
+    let end = centre.saturating_add(reach).min(line.end - 1);
+    (first..end).map(move |at| at + usize::from(at >= centre))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Key;
+
+    #[test]
+    fn an_epoch_sees_exactly_the_pairs_of_the_corpus() {
+        let mut random = Random::new(1, "test");
+        let lengths = [1, 510, 1, 511, 512, 3, 40_000, 2, 700];
+        let lines =
+            lengths.map(|n| (0..n).map(|_| format!("w{}", random.below(99))).collect::<Vec<_>>());
+        let corpus = Corpus::from_tokens(lines).unwrap();
+        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
+        let chunks = Chunks::new(&corpus, &vocabulary, 0.0, 3, 1);
+        let (mut chunk, mut seen, mut tokens) = (Chunk::default(), Vec::<(Key, Key)>::new(), 0);
+        for index in 0..chunks.len() {
+            chunks.read(0, index, &mut chunk);
+            tokens += chunk.tokens;
+            let word = |at: usize| vocabulary.keys.key(chunk.rows[at] as usize);
+            for line in &chunk.lines {
+                for centre in line.centres.clone() {
+                    seen.extend(
+                        window(&line.context, centre, 3).map(|at| (word(centre), word(at))),
+                    );
+                }
+            }
+        }
+        let mut expected: Vec<_> = corpus.pairs(3).unwrap().collect();
+        assert!(seen != expected, "the order is shuffled");
+        seen.sort();
+        expected.sort();
+        assert!(seen == expected);
+        assert_eq!(tokens, corpus.tokens());
+    }
+
+    #[test]
+    fn subsampling_keeps_the_share_that_word2vec_does() {
+        let line = (0..100_000).map(|at| if at % 10 == 0 { "rare" } else { "common" });
+        let corpus = Corpus::from_tokens([line]).unwrap();
+        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
+        let (chunks, mut chunk) = (Chunks::new(&corpus, &vocabulary, 0.1, 1, 1), Chunk::default());
+        let mut kept = [0u32; 2];
+        for index in 0..chunks.len() {
+            chunks.read(0, index, &mut chunk);
+            let centres = chunk.lines.iter().flat_map(|line| line.centres.clone());
+            centres.for_each(|at| kept[chunk.rows[at] as usize] += 1);
+        }
+        // sqrt(1/9) + 1/9 of 90,000, and all of the rare word.
+        assert!(kept[0].abs_diff(40_000) < 600 && kept[1] == 10_000, "{kept:?}");
+    }
+}

@@ -1,0 +1,131 @@
+//! Blocks of text to ids. Ids follow first appearance, so they do not depend on the threads.
+
+use super::{Corpus, DOCUMENT_END, LINE_END};
+use crate::error::{Result, ensure};
+use crate::io::spool::Spool;
+use crate::text::interner::{Interner, Strings};
+use crate::text::{key::KeyKind, keys::Keys, split::Split, tokenizer::Tokenization};
+use rayon::prelude::*;
+use std::cmp::Reverse;
+
+/// The most distinct words: half the range of ids, which leaves room for those of one block.
+const MAX_WORDS: usize = 1 << 31;
+
+/// What a span of a block is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// One finished token.
+    Token,
+    /// Text whose document goes on.
+    Text,
+    /// Text, perhaps none, that ends its document.
+    Document,
+}
+
+#[derive(Default)]
+pub struct Block {
+    spans: Strings,
+    endings: Vec<Ending>,
+}
+
+impl Block {
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8], ending: Ending) {
+        self.spans.push(bytes);
+        self.endings.push(ending);
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.spans.bytes.len() + self.endings.len()
+    }
+}
+
+pub struct Encoder {
+    tokenization: Tokenization,
+    split: Split,
+    words: Interner,
+    counts: Vec<u64>,
+    stream: Spool<u32>,
+    /// The strongest end mark since the last token. Held back so that no line is empty.
+    pending: Option<u32>,
+}
+
+impl Encoder {
+    pub fn new(tokenization: Tokenization, split: Split, budget: usize) -> Self {
+        let (words, stream) = (Interner::default(), Spool::new(budget));
+        Self { tokenization, split, words, counts: Vec::new(), stream, pending: None }
+    }
+
+    /// Workers only read the shared vocabulary; their new words join it afterwards, in order.
+    pub fn add(&mut self, blocks: &[Block]) -> Result<()> {
+        let known = self.words.strings().len() as u32;
+        let encoded: Vec<_> = blocks.par_iter().map(|block| self.encode(block, known)).collect();
+        for (ids, new_words) in encoded {
+            let new_ids: Vec<_> = new_words.iter().map(|word| self.words.intern(word)).collect();
+            let distinct = self.words.strings().len();
+            ensure!(distinct <= MAX_WORDS, Data, "the corpus has over {MAX_WORDS} distinct words");
+            self.counts.resize(distinct, 0);
+            let mut kept = Vec::with_capacity(ids.len() + 1);
+            for id in ids {
+                if id >= LINE_END {
+                    self.pending = self.pending.max(Some(id));
+                    continue;
+                }
+                if let Some(end) = self.pending.take()
+                    && self.stream.len() + kept.len() > 0
+                {
+                    kept.push(end);
+                }
+                let id = id.checked_sub(known).map_or(id, |new| new_ids[new as usize]);
+                self.counts[id as usize] += 1;
+                kept.push(id);
+            }
+            self.stream.extend(&kept)?;
+        }
+        Ok(())
+    }
+
+    /// A block's ids and end marks, and its new words, which are numbered from `known`.
+    fn encode(&self, block: &Block, known: u32) -> (Vec<u32>, Strings) {
+        let (mut ids, mut new_words) = (Vec::with_capacity(block.size() / 4), Interner::default());
+        let mut add = |ids: &mut Vec<u32>, token: &[u8]| {
+            if !self.tokenization.is_stop_word(token) {
+                ids.push(self.words.find(token).unwrap_or_else(|| known + new_words.intern(token)));
+            }
+        };
+        let mut scratch = Vec::new();
+        for (span, &ending) in block.spans.iter().zip(&block.endings) {
+            if ending == Ending::Token {
+                add(&mut ids, self.tokenization.fold(span, &mut scratch));
+                continue;
+            }
+            self.split.parts(span, &mut |part, ends| {
+                self.tokenization.tokens(part, |token| add(&mut ids, token));
+                ids.extend(ends.then_some(LINE_END));
+            });
+            ids.extend((ending == Ending::Document).then_some(DOCUMENT_END));
+        }
+        (ids, new_words.into_strings())
+    }
+
+    pub fn finish(mut self, kind: KeyKind) -> Result<Corpus> {
+        self.stream.extend(&[DOCUMENT_END])?;
+        let (words, counts) = (self.words.into_strings(), self.counts);
+        let mut order: Vec<usize> = (0..words.len()).collect();
+        order.par_sort_unstable_by_key(|&id| (Reverse(counts[id]), words.get(id)));
+        let mut rows = vec![0; order.len()];
+        for (row, &id) in order.iter().enumerate() {
+            rows[id] = row as u32;
+        }
+        Ok(Corpus {
+            keys: Keys::new(order.iter().map(|&id| words.get(id)).collect(), kind),
+            counts: order.iter().map(|&id| counts[id]).collect(),
+            stream: self.stream.finish()?,
+            rows: rows.into(),
+            tokenization: self.tokenization,
+            tokens: counts.iter().sum(),
+            warnings: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Text, read once into counts and a stream of `u32` ids that any number of fits can share.
+
+pub(crate) mod chunks;
+mod encode;
+mod files;
+mod hints;
+mod pairs;
+mod read;
+pub(crate) mod vocabulary;
+
+pub use pairs::Pairs;
+pub use read::{CorpusOptions, Sink};
+
+use crate::io::buffer::Buffer;
+use crate::text::{key::Key, keys::Keys, tokenizer::Tokenization};
+use crate::{Control, Result, Warning};
+use std::{fmt, path::Path};
+
+/// In the stream, the end of a line: no window crosses it. Every smaller value is a word.
+pub(crate) const LINE_END: u32 = u32::MAX - 1;
+/// The end of a line that is also the last of its document.
+pub(crate) const DOCUMENT_END: u32 = u32::MAX;
+
+/// Tokenised text. Cloning is cheap, and the source is never read again.
+#[derive(Clone)]
+pub struct Corpus {
+    /// Every distinct word, by falling count and then by key.
+    pub(crate) keys: Keys,
+    pub(crate) counts: Buffer<u64>,
+    /// Ids in order of first appearance, with one end mark after each line. No line is empty.
+    pub(crate) stream: Buffer<u32>,
+    /// For each id of the stream, its row in `keys`.
+    pub(crate) rows: Buffer<u32>,
+    pub(crate) tokenization: Tokenization,
+    tokens: u64,
+    warnings: Vec<Warning>,
+}
+
+impl Corpus {
+    /// Reads a text file, or every file below a folder, cutting tokens at white space.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        CorpusOptions::new().read(&Control::new(), |sink| sink.path(path.as_ref()))
+    }
+
+    /// Reads sentences that are already tokenised.
+    pub fn from_tokens<S>(sentences: impl IntoIterator<Item = S>) -> Result<Self>
+    where
+        S: IntoIterator<Item: Into<Key>>,
+    {
+        CorpusOptions::new().read(&Control::new(), |sink| {
+            sentences.into_iter().try_for_each(|sentence| {
+                sentence.into_iter().try_for_each(|token| sink.token(&token.into().bytes()))?;
+                sink.end_document()
+            })
+        })
+    }
+
+    /// The number of tokens, rare ones included.
+    pub fn tokens(&self) -> u64 {
+        self.tokens
+    }
+
+    /// The number of lines, or token lists, that hold a token.
+    pub fn lines(&self) -> u64 {
+        self.stream.len() as u64 - self.tokens
+    }
+
+    /// The number of distinct words.
+    #[expect(clippy::len_without_is_empty, reason = "reading refuses an empty corpus")]
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The distinct words, by falling count and then by key.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = Key> {
+        (0..self.len()).map(|row| self.keys.key(row))
+    }
+
+    /// How often each of [`words`](Self::words) occurs.
+    pub fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
+    /// How often a word occurs; 0 if it never does.
+    pub fn count(&self, word: impl Into<Key>) -> u64 {
+        self.keys.find(&word.into()).map_or(0, |row| self.counts[row])
+    }
+
+    /// What looked wrong while reading.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The length of each line, in tokens.
+    pub(crate) fn line_lengths(&self) -> impl Iterator<Item = usize> {
+        self.stream.split_inclusive(|&id| id >= LINE_END).map(|line| line.len() - 1)
+    }
+}
+
+impl fmt::Debug for Corpus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Corpus({} tokens, {} lines, {} words)", self.tokens, self.lines(), self.len())
+    }
+}

@@ -1,0 +1,7 @@
+//! Files: reading through compression, atomic writes, spilling, and tensor containers.
+
+pub mod atomic;
+pub mod buffer;
+pub mod input;
+pub mod spool;
+pub mod tensors;

@@ -1,0 +1,45 @@
+//! Train, query, evaluate and audit word embeddings, fast.
+//!
+//! Text becomes a [`Corpus`] once; a trainer such as [`SkipGram`] turns it into [`Vectors`].
+//!
+//! ```
+//! use wordvec::{Corpus, SkipGram};
+//!
+//! let lines = ["we sat on the bank of the river", "we sat on the shore of the lake"];
+//! let corpus = Corpus::from_tokens(lines.iter().cycle().take(2000).map(|line| line.split(' ')))?;
+//! let vectors = SkipGram::new().dim(16).window(1).sample(0.0).fit(&corpus)?;
+//! assert_eq!(vectors.similar("bank", 1)?[0].word, "shore");
+//! # Ok::<(), wordvec::Error>(())
+//! ```
+//!
+//! [`Corpus::open`] reads files. Threads, progress and cancellation go through a [`Control`].
+#![warn(missing_docs)]
+
+mod control;
+mod corpus;
+mod error;
+mod formats;
+mod io;
+mod math;
+mod query;
+mod run;
+mod text;
+mod train;
+mod vectors;
+
+pub use control::{Control, Progress};
+pub use corpus::{Corpus, CorpusOptions, Pairs, Sink};
+pub use error::{Error, Result, Warning};
+pub use formats::{Format, LoadOptions};
+pub use query::{Neighbor, Prediction, Query};
+pub use run::{EpochEnd, FitOptions};
+pub use text::key::{Key, KeyKind};
+pub use train::{CBOW, NegativeSharing, SettingInfo, SkipGram, Trainer};
+pub use vectors::{Epoch, Vectors};
+
+/// The instruction set that the kernels use here: "avx512", "avx2", "neon" or "portable".
+///
+/// The environment variable `WORDVEC_SIMD` can name a lower one.
+pub fn simd_level() -> &'static str {
+    math::simd::Cpu::current().name()
+}

@@ -1,0 +1,6 @@
+//! Numerical building blocks that know nothing of words.
+
+pub mod dense;
+pub mod matrix;
+pub mod random;
+pub mod simd;

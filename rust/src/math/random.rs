@@ -1,0 +1,152 @@
+//! Seeded random streams, permutations and weighted draws.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A random stream named by a seed, a purpose and a path of numbers, such as epoch and chunk.
+/// No stream depends on another's use, so work can be reordered, resumed or moved.
+#[derive(Clone)]
+pub struct Random {
+    name: u64,
+    generator: Xoshiro256PlusPlus,
+}
+
+impl Random {
+    pub fn new(seed: u64, purpose: &str) -> Self {
+        Self::named(xxh3_64_with_seed(purpose.as_bytes(), seed))
+    }
+
+    fn named(name: u64) -> Self {
+        Self { name, generator: Xoshiro256PlusPlus::seed_from_u64(name) }
+    }
+
+    /// The `index`th stream below this one.
+    pub fn branch(&self, index: u64) -> Self {
+        Self::named(xxh3_64_with_seed(&index.to_le_bytes(), self.name))
+    }
+
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.generator.next_u64()
+    }
+
+    /// Uniform in `0..n`.
+    #[inline]
+    pub fn below(&mut self, n: usize) -> usize {
+        ((u128::from(self.bits()) * n as u128) >> 64) as usize
+    }
+
+    /// Uniform from 0 up to 1.
+    #[inline]
+    pub fn unit(&mut self) -> f32 {
+        (self.bits() >> 40) as f32 / (1 << 24) as f32
+    }
+}
+
+/// A shuffled order of `0..len` that takes no memory: a Feistel network, walked until it lands
+/// in range.
+pub struct Permutation {
+    len: u64,
+    half_bits: u32,
+    keys: [u64; 4],
+}
+
+impl Permutation {
+    pub fn new(len: usize, mut random: Random) -> Self {
+        let half_bits = len.next_power_of_two().ilog2().div_ceil(2).max(1);
+        Self { len: len as u64, half_bits, keys: std::array::from_fn(|_| random.bits()) }
+    }
+
+    pub fn at(&self, index: usize) -> usize {
+        let (mask, mut value) = ((1 << self.half_bits) - 1, index as u64);
+        assert!(value < self.len);
+        loop {
+            let (mut left, mut right) = (value >> self.half_bits, value & mask);
+            for key in self.keys {
+                (left, right) =
+                    (right, left ^ (xxh3_64_with_seed(&right.to_le_bytes(), key) & mask));
+            }
+            value = left << self.half_bits | right;
+            if value < self.len {
+                return value as usize;
+            }
+        }
+    }
+}
+
+/// Draws an index in proportion to its weight in constant time (Walker's alias method).
+pub struct AliasTable {
+    /// Per slot: the chance, out of 2^32, of keeping the slot's own index, and the other index.
+    slots: Vec<(u32, u32)>,
+}
+
+impl AliasTable {
+    /// The weights must be finite, not negative and not all zero.
+    pub fn new(weights: &[f64]) -> Self {
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        let mut loads: Vec<f64> = weights.iter().map(|weight| weight / mean).collect();
+        let mut slots: Vec<_> = (0..weights.len() as u32).map(|own| (0, own)).collect();
+        let (mut light, mut heavy): (Vec<_>, Vec<_>) =
+            (0..weights.len()).partition(|&index| loads[index] < 1.0);
+        while let (Some(&filled), Some(&donor)) = (light.last(), heavy.last()) {
+            light.pop();
+            slots[filled] = ((loads[filled] * 2f64.powi(32)) as u32, donor as u32);
+            loads[donor] -= 1.0 - loads[filled];
+            if loads[donor] < 1.0 {
+                light.extend(heavy.pop());
+            }
+        }
+        Self { slots }
+    }
+
+    #[inline]
+    pub fn draw(&self, random: &mut Random) -> u32 {
+        let slot = random.below(self.slots.len());
+        let (chance, other) = self.slots[slot];
+        std::hint::select_unpredictable((random.bits() as u32) < chance, slot as u32, other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chi_square(weights: &[f64], expected: &[f64]) -> f64 {
+        let (table, mut random) = (AliasTable::new(weights), Random::new(1, "test"));
+        let (draws, mut seen) = (1_000_000, vec![0.0; weights.len()]);
+        for _ in 0..draws {
+            seen[table.draw(&mut random) as usize] += 1.0;
+        }
+        let scale = f64::from(draws) / expected.iter().sum::<f64>();
+        seen.iter().zip(expected).map(|(n, w)| (n - w * scale).powi(2) / (w * scale)).sum()
+    }
+
+    #[test]
+    fn draws_pass_a_chi_square_test() {
+        let zipf = |power: f64| (1..=101).map(|r| (1e6 / f64::from(r)).powf(power)).collect();
+        let (right, wrong): (Vec<f64>, Vec<f64>) = (zipf(0.75), zipf(0.73));
+        // 149.4 is the 0.999 quantile at 100 degrees of freedom.
+        assert!(chi_square(&right, &right) < 149.4);
+        assert!(chi_square(&wrong, &right) > 149.4);
+    }
+
+    #[test]
+    fn huge_and_zero_weights_are_respected() {
+        let (table, mut random) = (AliasTable::new(&[5e9, 0.0, 3e9, 1.0]), Random::new(1, "test"));
+        let mut seen = [0u32; 4];
+        (0..80_000).for_each(|_| seen[table.draw(&mut random) as usize] += 1);
+        assert!(seen[0].abs_diff(50_000) < 600 && seen[1] == 0 && seen[3] == 0, "{seen:?}");
+    }
+
+    #[test]
+    fn a_permutation_visits_each_index_once() {
+        for len in [1, 2, 3, 17, 64, 1000] {
+            let order = Permutation::new(len, Random::new(1, "test"));
+            let mut seen: Vec<_> = (0..len).map(|index| order.at(index)).collect();
+            assert!(len < 17 || !seen.is_sorted());
+            seen.sort();
+            assert_eq!(seen, (0..len).collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Keys, and how text becomes them.
+
+pub mod interner;
+pub mod key;
+pub mod keys;
+pub mod split;
+pub mod tokenizer;

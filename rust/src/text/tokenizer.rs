@@ -1,0 +1,118 @@
+//! Text to tokens.
+
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_segmentation::UnicodeSegmentation;
+
+/// The most bytes of one token, and of text without white space: a file with none cannot fill memory.
+pub const MAX_TOKEN_BYTES: usize = 1 << 20;
+
+/// ASCII white space, the vertical tab included. Nothing else separates tokens in a file.
+#[inline]
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// How text is cut into tokens.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Tokenizer {
+    /// At ASCII white space; the bytes stay as they are.
+    #[default]
+    Whitespace,
+    /// At Unicode's word boundaries, in NFC, without punctuation.
+    Words,
+    /// By the caller's own function. A model keeps only this name for it.
+    Custom(String),
+}
+
+/// A tokeniser with its options, as a corpus uses it and a model keeps it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tokenization {
+    pub tokenizer: Tokenizer,
+    pub lowercase: bool,
+    pub stop_words: BTreeSet<String>,
+}
+
+impl Tokenization {
+    /// Stop words are brought into the form that tokens have.
+    pub fn new(tokenizer: Tokenizer, lowercase: bool, stop_words: &[String]) -> Self {
+        let mut this = Self { tokenizer, lowercase, stop_words: BTreeSet::new() };
+        this.stop_words = stop_words.iter().map(|word| this.normalize(word)).collect();
+        this
+    }
+
+    /// A word as this tokeniser would spell it.
+    pub fn normalize(&self, word: &str) -> String {
+        let word = if self.lowercase { word.to_lowercase() } else { word.to_owned() };
+        if self.tokenizer == Tokenizer::Words && !is_nfc(&word) {
+            word.nfc().collect()
+        } else {
+            word
+        }
+    }
+
+    /// Calls `emit` with each token of `text`, stop words included.
+    #[inline]
+    pub fn tokens(&self, text: &[u8], mut emit: impl FnMut(&[u8])) {
+        let mut scratch = Vec::new();
+        for piece in text.split(|&byte| is_space(byte)).filter(|piece| !piece.is_empty()) {
+            // Most pieces of most texts are plain letters, which Unicode's rules never cut.
+            if self.tokenizer != Tokenizer::Words || piece.iter().all(u8::is_ascii_alphabetic) {
+                emit(self.fold(piece, &mut scratch));
+            } else if piece.is_ascii() {
+                for word in String::from_utf8_lossy(piece).unicode_words() {
+                    emit(self.fold(word.as_bytes(), &mut scratch));
+                }
+            } else {
+                for word in self.normalize(&String::from_utf8_lossy(piece)).unicode_words() {
+                    emit(word.as_bytes());
+                }
+            }
+        }
+    }
+
+    /// A finished token in lower case, if that is asked for.
+    #[inline]
+    pub fn fold<'a>(&self, token: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        if !self.lowercase || token.iter().all(u8::is_ascii_lowercase) {
+            return token;
+        }
+        scratch.clear();
+        match str::from_utf8(token) {
+            Ok(text) if !text.is_ascii() => scratch.extend(text.to_lowercase().bytes()),
+            _ => scratch.extend(token.iter().map(u8::to_ascii_lowercase)),
+        }
+        scratch
+    }
+
+    pub fn is_stop_word(&self, token: &[u8]) -> bool {
+        !self.stop_words.is_empty()
+            && str::from_utf8(token).is_ok_and(|word| self.stop_words.contains(word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::Random;
+
+    #[test]
+    fn the_fast_paths_agree_with_plain_unicode_segmentation() {
+        let parts =
+            ["a", "B", "é", "e\u{301}", "3", ".", ",", "'", "_", "-", " ", "\n", "कि", "日"];
+        let (words, mut random) =
+            (Tokenization::new(Tokenizer::Words, true, &[]), Random::new(1, ""));
+        for _ in 0..5000 {
+            let text: String = (0..12).map(|_| parts[random.below(parts.len())]).collect();
+            let mut ours = Vec::new();
+            words.tokens(text.as_bytes(), |token| {
+                ours.push(String::from_utf8_lossy(token).to_string())
+            });
+            let plain: String = text.to_lowercase().nfc().collect();
+            assert_eq!(ours, plain.unicode_words().collect::<Vec<_>>(), "{text:?}");
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Lock-free updates of shared rows (Hogwild; Niu et al. 2011). Every data race of the crate is in
+//! this module.
+//!
+//! Workers read and write the same rows with plain vector loads and stores. In Rust's memory model
+//! that is undefined behaviour; relaxed atomics would be sound, but do not vectorise. It is confined
+//! so that the worst outcome on real hardware is a lost or stale update: no reference into a shared
+//! row ever exists, and no value read from one decides an index or a length.
+#![allow(unsafe_code)]
+
+mod tile;
+
+pub use tile::Loss;
+
+use crate::control::Watch;
+use crate::error::Result;
+use crate::math::matrix::Matrix;
+use crate::math::simd::{Cpu, Lanes, with_simd};
+use crate::run::Tally;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{marker::PhantomData, ops::Range};
+
+/// Hands out `steps` to the threads of the pool, each of which builds its own worker.
+pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
+    steps: Range<usize>,
+    watch: &Watch,
+    new_worker: impl Fn() -> Result<W> + Sync,
+) -> Result<Tally> {
+    let next = AtomicUsize::new(steps.start);
+    let work = || {
+        let (mut worker, mut total) = (new_worker()?, Tally::default());
+        while let step = next.fetch_add(1, Relaxed)
+            && step < steps.end
+        {
+            let tally = worker(step)?;
+            watch.advance(tally.tokens);
+            total += tally;
+        }
+        Ok(total)
+    };
+    // A worker that fails uses up the steps, which stops the rest.
+    let tallies = rayon::broadcast(|_| work().inspect_err(|_| next.store(steps.end, Relaxed)));
+    let mut total = Tally::default();
+    for tally in tallies {
+        total += tally?;
+    }
+    Ok(total)
+}
+
+/// A matrix that many workers change at once, borrowed exclusively for as long as they do.
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    first: Row<'a>,
+    rows: usize,
+    dim: usize,
+    stride: usize,
+}
+
+// SAFETY: racing on the rows is the point; see the module's documentation.
+unsafe impl Send for Shared<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Shared<'_> {}
+
+impl<'a> Shared<'a> {
+    pub fn new(matrix: &'a mut Matrix) -> Self {
+        let (rows, dim, stride) = (matrix.rows(), matrix.dim(), matrix.stride());
+        Self { first: Row(matrix.padded_mut().as_mut_ptr(), PhantomData), rows, dim, stride }
+    }
+}
+
+/// A padded row of a [`Shared`] matrix. Only [`Kernels::row`] hands them out.
+#[derive(Clone, Copy)]
+pub struct Row<'a>(*mut f32, PhantomData<&'a mut f32>);
+
+/// The operations on shared rows of one length. A worker has one, and uses it for all its rows.
+///
+/// They run over whole vectors into the padding, which starts as zeros and stays so.
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    cpu: Cpu,
+    dim: usize,
+}
+
+impl Kernels {
+    pub fn new(cpu: Cpu, dim: usize) -> Self {
+        Self { cpu, dim }
+    }
+
+    #[inline]
+    pub fn row<'a>(self, matrix: Shared<'a>, index: usize) -> Row<'a> {
+        assert!(index < matrix.rows && matrix.dim == self.dim);
+        Row(matrix.first.0.wrapping_add(index * matrix.stride), PhantomData)
+    }
+
+    /// Sets both `mean` and `backup` to the mean of `rows`.
+    pub fn gather(self, rows: &[Row], mean: Row, backup: Row) {
+        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, mean, backup))
+    }
+
+    /// Adds to each of `rows` the whole change of `mean` since it was gathered, as word2vec does.
+    pub fn scatter(self, rows: &[Row], mean: Row, backup: Row) {
+        with_simd!(self.cpu, |simd| scatter(simd, self.dim, rows, mean, backup))
+    }
+}
+
+/// Runs `$body` over a row in groups of vectors: `$width` of them, starting at float `$at`.
+/// Groups give the CPU independent sums, and spread the cost of the loop over the rows.
+macro_rules! in_groups {
+    ($lanes:expr, $dim:expr, |$at:ident, $width:ident| $body:block) => {{
+        let (mut $at, end) = (0, $dim.next_multiple_of($lanes));
+        while $at + 4 * $lanes <= end {
+            const $width: usize = 4;
+            $body
+            $at += 4 * $lanes;
+        }
+        while $at < end {
+            const $width: usize = 1;
+            $body
+            $at += $lanes;
+        }
+    }};
+}
+
+#[inline(always)]
+fn gather<S: Lanes>(simd: S, dim: usize, rows: &[Row], mean: Row, backup: Row) {
+    let share = simd.splat_f32s(1.0 / rows.len() as f32);
+    // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
+    unsafe {
+        in_groups!(S::F32_LANES, dim, |at, WIDTH| {
+            let mut sums = [simd.splat_f32s(0.0); WIDTH];
+            for row in rows {
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    *sum = simd.add_f32s(*sum, simd.load(row.0.add(at + v * S::F32_LANES)));
+                }
+            }
+            for (v, sum) in sums.into_iter().enumerate() {
+                simd.store(mean.0.add(at + v * S::F32_LANES), simd.mul_f32s(sum, share));
+                simd.store(backup.0.add(at + v * S::F32_LANES), simd.mul_f32s(sum, share));
+            }
+        })
+    }
+}
+
+#[inline(always)]
+fn scatter<S: Lanes>(simd: S, dim: usize, rows: &[Row], mean: Row, backup: Row) {
+    // SAFETY: as in `gather`.
+    unsafe {
+        in_groups!(S::F32_LANES, dim, |at, WIDTH| {
+            let mut changes = [simd.splat_f32s(0.0); WIDTH];
+            for (v, change) in changes.iter_mut().enumerate() {
+                let at = at + v * S::F32_LANES;
+                *change = simd.sub_f32s(simd.load(mean.0.add(at)), simd.load(backup.0.add(at)));
+            }
+            for row in rows {
+                for (v, change) in changes.into_iter().enumerate() {
+                    let place = row.0.add(at + v * S::F32_LANES);
+                    simd.store(place, simd.add_f32s(simd.load(place), change));
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,238 @@
+//! One SGD step for several input rows against several output rows: a tile.
+//!
+//! All scores are taken first and all rows moved afterwards, as two small matrix products in
+//! registers, so each row is read twice and written once however many pairs it is in.
+
+use super::{Kernels, Row};
+use crate::math::simd::{Lanes, MAX_LANES, prefetch, with_simd};
+
+/// The most output rows in a tile: AVX2's 16 registers hold six rows and their six changes.
+const MAX_OUTPUTS: usize = 6;
+/// The most input rows in a tile. Even, so that scores fill whole 16-lane vectors.
+const MAX_INPUTS: usize = 10;
+/// Scores beyond this are saturated; further out, their steps would be slow subnormal numbers.
+const SATURATION: f32 = 30.0;
+
+/// A number for each pair: a line for each input, whose first entries are the outputs'.
+#[repr(align(64))]
+struct Grid([[f32; 8]; MAX_INPUTS]);
+
+/// A sum of logistic losses. Most of it is kept as a product, to take a logarithm only rarely.
+pub struct Loss {
+    sum: f64,
+    product: f64,
+}
+
+impl Loss {
+    pub fn new() -> Self {
+        Self { sum: 0.0, product: 1.0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, term: f32, factor: f32) {
+        self.sum += f64::from(term);
+        self.product *= f64::from(factor);
+        if self.product > 1e250 {
+            (self.sum, self.product) = (self.total(), 1.0);
+        }
+    }
+
+    pub fn total(&self) -> f64 {
+        self.sum + self.product.ln()
+    }
+}
+
+/// Expands `$body` with the constant `$count` equal to the length of a tile's outputs.
+macro_rules! with_count {
+    ($len:expr, |$count:ident| $body:expr) => {
+        with_count!($len, $count, $body, 1 2 3 4 5 6)
+    };
+    ($len:expr, $count:ident, $body:expr, $($n:literal)*) => {
+        match $len {
+            $($n => { const $count: usize = $n; $body })*
+            _ => unreachable!("a tile has from 1 to MAX_OUTPUTS outputs"),
+        }
+    };
+}
+
+/// The length of the fewest, nearly equal parts of at most `most` that make up `len`.
+#[inline(always)]
+fn even_part(len: usize, most: usize) -> usize {
+    if len <= most { most } else { len.div_ceil(len.div_ceil(most)) }
+}
+
+impl Kernels {
+    /// Moves every pair of an input and an output down its loss, -log sigmoid(sign * score),
+    /// where an output's sign is 1 or -1. Meanwhile fetches `ahead`, the rows needed next.
+    pub fn logistic_step(
+        self,
+        inputs: &[Row],
+        outputs: &[Row],
+        signs: &[f32],
+        rate: f32,
+        mut ahead: &[Row],
+        loss: &mut Loss,
+    ) {
+        let part = even_part(outputs.len(), MAX_OUTPUTS);
+        for inputs in inputs.chunks(even_part(inputs.len(), MAX_INPUTS)) {
+            for (outputs, signs) in outputs.chunks(part).zip(signs.chunks(part)) {
+                with_count!(outputs.len(), |K| self
+                    .tile::<K>(inputs, outputs, signs, rate, ahead, loss));
+                ahead = &[];
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn tile<const K: usize>(
+        self,
+        inputs: &[Row],
+        outputs: &[Row],
+        signs: &[f32],
+        rate: f32,
+        ahead: &[Row],
+        loss: &mut Loss,
+    ) {
+        let outputs: [Row; K] = std::array::from_fn(|k| outputs[k]);
+        let signs = std::array::from_fn(|k| if k < K { signs[k] } else { 0.0 });
+        with_simd!(self.cpu, |simd| {
+            let mut grid = Grid([[0.0; 8]; MAX_INPUTS]);
+            score(simd, self.dim, inputs, outputs, &mut grid);
+            logistic(simd, &mut grid, inputs.len(), signs, rate, loss);
+            update(simd, self.dim, inputs, outputs, &grid, ahead);
+        })
+    }
+}
+
+/// Fills `grid` with the dot products.
+#[inline(always)]
+fn score<S: Lanes, const K: usize>(
+    simd: S,
+    dim: usize,
+    inputs: &[Row],
+    outputs: [Row; K],
+    grid: &mut Grid,
+) {
+    let mut done = 0;
+    while S::REGISTER_COUNT >= 32 && done + 4 <= inputs.len() {
+        score_rows::<S, 4, K>(simd, dim, &inputs[done..], outputs, &mut grid.0[done..]);
+        done += 4;
+    }
+    while done + 2 <= inputs.len() {
+        score_rows::<S, 2, K>(simd, dim, &inputs[done..], outputs, &mut grid.0[done..]);
+        done += 2;
+    }
+    if done < inputs.len() {
+        score_rows::<S, 1, K>(simd, dim, &inputs[done..], outputs, &mut grid.0[done..]);
+    }
+}
+
+#[inline(always)]
+fn score_rows<S: Lanes, const N: usize, const K: usize>(
+    simd: S,
+    dim: usize,
+    inputs: &[Row],
+    outputs: [Row; K],
+    scores: &mut [[f32; 8]],
+) {
+    let (inputs, zero) = (&inputs[..N], simd.splat_f32s(0.0));
+    let (mut sums, mut at) = ([[zero; 8]; N], 0);
+    while at < dim {
+        let mut x = [zero; N];
+        for i in 0..N {
+            // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
+            x[i] = unsafe { simd.load(inputs[i].0.add(at)) };
+        }
+        for (k, output) in outputs.iter().enumerate() {
+            // SAFETY: as above.
+            let u = unsafe { simd.load(output.0.add(at)) };
+            for i in 0..N {
+                sums[i][k] = simd.fma(x[i], u, sums[i][k]);
+            }
+        }
+        at += S::F32_LANES;
+    }
+    for i in 0..N {
+        scores[i] = simd.sums(sums[i]);
+    }
+}
+
+/// Turns the scores of `lines` inputs into step sizes, and adds their loss. Sign 0 marks no pair.
+#[inline(always)]
+fn logistic<S: Lanes>(
+    simd: S,
+    grid: &mut Grid,
+    lines: usize,
+    signs: [f32; 8],
+    rate: f32,
+    loss: &mut Loss,
+) {
+    let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
+    // Lines go two at a time in the widest vectors, so an odd last line is followed by no pairs.
+    let (whole, last) = ([signs, signs], [signs, [0.0; 8]]);
+    let (mut linear, mut product) = (zero, one);
+    for (index, two) in
+        grid.0[..lines.next_multiple_of(S::F32_LANES.div_ceil(8))].chunks_mut(2).enumerate()
+    {
+        let signs = if 2 * index + 1 < lines { &whole } else { &last };
+        let scores = S::as_mut_simd_f32s(two.as_flattened_mut()).0;
+        for (score, &sign) in scores.iter_mut().zip(S::as_simd_f32s(signs.as_flattened()).0) {
+            // With margin m and e = exp(-|m|): the loss is max(-m, 0) + log(1 + e), and its slope
+            // sigmoid(-m) is e / (1 + e) for m > 0, and 1 / (1 + e) otherwise.
+            let margin = simd.mul_f32s(sign, *score);
+            let size = simd.min_f32s(simd.abs_f32s(margin), simd.splat_f32s(SATURATION));
+            let e = simd.exp(simd.neg_f32s(size));
+            let denominator = simd.fma(e, simd.abs_f32s(sign), one);
+            let numerator = simd.select_f32s(simd.greater_than_f32s(margin, zero), e, one);
+            let step = simd.mul_f32s(simd.mul_f32s(sign, simd.splat_f32s(rate)), numerator);
+            *score = simd.div_f32s(step, denominator);
+            linear = simd.add_f32s(linear, simd.sub_f32s(simd.abs_f32s(margin), margin));
+            product = simd.mul_f32s(product, denominator);
+        }
+    }
+    loss.add(0.5 * simd.reduce_sum_f32s(linear), simd.reduce_product_f32s(product));
+}
+
+/// Adds step * output to each input, and step * input to each output.
+#[inline(always)]
+fn update<S: Lanes, const K: usize>(
+    simd: S,
+    dim: usize,
+    inputs: &[Row],
+    outputs: [Row; K],
+    steps: &Grid,
+    ahead: &[Row],
+) {
+    let (zero, mut at) = (simd.splat_f32s(0.0), 0);
+    while at < dim {
+        // One line of each coming row at a time: a burst would stall on the miss buffers.
+        if at % MAX_LANES == 0 {
+            for row in ahead {
+                prefetch(row.0.wrapping_add(at));
+            }
+        }
+        let (mut u, mut changes) = ([zero; K], [zero; K]);
+        // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
+        unsafe {
+            for k in 0..K {
+                u[k] = simd.load(outputs[k].0.add(at));
+            }
+            for (input, steps) in inputs.iter().zip(&steps.0) {
+                let x = simd.load(input.0.add(at));
+                let mut moved = x;
+                for k in 0..K {
+                    let step = simd.splat_f32s(steps[k]);
+                    moved = simd.fma(step, u[k], moved);
+                    changes[k] = simd.fma(step, x, changes[k]);
+                }
+                simd.store(input.0.add(at), moved);
+            }
+            // Loaded again, so that a row that is in the tile twice gets both changes.
+            for k in 0..K {
+                let place = outputs[k].0.add(at);
+                simd.store(place, simd.add_f32s(simd.load(place), changes[k]));
+            }
+        }
+        at += S::F32_LANES;
+    }
+}

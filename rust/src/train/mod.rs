@@ -1,0 +1,138 @@
+//! The trainers. Each declares its settings and turns them into a `Method` for the run loop.
+
+mod hogwild;
+mod settings;
+mod window;
+
+pub use settings::SettingInfo;
+pub use window::{CBOW, NegativeSharing, SkipGram};
+
+use crate::corpus::{Corpus, vocabulary::Vocabulary};
+use crate::run::{FitOptions, Method, run};
+use crate::{Control, Error, Result, Vectors};
+use serde_json::{Map, Value};
+
+/// Below this many tokens, neighbours are mostly noise.
+const LITTLE_TEXT: u64 = 50_000;
+
+/// Access to settings by name. `trainer!` implements it.
+pub(crate) trait Settings {
+    fn describe(&self) -> Vec<SettingInfo>;
+    fn values(&self) -> Map<String, Value>;
+    fn set(&mut self, name: &str, value: &Value) -> Result<()>;
+    fn check_ranges(&self) -> Result<()>;
+    /// `min_count` and `max_vocab`.
+    fn vocabulary_limits(&self) -> (u64, Option<usize>);
+}
+
+/// What a trainer is asked to learn from.
+pub(crate) struct Job<'a> {
+    pub corpus: &'a Corpus,
+    pub vocabulary: Vocabulary,
+    pub control: &'a Control<'a>,
+}
+
+/// What is particular to one trainer.
+pub(crate) trait Recipe: Settings {
+    /// Checks settings against each other.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fills in the settings that depend on the corpus, and prepares to train.
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>>;
+}
+
+macro_rules! trainers {
+    ($($name:ident => $model:literal),*) => {
+        /// Any trainer, for programs that choose one by name.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum Trainer {
+            $(#[doc = concat!("The model \"", $model, "\".")] $name($name)),*
+        }
+
+        $(impl From<$name> for Trainer {
+            fn from(trainer: $name) -> Self {
+                Self::$name(trainer)
+            }
+        })*
+
+        impl Trainer {
+            /// The names of all models.
+            pub const MODELS: &[&str] = &[$($model),*];
+
+            /// This trainer's name among [`MODELS`](Self::MODELS).
+            pub fn model(&self) -> &'static str {
+                match self { $(Self::$name(_) => $model),* }
+            }
+
+            fn named(model: &str) -> Option<Self> {
+                match model { $($model => Some($name::new().into()),)* _ => None }
+            }
+
+            fn recipe(&self) -> &dyn Recipe {
+                match self { $(Self::$name(trainer) => trainer),* }
+            }
+
+            fn recipe_mut(&mut self) -> &mut dyn Recipe {
+                match self { $(Self::$name(trainer) => trainer),* }
+            }
+        }
+    };
+}
+trainers!(SkipGram => "skipgram", CBOW => "cbow");
+
+impl Trainer {
+    /// The named model with the given settings and defaults for the rest, checked.
+    pub fn from_settings(model: &str, settings: &Map<String, Value>) -> Result<Self> {
+        let mut trainer = Self::named(model).ok_or_else(|| {
+            Error::Setting(format!("no model {model:?}: use one of {}", Self::MODELS.join(", ")))
+        })?;
+        settings.iter().try_for_each(|(name, value)| trainer.recipe_mut().set(name, value))?;
+        trainer.check()?;
+        Ok(trainer)
+    }
+
+    /// Every setting's value, by name.
+    pub fn settings(&self) -> Map<String, Value> {
+        self.recipe().values()
+    }
+
+    /// Every setting's name, type, default and meaning.
+    pub fn describe(&self) -> Vec<SettingInfo> {
+        self.recipe().describe()
+    }
+
+    fn check(&self) -> Result<()> {
+        self.recipe().check_ranges()?;
+        self.recipe().check()
+    }
+
+    /// Trains with the given threads, callbacks and options.
+    pub fn fit_with(
+        &self,
+        corpus: &Corpus,
+        control: &Control,
+        options: FitOptions,
+    ) -> Result<Vectors> {
+        self.check()?;
+        let (min_count, max_vocab) = self.recipe().vocabulary_limits();
+        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, min_count, max_vocab)?;
+        let (mut resolved, job) = (self.clone(), Job { corpus, vocabulary, control });
+        let method = resolved.recipe_mut().prepare(&job)?;
+        if corpus.tokens() < LITTLE_TEXT {
+            control.warn(format!(
+                "too little text: {} tokens give vectors that are mostly noise. \
+                 Useful ones take a few hundred thousand tokens or more",
+                corpus.tokens()
+            ))?;
+        }
+        run(&*method, control, options, &|vectors| {
+            vectors.counts = Some(job.vocabulary.counts.clone());
+            vectors.tokenization = corpus.tokenization.clone();
+            vectors.settings = resolved.settings();
+            vectors.settings.insert("model".into(), self.model().into());
+        })
+    }
+}

@@ -1,0 +1,219 @@
+//! The real update steps against worked values, plain `f64` loops and finite differences.
+
+use super::*;
+use crate::corpus::{Corpus, chunks::Line, vocabulary::Vocabulary};
+use crate::train::hogwild::{Kernels, Loss};
+use crate::{Control, math::dense::dot};
+
+type Rows = Vec<Vec<f64>>;
+
+fn matrix(rows: &Rows) -> Matrix {
+    let mut matrix = Matrix::zeros(rows.len(), rows[0].len()).unwrap();
+    for (index, row) in rows.iter().enumerate() {
+        matrix.row_mut(index).iter_mut().zip(row).for_each(|(to, &from)| *to = from as f32);
+    }
+    matrix
+}
+
+fn random_rows(count: usize, dim: usize, random: &mut Random) -> Rows {
+    let scale = 2.0 / (dim as f32).powf(0.25);
+    (0..count)
+        .map(|_| (0..dim).map(|_| f64::from(scale * (random.unit() - 0.5))).collect())
+        .collect()
+}
+
+fn logistic_loss(input: &[f64], output: &[f64], sign: f64) -> f64 {
+    (-sign * input.iter().zip(output).map(|(x, u)| x * u).sum::<f64>()).exp().ln_1p()
+}
+
+/// One tile step: the moved inputs and outputs, and the loss.
+fn step(cpu: Cpu, inputs: &Rows, outputs: &Rows, signs: &[f32], rate: f32) -> ([Matrix; 2], f64) {
+    let (kernels, mut loss) = (Kernels::new(cpu, inputs[0].len()), Loss::new());
+    let mut moved = [matrix(inputs), matrix(outputs)];
+    let [input_rows, output_rows] = moved.each_mut().map(|matrix| {
+        let (rows, shared) = (matrix.rows(), Shared::new(matrix));
+        (0..rows).map(|index| kernels.row(shared, index)).collect::<Vec<_>>()
+    });
+    kernels.logistic_step(&input_rows, &output_rows, signs, rate, &[], &mut loss);
+    (moved, loss.total())
+}
+
+/// Asserts that `moved` is `start` after a step of `rates` down the slope of `loss`.
+fn assert_descends(
+    start: &[Rows; 2],
+    moved: &[Matrix; 2],
+    rates: [f64; 2],
+    loss: impl Fn(&[Rows; 2]) -> f64,
+) {
+    for side in 0..2 {
+        for (row, values) in start[side].iter().enumerate() {
+            for (column, &value) in values.iter().enumerate() {
+                let at = |offset: f64| {
+                    let mut point = start.clone();
+                    point[side][row][column] += offset;
+                    loss(&point)
+                };
+                let slope = (at(1e-5) - at(-1e-5)) / 2e-5;
+                let taken = (value - f64::from(moved[side].row(row)[column])) / rates[side];
+                assert!((slope - taken).abs() < 5e-3, "{side}/{row}/{column}: {slope} and {taken}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_worked_example_of_negative_sampling() {
+    let (centre, context) = ([0.8, 0.6, -0.4, 1.0], [1.0, 0.5, -0.5, 0.7]);
+    assert!((dot(&centre.map(|x| x as f32), &context.map(|x| x as f32)) - 2.0).abs() < 1e-6);
+    // Scores 2.0, -1.0 and 0.5, whose sigmoids are 0.881, 0.269 and 0.622.
+    let outputs = vec![context.to_vec(), vec![0.0, 0.0, 0.0, -1.0], vec![0.0, 0.0, -1.25, 0.0]];
+    let (moved, loss) =
+        step(Cpu::current(), &vec![centre.to_vec()], &outputs, &[1.0, -1.0, -1.0], 1.0);
+    assert!((loss - 1.41).abs() < 5e-3, "{loss}");
+    for d in 0..4 {
+        let ascent = (1.0 - 0.881) * outputs[0][d] - 0.269 * outputs[1][d] - 0.622 * outputs[2][d];
+        assert!((f64::from(moved[0].row(0)[d]) - centre[d] - ascent).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn every_level_agrees_with_an_f64_loop() {
+    let mut random = Random::new(1, "test");
+    println!("levels run: {:?}", Cpu::available().iter().map(|cpu| cpu.name()).collect::<Vec<_>>());
+    for (cpu, dim) in Cpu::available()
+        .into_iter()
+        .flat_map(|cpu| (1..=70).chain([300]).map(move |dim| (cpu, dim)))
+    {
+        let start = [1 + dim % 10, 1 + dim % 6].map(|count| random_rows(count, dim, &mut random));
+        let signs: Vec<f32> =
+            (0..start[1].len()).map(|k| if k % 3 == 0 { 1.0 } else { -1.0 }).collect();
+        let (moved, loss) = step(cpu, &start[0], &start[1], &signs, 0.5);
+        let (mut expected, mut expected_loss) = (start.clone(), 0.0);
+        for (i, x) in start[0].iter().enumerate() {
+            for (k, u) in start[1].iter().enumerate() {
+                let pair_loss = logistic_loss(x, u, signs[k].into());
+                let size = 0.5 * f64::from(signs[k]) * (1.0 - (-pair_loss).exp());
+                (0..dim).for_each(|d| expected[0][i][d] += size * u[d]);
+                (0..dim).for_each(|d| expected[1][k][d] += size * x[d]);
+                expected_loss += pair_loss;
+            }
+        }
+        assert!((loss - expected_loss).abs() < 1e-4, "{} at dim {dim}", cpu.name());
+        for (ours, expected) in moved.iter().zip(&expected) {
+            let close = |(a, b): (&f32, &f32)| (a - b).abs() < 1e-5;
+            assert!(
+                ours.padded().iter().zip(matrix(expected).padded()).all(close),
+                "{} at dim {dim}",
+                cpu.name()
+            );
+        }
+    }
+}
+
+#[test]
+fn many_tiles_agree_with_finite_differences() {
+    let mut random = Random::new(2, "test");
+    let start = [13, 16].map(|count| random_rows(count, 9, &mut random));
+    let signs: Vec<f32> = (0..16).map(|k| if k == 0 { 1.0 } else { -1.0 }).collect();
+    let (moved, _) = step(Cpu::current(), &start[0], &start[1], &signs, 2e-4);
+    assert_descends(&start, &moved, [2e-4; 2], |[inputs, outputs]| {
+        let pairs = inputs
+            .iter()
+            .flat_map(|x| outputs.iter().zip(&signs).map(move |(u, &sign)| (x, u, sign)));
+        pairs.map(|(x, u, sign)| logistic_loss(x, u, sign.into())).sum()
+    });
+}
+
+const SENTENCE: [&str; 8] = ["we", "sat", "on", "the", "bank", "of", "the", "river"];
+const RATE: f32 = 2e-4;
+const DIM: usize = 37;
+
+/// The sentence at window 2. The noise exponent makes every negative "the", which is row 0.
+fn model(architecture: Architecture, negative_sharing: NegativeSharing) -> WindowModel {
+    let (corpus, control) = (Corpus::from_tokens([SENTENCE]).unwrap(), Control::new());
+    let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
+    let config = Config {
+        architecture,
+        dim: DIM,
+        seed: 1,
+        window: 2,
+        shrink_window: false,
+        negatives: 2,
+        negative_sharing,
+        noise_exponent: 100.0,
+        sample: 0.0,
+        epochs: 1,
+        lr: RATE,
+    };
+    WindowModel::new(config, &Job { corpus: &corpus, vocabulary, control: &control }).unwrap()
+}
+
+/// Trains the given centres of the sentence from `start`.
+fn train(model: &WindowModel, start: &[Rows; 2], centres: Range<usize>) -> ([Matrix; 2], Tally) {
+    let rows = SENTENCE.map(|word| model.keys.find(&word.into()).unwrap() as u32).into();
+    let chunk =
+        Chunk { rows, lines: vec![Line { context: 0..8, centres, elapsed: 0.0 }], tokens: 8 };
+    let (mut moved, mut scratch) = (start.each_ref().map(matrix), Matrix::zeros(2, DIM).unwrap());
+    let [input, output] = moved.each_mut().map(Shared::new);
+    let worker =
+        Worker::new(model, input, output, Shared::new(&mut scratch), Random::new(1, "test"));
+    let tally = worker.train(&chunk, 0, &Watch::default()).unwrap();
+    (moved, tally)
+}
+
+#[test]
+fn the_window_of_bank_agrees_with_finite_differences() {
+    use {Architecture::*, NegativeSharing::*};
+    let start = [1, 2].map(|seed| random_rows(7, DIM, &mut Random::new(seed, "test")));
+    for (architecture, sharing) in
+        [(SkipGram, Pool), (SkipGram, Window), (SkipGram, Pair), (Cbow, Pool)]
+    {
+        for cpu in Cpu::available() {
+            let model = WindowModel { cpu, ..model(architecture, sharing) };
+            let row = |word: &str| model.keys.find(&word.into()).unwrap();
+            let loss = |[input, output]: &[Rows; 2]| {
+                let predict = |x: &[f64]| {
+                    logistic_loss(x, &output[row("bank")], 1.0)
+                        + 2.0 * logistic_loss(x, &output[0], -1.0)
+                };
+                let context = ["on", "the", "of", "the"].map(|word| &input[row(word)]);
+                let mean: Vec<f64> =
+                    (0..DIM).map(|d| context.iter().map(|x| x[d] / 4.0).sum()).collect();
+                if architecture == Cbow {
+                    predict(&mean)
+                } else {
+                    context.iter().map(|x| predict(x)).sum()
+                }
+            };
+            let (moved, tally) = train(&model, &start, 4..5);
+            assert!((tally.loss - loss(&start)).abs() < 1e-2);
+            // CBOW gives each of the four context rows the mean's whole gradient.
+            let factor = if architecture == Cbow { 4.0 } else { 1.0 };
+            assert_descends(&start, &moved, [factor * f64::from(RATE), RATE.into()], loss);
+        }
+    }
+}
+
+#[test]
+fn the_sentence_has_26_pairs_and_8_windows() {
+    let zeros = [0, 1].map(|_| vec![vec![0.0; DIM]; 7]);
+    for (architecture, predictions) in [(Architecture::SkipGram, 26), (Architecture::Cbow, 8)] {
+        let (_, tally) = train(&model(architecture, NegativeSharing::Pool), &zeros, 0..8);
+        assert_eq!(tally.examples, predictions);
+        assert!((tally.loss / predictions as f64 - 3.0 * 2f64.ln()).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn pooled_negatives_follow_the_noise_distribution() {
+    let config = Config {
+        negatives: 5,
+        noise_exponent: 0.75,
+        ..model(Architecture::Cbow, NegativeSharing::Pool).config
+    };
+    let (noise, mut random) = (Noise::new(&[256, 81, 16, 1], &config), Random::new(1, "test"));
+    let (mut pool, mut seen) = (noise::NoisePool::new(&noise, &mut random), [0.0f64; 4]);
+    (0..200_000).for_each(|_| pool.draw(&mut random, |word| seen[word as usize] += 1e-6, |_| ()));
+    let expected = [0.64, 0.27, 0.08, 0.01];
+    assert!(seen.iter().zip(expected).all(|(seen, share)| (seen - share).abs() < 4e-3), "{seen:?}");
+}

@@ -1,0 +1,85 @@
+//! The public trainers of this family, and their settings.
+
+use super::{Architecture, Config, NegativeSharing, WindowModel};
+use crate::Result;
+use crate::run::Method;
+use crate::train::{Job, Recipe, settings::trainer};
+
+/// The corpus size from which word2vec's customary 5 epochs are enough.
+const LARGE_CORPUS: f64 = 1e7;
+
+/// A small corpus needs more passes: twice as many for a quarter of the text.
+fn default_epochs(tokens: u64) -> usize {
+    (5.0 * (LARGE_CORPUS / tokens as f64).sqrt()).clamp(5.0, 40.0).round() as usize
+}
+
+/// 1e-4, raised on a small corpus so that a word seen 100 times is never thinned.
+fn default_sample(tokens: u64) -> f64 {
+    (100.0 / tokens as f64).clamp(1e-4, 1.0)
+}
+
+/// Declares a trainer with this family's settings, and `config` to resolve them.
+macro_rules! window_trainer {
+    ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
+        trainer!($(#[$doc])* $name {
+            /// The most words on each side that count as context.
+            window: usize = 5, in [1, 1e18];
+            /// Draw each word's window from 1 to `window`, so that near words weigh more.
+            shrink_window: bool = true;
+            /// The noise words that each prediction is set against.
+            negatives: usize = 5, in [1, 1000];
+            /// How noise words are shared: "pool" (fastest), "window", or "pair" (the textbook).
+            negative_sharing: NegativeSharing = NegativeSharing::Pool;
+            /// Noise words are drawn in proportion to their count to this power.
+            noise_exponent: f64 = 0.75, in [-10, 10];
+            /// Thin out words above this share of the text; 0 is off. By default 1e-4, and more
+            /// below a million tokens.
+            sample: Option<f64> = None, in [0, 1];
+            /// Passes over the corpus. By default 5, and more below ten million tokens.
+            epochs: Option<usize> = None, in [1, 1e6];
+            /// The learning rate at the start. It falls in a straight line to zero.
+            lr: f64 = 0.05, in [1e-12, 1e12];
+            $($fields)*
+        });
+
+        impl $name {
+            fn config(&mut self, architecture: Architecture, job: &Job) -> Config {
+                Config {
+                    architecture,
+                    dim: self.dim,
+                    seed: self.seed,
+                    window: self.window,
+                    shrink_window: self.shrink_window,
+                    negatives: self.negatives,
+                    negative_sharing: self.negative_sharing,
+                    noise_exponent: self.noise_exponent,
+                    sample: *self.sample.get_or_insert(default_sample(job.corpus.tokens())),
+                    epochs: *self.epochs.get_or_insert(default_epochs(job.corpus.tokens())),
+                    lr: self.lr as f32,
+                }
+            }
+        }
+    };
+}
+
+window_trainer!(
+    /// Skip-gram: each word predicts the words around it, one at a time.
+    SkipGram {}
+);
+
+window_trainer!(
+    /// Continuous bag of words: the mean of a word's context predicts it.
+    CBOW {}
+);
+
+impl Recipe for SkipGram {
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        Ok(Box::new(WindowModel::new(self.config(Architecture::SkipGram, job), job)?))
+    }
+}
+
+impl Recipe for CBOW {
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        Ok(Box::new(WindowModel::new(self.config(Architecture::Cbow, job), job)?))
+    }
+}
