@@ -4,6 +4,7 @@ A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors fro
 """
 
 from . import _native
+from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus
 from ._errors import (
     DataError,
@@ -17,13 +18,17 @@ from ._errors import (
     WordvecWarning,
 )
 from ._native import simd_level
-from ._trainers import CBOW, EpochEnd, SkipGram, Trainer
+from ._trainers import CBOW, LSA, PPMI, EpochEnd, GloVe, SkipGram, Trainer
 from ._vectors import Epoch, Neighbor, Prediction, Vectors, load
 
 __version__ = _native.VERSION
 
 __all__ = [
     "CBOW",
+    "LSA",
+    "PPMI",
+    "Contrast",
+    "Cooccurrence",
     "Corpus",
     "DataError",
     "DivergenceError",
@@ -31,6 +36,7 @@ __all__ = [
     "EpochEnd",
     "Error",
     "FileError",
+    "GloVe",
     "InputTypeError",
     "MissingExtraError",
     "Neighbor",
@@ -41,6 +47,7 @@ __all__ = [
     "UnknownWordError",
     "Vectors",
     "WordvecWarning",
+    "cooccurrence",
     "load",
     "simd_level",
 ]

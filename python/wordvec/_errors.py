@@ -1,8 +1,10 @@
 """Exceptions and warnings. The native module raises them by name."""
 
+import importlib
 import inspect
 import reprlib
 import warnings
+from typing import Any
 
 
 class Error(Exception):
@@ -84,3 +86,12 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "wordvec":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, WordvecWarning, stacklevel=level)
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Import an optional dependency, or say which extra brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        fix = f"pip install '.[{extra}]' in wordvec's checkout, or install it by its own name"
+        raise MissingExtraError(f"this needs {module.partition('.')[0]}: {fix}") from error

@@ -1,20 +1,18 @@
 """The trainers. Their settings, defaults and checks come from the Rust core."""
 
 import inspect
-import json
-import math
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import FrozenInstanceError, dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, Unpack
 
-import numpy as np
-
 from . import _native
+from ._cooccurrence import Cooccurrence, CountingSettings
 from ._corpus import Source, read
 from ._errors import InputTypeError, show
 from ._progress import running
+from ._settings import to_json
 from ._vectors import Vectors
 
 TRAINERS: dict[str, type["Trainer"]] = {}
@@ -63,7 +61,7 @@ class EpochEnd:
 class Trainer:
     """A frozen, checked set of settings, each also an attribute: what to learn.
 
-    This is the base of `SkipGram` and `CBOW`. How to run goes to `fit`.
+    This is the base of `SkipGram`, `GloVe` and the rest. How to run goes to `fit`.
     """
 
     _model: ClassVar[str]
@@ -80,7 +78,7 @@ class Trainer:
     def __init__(self, **settings: Any) -> None:
         if not hasattr(self, "_model"):
             raise InputTypeError("Trainer is only a base class: use one such as SkipGram")
-        native = _native.Trainer(self._model, _to_json(settings))
+        native = _native.Trainer(self._model, to_json(settings))
         vars(self).update(native.settings(), _core=native)
 
     @property
@@ -90,7 +88,7 @@ class Trainer:
 
     def fit(
         self,
-        source: Source,
+        source: "Source | Cooccurrence",
         *,
         threads: int | None = None,
         memory: int | str | None = None,
@@ -101,9 +99,10 @@ class Trainer:
 
         Args:
             source: A text file, a folder, a list of them, any iterable of token lists (it is
-                read once, so a generator will do), or a `Corpus`.
+                read once, so a generator will do), or a `Corpus`. `GloVe` and `PPMI` also take a
+                `Cooccurrence`.
             threads: By default, all cores. With one, the same seed gives the same bits.
-            memory: The budget, in bytes or as "256MB", past which the corpus spills to a
+            memory: The budget, in bytes or as "256MB", past which ids and counts spill to a
                 temporary file. The vocabulary and the model are not part of it.
             progress: Whether to draw bars; by default only on a terminal or in a notebook.
             on_epoch: Called with an `EpochEnd` after each epoch. What it raises ends the run and
@@ -113,7 +112,8 @@ class Trainer:
             raise InputTypeError(f"on_epoch must be a function, not {show(on_epoch)}")
         callback = None if on_epoch is None else partial(_end_epoch, on_epoch)
         with running(threads=threads, memory=memory, progress=progress) as run:
-            return Vectors._wrap(self._core.fit(read(source, run), run, callback))
+            data = source._core if isinstance(source, Cooccurrence) else read(source, run)
+            return Vectors._wrap(self._core.fit(data, run, callback))
 
     if TYPE_CHECKING:
 
@@ -169,23 +169,6 @@ def _help(setting: SettingInfo) -> str:
     return textwrap.fill(line, 88, initial_indent=" " * 4, subsequent_indent=" " * 8)
 
 
-def _to_json(settings: Mapping[str, object]) -> str:
-    """What JSON cannot hold, such as NaN, goes as its `repr`, for the core to refuse by name."""
-
-    def plain(value: object) -> object:
-        if isinstance(value, np.generic):
-            value = value.item()
-        if isinstance(value, float):
-            fits = math.isfinite(value)
-        elif isinstance(value, int):
-            fits = value.bit_length() <= 64
-        else:
-            fits = value is None or isinstance(value, str)
-        return value if fits else show(value)
-
-    return json.dumps({name: plain(value) for name, value in settings.items()})
-
-
 class _CommonSettings(TypedDict, total=False):
     dim: int
     min_count: int
@@ -215,4 +198,51 @@ class CBOW(Trainer, model="cbow"):
     """Continuous bag of words: the mean of a word's context predicts it."""
 
     def __init__(self, **settings: Unpack[_WindowSettings]) -> None:
+        super().__init__(**settings)
+
+
+class _GloVeSettings(CountingSettings, total=False):
+    dim: int
+    seed: int
+    epochs: int
+    lr: float
+    weight_exponent: float
+    x_max: float | None
+
+
+class GloVe(Trainer, model="glove"):
+    """GloVe: dot products plus biases fit the logs of co-occurrence counts.
+
+    The result is w + c; `v.context` is c, and so `v.matrix - v.context` is w.
+    """
+
+    def __init__(self, **settings: Unpack[_GloVeSettings]) -> None:
+        super().__init__(**settings)
+
+
+class _PPMISettings(CountingSettings, total=False):
+    dim: int
+    seed: int
+    shift: float
+    smoothing: float
+    power: float
+    epochs: int
+
+
+class PPMI(Trainer, model="ppmi"):
+    """The truncated SVD of positive pointwise mutual information."""
+
+    def __init__(self, **settings: Unpack[_PPMISettings]) -> None:
+        super().__init__(**settings)
+
+
+class _LSASettings(_CommonSettings, total=False):
+    power: float
+    epochs: int
+
+
+class LSA(Trainer, model="lsa"):
+    """Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights."""
+
+    def __init__(self, **settings: Unpack[_LSASettings]) -> None:
         super().__init__(**settings)

@@ -16,6 +16,7 @@
 #![warn(missing_docs)]
 
 mod control;
+mod cooccur;
 mod corpus;
 mod error;
 mod formats;
@@ -28,13 +29,14 @@ mod train;
 mod vectors;
 
 pub use control::{Control, Progress};
+pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
 pub use corpus::{Corpus, CorpusOptions, Pairs, Sink};
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
 pub use query::{Neighbor, Prediction, Query};
 pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
-pub use train::{CBOW, NegativeSharing, SettingInfo, SkipGram, Trainer};
+pub use train::{CBOW, GloVe, LSA, NegativeSharing, PPMI, SettingInfo, SkipGram, Source, Trainer};
 pub use vectors::{Epoch, Vectors};
 
 /// The instruction set that the kernels use here: "avx512", "avx2", "neon" or "portable".

@@ -72,7 +72,7 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     help="How to save.",
 )
 @threads_option
-@click.option("--memory", metavar="SIZE", help="Budget past which ids spill to disk, as in 256MB.")
+@click.option("--memory", metavar="SIZE", help="Budget past which data spills, as in 256MB.")
 @click.option("--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]")
 @json_option
 def train(

@@ -3,6 +3,7 @@
 mod arguments;
 mod arrays;
 mod control;
+mod cooccur;
 mod corpus;
 mod errors;
 mod keys;
@@ -23,6 +24,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         control::Run,
+        cooccur::Cooccurrence,
         corpus::{Corpus, Pairs},
         simd_level,
         train::{Snapshot, Trainer},

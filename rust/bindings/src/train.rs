@@ -3,12 +3,18 @@
 use crate::arguments::{from_json, to_plain};
 use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
-use crate::{corpus::Corpus, vectors::Vectors};
+use crate::{cooccur::Cooccurrence, corpus::Corpus, vectors::Vectors};
 use pyo3::prelude::*;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
-use wordvec::{Epoch, EpochEnd, Error, FitOptions};
+use wordvec::{Epoch, EpochEnd, Error, FitOptions, Source};
+
+#[derive(FromPyObject)]
+enum Input<'py> {
+    Corpus(PyRef<'py, Corpus>),
+    Cooccurrence(PyRef<'py, Cooccurrence>),
+}
 
 #[pyclass(frozen, module = "wordvec._native")]
 pub struct Trainer(wordvec::Trainer);
@@ -32,16 +38,20 @@ impl Trainer {
     fn fit(
         &self,
         py: Python,
-        corpus: &Corpus,
+        source: Input,
         run: &Run,
         on_epoch: Option<Py<PyAny>>,
     ) -> PyResult<Vectors> {
+        let source: Source = match &source {
+            Input::Corpus(corpus) => (&corpus.0).into(),
+            Input::Cooccurrence(counts) => (&counts.0).into(),
+        };
         let fitted = run.call(py, |control| {
             let mut options = FitOptions::new();
             if let Some(callback) = &on_epoch {
                 options = options.on_epoch(|end| attached(|py| end_epoch(callback.bind(py), end)));
             }
-            self.0.fit_with(&corpus.0, control, options)
+            self.0.fit_with(source, control, options)
         });
         fitted.map(Vectors)
     }

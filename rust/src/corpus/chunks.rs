@@ -7,7 +7,6 @@
 
 use super::vocabulary::{DROPPED, Vocabulary};
 use super::{Corpus, LINE_END};
-use crate::error::{Result, ensure};
 use crate::math::random::{Permutation, Random};
 use std::ops::Range;
 
@@ -86,18 +85,6 @@ impl Chunks {
     /// The number of chunks in an epoch.
     pub fn len(&self) -> usize {
         self.corpus.stream.len().div_ceil(CHUNK_LEN)
-    }
-
-    pub fn require_pairs(&self) -> Result<()> {
-        let kept = |id: &&u32| self.entries[**id as usize].row != DROPPED;
-        let mut lines = self.corpus.stream.split(|&id| id >= LINE_END);
-        ensure!(
-            lines.any(|line| line.iter().filter(kept).nth(1).is_some()),
-            Data,
-            "no context pairs: no line has two words that reach min_count. \
-             Put whole sentences on each line, or lower min_count"
-        );
-        Ok(())
     }
 
     /// Fills `chunk` with the `index`th chunk of an epoch.

@@ -1,6 +1,6 @@
 //! The words of a corpus that a model keeps.
 
-use super::Corpus;
+use super::{Corpus, LINE_END};
 use crate::error::{Result, ensure};
 use crate::io::buffer::Buffer;
 use crate::text::keys::Keys;
@@ -44,6 +44,20 @@ impl Vocabulary {
 
     pub fn len(&self) -> usize {
         self.keys.len()
+    }
+
+    pub fn require_pairs(&self, corpus: &Corpus) -> Result<()> {
+        let kept = |id: &&u32| {
+            self.keys.find_bytes(corpus.keys.bytes(corpus.rows[**id as usize] as usize)).is_some()
+        };
+        let mut lines = corpus.stream.split(|&id| id >= LINE_END);
+        ensure!(
+            lines.any(|line| line.iter().filter(kept).nth(1).is_some()),
+            Data,
+            "no context pairs: no line has two words that reach min_count. \
+             Put whole sentences on each line, or lower min_count"
+        );
+        Ok(())
     }
 
     /// For each id of the corpus's stream, its row here or [`DROPPED`].

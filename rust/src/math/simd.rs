@@ -77,19 +77,26 @@ macro_rules! with_simd {
             #[cfg(target_arch = "aarch64")]
             $crate::math::simd::Cpu::Neon($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::math::simd::Cpu::Avx2($simd) => $simd.vectorize(
+            $crate::math::simd::Cpu::Avx2($simd) => $simd.vectorize($crate::math::simd::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "x86_64")]
-            $crate::math::simd::Cpu::Avx512($simd) => $simd.vectorize(
+            $crate::math::simd::Cpu::Avx512($simd) => $simd.vectorize($crate::math::simd::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
         }
     }};
 }
 pub(crate) use with_simd;
+
+/// Makes a closure `FnOnce` alone. Any other kind is called through a shim that may not be inlined.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn once<R>(body: impl FnOnce() -> R) -> impl FnOnce() -> R {
+    body
+}
 
 /// pulp's operations, and ours on top of them.
 pub trait Lanes: Simd {

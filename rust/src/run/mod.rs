@@ -52,7 +52,7 @@ impl AddAssign for Tally {
 pub(crate) trait Method: Sync {
     fn plan(&self) -> Plan;
 
-    fn start(&self) -> Result<Tensors>;
+    fn start(&self, watch: &Watch) -> Result<Tensors>;
 
     /// Trains some steps of an epoch, counted from 0, advancing `watch` and obeying it.
     fn train(
@@ -122,7 +122,7 @@ pub(crate) fn run(
         label(&mut vectors);
         Ok(vectors)
     };
-    let (mut tensors, mut history) = (control.supervise(|_| method.start())?, Vec::new());
+    let (mut tensors, mut history) = (control.supervise(|watch| method.start(watch))?, Vec::new());
     control.begin("training", plan.unit, Some(plan.units.saturating_mul(plan.epochs as u64)));
     for epoch in 0..plan.epochs {
         history.push(train_epoch(method, &plan, &mut tensors, epoch, control)?);

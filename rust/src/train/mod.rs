@@ -1,15 +1,23 @@
 //! The trainers. Each declares its settings and turns them into a `Method` for the run loop.
 
+mod glove;
 mod hogwild;
+mod job;
 mod settings;
+mod svd;
 mod window;
 
+pub use glove::GloVe;
+pub use job::Source;
 pub use settings::SettingInfo;
+pub use svd::{LSA, PPMI};
 pub use window::{CBOW, NegativeSharing, SkipGram};
 
-use crate::corpus::{Corpus, vocabulary::Vocabulary};
+use crate::corpus::vocabulary::Vocabulary;
+use crate::error::ensure;
 use crate::run::{FitOptions, Method, run};
-use crate::{Control, Error, Result, Vectors};
+use crate::{Control, Cooccurrence, Error, Result, Vectors};
+use job::Job;
 use serde_json::{Map, Value};
 
 /// Below this many tokens, neighbours are mostly noise.
@@ -25,18 +33,16 @@ pub(crate) trait Settings {
     fn vocabulary_limits(&self) -> (u64, Option<usize>);
 }
 
-/// What a trainer is asked to learn from.
-pub(crate) struct Job<'a> {
-    pub corpus: &'a Corpus,
-    pub vocabulary: Vocabulary,
-    pub control: &'a Control<'a>,
-}
-
 /// What is particular to one trainer.
 pub(crate) trait Recipe: Settings {
     /// Checks settings against each other.
     fn check(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether it can train on co-occurrence counts in place of a corpus.
+    fn takes_counts(&self) -> bool {
+        false
     }
 
     /// Fills in the settings that depend on the corpus, and prepares to train.
@@ -81,7 +87,7 @@ macro_rules! trainers {
         }
     };
 }
-trainers!(SkipGram => "skipgram", CBOW => "cbow");
+trainers!(SkipGram => "skipgram", CBOW => "cbow", GloVe => "glove", PPMI => "ppmi", LSA => "lsa");
 
 impl Trainer {
     /// The named model with the given settings and defaults for the rest, checked.
@@ -109,28 +115,55 @@ impl Trainer {
         self.recipe().check()
     }
 
+    /// Takes over the settings that `counts` were made with. One that is neither at its default
+    /// nor theirs is an error, since it would be ignored.
+    fn adopt(&mut self, counts: &Cooccurrence) -> Result<()> {
+        let (own, counted) = (self.settings(), serde_json::json!(counts.options()));
+        for SettingInfo { name, default, .. } in self.describe() {
+            let Some(value) = counted.get(name) else { continue };
+            ensure!(
+                own[name] == default || own[name] == *value,
+                Setting,
+                "{name} is {} here, but the counts were made with {value}: leave it out, or count again",
+                own[name]
+            );
+            self.recipe_mut().set(name, value)?;
+        }
+        Ok(())
+    }
+
     /// Trains with the given threads, callbacks and options.
-    pub fn fit_with(
+    pub fn fit_with<'a>(
         &self,
-        corpus: &Corpus,
+        source: impl Into<Source<'a>>,
         control: &Control,
         options: FitOptions,
     ) -> Result<Vectors> {
         self.check()?;
-        let (min_count, max_vocab) = self.recipe().vocabulary_limits();
-        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, min_count, max_vocab)?;
-        let (mut resolved, job) = (self.clone(), Job { corpus, vocabulary, control });
+        let (source, mut resolved) = (source.into(), self.clone());
+        let vocabulary = match source {
+            Source::Cooccurrence(counts) if self.recipe().takes_counts() => {
+                resolved.adopt(counts)?;
+                counts.vocabulary.clone()
+            }
+            _ => {
+                let (corpus, (min_count, max_vocab)) =
+                    (source.corpus()?, self.recipe().vocabulary_limits());
+                Vocabulary::select(&corpus.keys, &corpus.counts, min_count, max_vocab)?
+            }
+        };
+        let job = Job { source, vocabulary, control };
         let method = resolved.recipe_mut().prepare(&job)?;
-        if corpus.tokens() < LITTLE_TEXT {
+        if source.tokens() < LITTLE_TEXT {
             control.warn(format!(
                 "too little text: {} tokens give vectors that are mostly noise. \
                  Useful ones take a few hundred thousand tokens or more",
-                corpus.tokens()
+                source.tokens()
             ))?;
         }
         run(&*method, control, options, &|vectors| {
             vectors.counts = Some(job.vocabulary.counts.clone());
-            vectors.tokenization = corpus.tokenization.clone();
+            vectors.tokenization = source.tokenization().clone();
             vectors.settings = resolved.settings();
             vectors.settings.insert("model".into(), self.model().into());
         })

@@ -49,6 +49,11 @@ impl Setting for bool {
     type Given = Self;
 }
 
+impl Setting for crate::Weighting {
+    const KIND: &'static str = "str";
+    type Given = Self;
+}
+
 impl<T: Setting> Setting for Option<T> {
     const KIND: &'static str = T::KIND;
     type Given = T;
@@ -117,18 +122,18 @@ macro_rules! trainer {
             })*
 
             /// Trains on all cores.
-            pub fn fit(&self, corpus: &$crate::Corpus) -> $crate::Result<$crate::Vectors> {
-                self.fit_with(corpus, &$crate::Control::new(), $crate::FitOptions::new())
+            pub fn fit<'a>(&self, source: impl Into<$crate::Source<'a>>) -> $crate::Result<$crate::Vectors> {
+                self.fit_with(source, &$crate::Control::new(), $crate::FitOptions::new())
             }
 
             /// Trains with the given threads, callbacks and options.
-            pub fn fit_with(
+            pub fn fit_with<'a>(
                 &self,
-                corpus: &$crate::Corpus,
+                source: impl Into<$crate::Source<'a>>,
                 control: &$crate::Control,
                 options: $crate::FitOptions,
             ) -> $crate::Result<$crate::Vectors> {
-                $crate::Trainer::from(self.clone()).fit_with(corpus, control, options)
+                $crate::Trainer::from(self.clone()).fit_with(source, control, options)
             }
         }
 

@@ -58,8 +58,8 @@ struct WindowModel {
 impl WindowModel {
     fn new(config: Config, job: &Job) -> Result<Self> {
         let chunks =
-            Chunks::new(job.corpus, &job.vocabulary, config.sample, config.window, config.seed);
-        chunks.require_pairs()?;
+            Chunks::new(job.corpus()?, &job.vocabulary, config.sample, config.window, config.seed);
+        job.vocabulary.require_pairs(job.corpus()?)?;
         let noise = Noise::new(chunks.counts(), &config);
         let (keys, threads) = (job.vocabulary.keys.clone(), job.control.thread_count());
         Ok(Self { config, cpu: Cpu::current(), threads, keys, chunks, noise })
@@ -85,7 +85,7 @@ impl Method for WindowModel {
         }
     }
 
-    fn start(&self) -> Result<Tensors> {
+    fn start(&self, _: &Watch) -> Result<Tensors> {
         let (words, dim) = (self.keys.len(), self.config.dim);
         let random = Random::new(self.config.seed, "input");
         let input = Matrix::uniform(words, dim, 1.0 / dim as f32, &random)?;

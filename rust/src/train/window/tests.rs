@@ -145,7 +145,8 @@ fn model(architecture: Architecture, negative_sharing: NegativeSharing) -> Windo
         epochs: 1,
         lr: RATE,
     };
-    WindowModel::new(config, &Job { corpus: &corpus, vocabulary, control: &control }).unwrap()
+    WindowModel::new(config, &Job { source: (&corpus).into(), vocabulary, control: &control })
+        .unwrap()
 }
 
 /// Trains the given centres of the sentence from `start`.

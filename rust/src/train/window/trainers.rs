@@ -53,8 +53,8 @@ macro_rules! window_trainer {
                     negatives: self.negatives,
                     negative_sharing: self.negative_sharing,
                     noise_exponent: self.noise_exponent,
-                    sample: *self.sample.get_or_insert(default_sample(job.corpus.tokens())),
-                    epochs: *self.epochs.get_or_insert(default_epochs(job.corpus.tokens())),
+                    sample: *self.sample.get_or_insert(default_sample(job.source.tokens())),
+                    epochs: *self.epochs.get_or_insert(default_epochs(job.source.tokens())),
                     lr: self.lr as f32,
                 }
             }

@@ -1,0 +1,223 @@
+//! Counting without a hash table or a sort: each word has a list of its positions, and one thread
+//! sums a whole row at a time into a dense array.
+//!
+//! Text too long to index within the budget is counted in slices, whose rows are then merged.
+//! Weights are summed in fixed point, so neither slices nor threads change a bit of the result.
+
+use super::sparse::{BAND_ENTRIES, Entry, Sparse, SparseBuilder, bands, map_rows};
+use super::{CooccurrenceOptions, Weighting};
+use crate::control::Watch;
+use crate::corpus::vocabulary::{DROPPED, Vocabulary};
+use crate::corpus::{Corpus, LINE_END};
+use crate::error::Result;
+use crate::io::{buffer::Buffer, spool::Spool};
+use crate::math::simd::prefetch;
+use bytemuck::{Pod, Zeroable};
+use std::{ops::Range, sync::Mutex};
+
+/// Weight 1 in fixed point. A cell holds up to 1.7e10.
+const ONE: u64 = 1 << 30;
+/// However small the budget, a slice has this many tokens, and the text at most `MAX_SLICES`.
+const MIN_SLICE: usize = 256;
+const MAX_SLICES: usize = 512;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Cell {
+    row: u32,
+    column: u32,
+    sum: u64,
+}
+
+/// Runs on the current pool, and advances `watch` by each token counted.
+pub fn count(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    options: &CooccurrenceOptions,
+    budget: usize,
+    watch: &Watch,
+) -> Result<Sparse> {
+    let text = kept_text(corpus, vocabulary, budget / 4, watch)?;
+    let reach = options.window.min(corpus.line_lengths().max().unwrap_or(0));
+    let weight = |distance: u64| match options.weighting {
+        Weighting::Harmonic => ((ONE + distance / 2) / distance).max(1),
+        Weighting::Uniform => ONE,
+    };
+    let weights = (1..=reach as u64).map(weight).collect();
+    let counter = Counter { text: &text, weights, symmetric: options.symmetric, vocabulary, watch };
+
+    let mut matrix = SparseBuilder::new(budget / 3);
+    let mut push_row = |cells: &[Cell]| {
+        let entry = |cell: &Cell| Entry {
+            column: cell.column,
+            value: (cell.sum as f64 / ONE as f64) as f32,
+        };
+        matrix.push_row(&cells.iter().map(entry).collect::<Vec<_>>())
+    };
+    let slice_len = (budget / 4 / size_of::<u32>())
+        .max(text.len() / MAX_SLICES)
+        .clamp(MIN_SLICE, u32::MAX as usize);
+    if text.len() <= slice_len {
+        counter.count_slice(0..text.len(), &mut push_row)?;
+    } else {
+        // All slices share one file, so their number is not limited by that of open files.
+        let (mut spilled, mut runs) = (Spool::new(0), Vec::new());
+        for start in (0..text.len()).step_by(slice_len) {
+            let first = spilled.len();
+            counter.count_slice(start..text.len().min(start + slice_len), &mut |cells| {
+                spilled.extend(cells)
+            })?;
+            runs.push(first..spilled.len());
+        }
+        let spilled = spilled.finish()?;
+        let runs: Vec<&[Cell]> = runs.into_iter().map(|run| &spilled[run]).collect();
+        let merge = |row: usize, sums: &mut RowSums| {
+            for run in &runs {
+                let rest = &run[run.partition_point(|cell| (cell.row as usize) < row)..];
+                let own = rest.iter().take_while(|cell| cell.row as usize == row);
+                sums.add(own.map(|cell| (cell.column, cell.sum)));
+            }
+        };
+        counter.sum_rows(|row| vocabulary.counts[row] as usize, merge, &mut push_row)?;
+    }
+    matrix.finish(vocabulary.len())
+}
+
+/// The stream as the model's rows, without rare words, which go before windows form.
+fn kept_text(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    budget: usize,
+    watch: &Watch,
+) -> Result<Buffer<u32>> {
+    let (rows, mut text) = (vocabulary.rows_of(corpus), Spool::new(budget));
+    for ids in corpus.stream.chunks(1 << 16) {
+        watch.check()?;
+        let mapped = ids.iter().map(|&id| rows.get(id as usize).copied().unwrap_or(LINE_END));
+        text.extend(&mapped.filter(|&row| row != DROPPED).collect::<Vec<_>>())?;
+    }
+    text.finish()
+}
+
+struct Counter<'a> {
+    text: &'a [u32],
+    /// By distance, from 1.
+    weights: Vec<u64>,
+    symmetric: bool,
+    vocabulary: &'a Vocabulary,
+    watch: &'a Watch,
+}
+
+type RowSink<'a> = &'a mut dyn FnMut(&[Cell]) -> Result<()>;
+
+impl Counter<'_> {
+    /// Counts the windows whose centres are in `slice`.
+    fn count_slice(&self, slice: Range<usize>, sink: RowSink) -> Result<()> {
+        let (starts, places) = self.index(&self.text[slice.clone()])?;
+        let places_of = |row: usize| &places[starts[row] as usize..starts[row + 1] as usize];
+        let count_row = |row: usize, sums: &mut RowSums| {
+            let (places, reach) = (places_of(row), self.weights.len().min(15));
+            for (index, &place) in places.iter().enumerate() {
+                if let Some(&coming) = places.get(index + 8) {
+                    let centre = self.text.as_ptr().wrapping_add(slice.start + coming as usize);
+                    prefetch(centre.wrapping_sub(reach));
+                    prefetch(centre.wrapping_add(reach));
+                }
+                // A common word's row takes long; `map_rows` turns a stop into the error.
+                if self.watch.check().is_err() {
+                    return;
+                }
+                let (left, right) = self.text.split_at(slice.start + place as usize);
+                sums.add(self.weighted(left.iter().rev()));
+                if self.symmetric {
+                    sums.add(self.weighted(right[1..].iter()));
+                }
+            }
+            self.watch.advance(places.len() as u64);
+        };
+        self.sum_rows(|row| places_of(row).len(), count_row, sink)
+    }
+
+    #[inline]
+    fn weighted<'a>(
+        &'a self,
+        outwards: impl Iterator<Item = &'a u32>,
+    ) -> impl Iterator<Item = (u32, u64)> {
+        outwards.copied().zip(self.weights.iter().copied()).take_while(|&(row, _)| row != LINE_END)
+    }
+
+    /// The positions of each row in `text`: where each row's list starts, and the lists.
+    fn index(&self, text: &[u32]) -> Result<(Vec<u32>, Vec<u32>)> {
+        let mut starts = vec![0u32; self.vocabulary.len() + 1];
+        text.iter().filter(|&&row| row != LINE_END).for_each(|&row| starts[row as usize + 1] += 1);
+        (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        let (mut next, mut places) = (starts.clone(), vec![0; text.len()]);
+        for (place, &row) in text.iter().enumerate().filter(|(_, row)| **row != LINE_END) {
+            self.watch.check()?;
+            places[next[row as usize] as usize] = place as u32;
+            next[row as usize] += 1;
+        }
+        Ok((starts, places))
+    }
+
+    /// Has `fill` sum each row, and passes the rows on in order. `uses` bounds a row's size.
+    fn sum_rows(
+        &self,
+        uses: impl Fn(usize) -> usize,
+        fill: impl Fn(usize, &mut RowSums) + Sync,
+        sink: RowSink,
+    ) -> Result<()> {
+        let words = self.vocabulary.len();
+        let bands = bands(words, BAND_ENTRIES, |row| {
+            uses(row).saturating_mul(2 * self.weights.len()).min(words)
+        });
+        let scratch: Vec<_> =
+            (0..rayon::current_num_threads()).map(|_| Mutex::new(RowSums::new(words))).collect();
+        let sum_row = |row: usize| {
+            let own = &scratch[rayon::current_thread_index().unwrap_or(0)];
+            let mut sums = own.lock().expect("only this thread takes the lock");
+            fill(row, &mut sums);
+            sums.take(row as u32)
+        };
+        map_rows(&bands, self.watch, sum_row, |_, cells| sink(&cells))?;
+        self.watch.check()
+    }
+}
+
+/// One dense row, which remembers the columns in use so that emptying it costs no more than they do.
+#[repr(align(128))]
+struct RowSums {
+    sums: Vec<u64>,
+    used: Vec<u32>,
+    len: usize,
+}
+
+impl RowSums {
+    fn new(columns: usize) -> Self {
+        Self { sums: vec![0; columns], used: vec![0; columns + 1], len: 0 }
+    }
+
+    #[inline]
+    fn add(&mut self, weights: impl Iterator<Item = (u32, u64)>) {
+        let (sums, used, mut len) = (&mut self.sums[..], &mut self.used[..], self.len);
+        for (column, weight) in weights {
+            let sum = &mut sums[column as usize];
+            // Always written and only sometimes kept: a branch here would be mispredicted.
+            used[len] = column;
+            len += usize::from(*sum == 0);
+            *sum = sum.saturating_add(weight);
+        }
+        self.len = len;
+    }
+
+    fn take(&mut self, row: u32) -> Vec<Cell> {
+        let used = &mut self.used[..std::mem::take(&mut self.len)];
+        used.sort_unstable();
+        let take = |&column: &u32| Cell {
+            row,
+            column,
+            sum: std::mem::take(&mut self.sums[column as usize]),
+        };
+        used.iter().map(take).collect()
+    }
+}

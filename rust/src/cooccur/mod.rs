@@ -1,0 +1,209 @@
+//! How often words occur near each other.
+
+mod count;
+pub(crate) mod sparse;
+mod statistics;
+
+use crate::Control;
+use crate::corpus::{Corpus, vocabulary::Vocabulary};
+use crate::error::{Result, ensure};
+use crate::io::tensors::{TensorFile, TensorWriter};
+use crate::text::{key::Key, keys::Keys, tokenizer::Tokenization};
+use serde::{Deserialize, Serialize};
+use sparse::Sparse;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, path::Path};
+
+const FILE_KIND: &str = "cooccurrence";
+
+/// What a pair of words in one window adds to their count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Weighting {
+    /// 1/d at distance d, as in GloVe.
+    Harmonic,
+    /// 1 at any distance.
+    Uniform,
+}
+
+/// How to count co-occurrences.
+///
+/// ```
+/// use wordvec::{Control, CooccurrenceOptions, Corpus};
+///
+/// let corpus = Corpus::from_tokens(["we sat on the bank of the river".split(' ')])?;
+/// let counts = CooccurrenceOptions::new().window(2).min_count(1).count(&corpus, &Control::new())?;
+/// assert_eq!(counts.get("bank", "the")?, 1.5);
+/// # Ok::<(), wordvec::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CooccurrenceOptions {
+    pub(crate) window: usize,
+    pub(crate) weighting: Weighting,
+    pub(crate) symmetric: bool,
+    pub(crate) min_count: u64,
+    pub(crate) max_vocab: Option<usize>,
+}
+
+impl Default for CooccurrenceOptions {
+    fn default() -> Self {
+        Self {
+            window: 10,
+            weighting: Weighting::Harmonic,
+            symmetric: true,
+            min_count: 5,
+            max_vocab: None,
+        }
+    }
+}
+
+impl CooccurrenceOptions {
+    /// GloVe's defaults: 10 words to each side, weighted by 1/d, of words seen 5 times.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The most words on each side that count as context.
+    pub fn window(self, window: usize) -> Self {
+        Self { window, ..self }
+    }
+
+    /// What a pair adds.
+    pub fn weighting(self, weighting: Weighting) -> Self {
+        Self { weighting, ..self }
+    }
+
+    /// If false, only the words to the left of a word are its context.
+    pub fn symmetric(self, symmetric: bool) -> Self {
+        Self { symmetric, ..self }
+    }
+
+    /// Words that occur fewer times are removed before windows form.
+    pub fn min_count(self, min_count: u64) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// Keep at most this many of the commonest words.
+    pub fn max_vocab(self, max_vocab: usize) -> Self {
+        Self { max_vocab: Some(max_vocab), ..self }
+    }
+
+    /// Counts in parallel. Cells past the memory budget spill to disk, with the same result.
+    pub fn count(&self, corpus: &Corpus, control: &Control) -> Result<Cooccurrence> {
+        ensure!(self.window >= 1, Setting, "window must be at least 1, not 0");
+        ensure!(
+            self.max_vocab.is_none_or(|most| most >= 2),
+            Setting,
+            "max_vocab must be at least 2"
+        );
+        let vocabulary =
+            Vocabulary::select(&corpus.keys, &corpus.counts, self.min_count, self.max_vocab)?;
+        self.count_words(corpus, vocabulary, control)
+    }
+
+    pub(crate) fn count_words(
+        &self,
+        corpus: &Corpus,
+        vocabulary: Vocabulary,
+        control: &Control,
+    ) -> Result<Cooccurrence> {
+        vocabulary.require_pairs(corpus)?;
+        let tokens = vocabulary.keys.iter().filter_map(|word| corpus.keys.find_bytes(word));
+        control.begin("counting", "tokens", Some(tokens.map(|row| corpus.counts[row]).sum()));
+        let budget = control.budget();
+        let matrix =
+            control.supervise(|watch| count::count(corpus, &vocabulary, self, budget, watch))?;
+        control.report()?;
+        Ok(Cooccurrence {
+            vocabulary,
+            matrix,
+            options: self.clone(),
+            tokenization: corpus.tokenization.clone(),
+            tokens: corpus.tokens(),
+            margins: Arc::default(),
+        })
+    }
+}
+
+/// A sparse table of words by context words. `GloVe` and `PPMI` can train on it directly.
+#[derive(Clone)]
+pub struct Cooccurrence {
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) matrix: Sparse,
+    pub(crate) options: CooccurrenceOptions,
+    pub(crate) tokenization: Tokenization,
+    pub(crate) tokens: u64,
+    margins: Arc<OnceLock<statistics::Margins>>,
+}
+
+impl Cooccurrence {
+    /// The words of the rows, which are also those of the columns, commonest first.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = Key> {
+        (0..self.vocabulary.len()).map(|row| self.vocabulary.keys.key(row))
+    }
+
+    /// The number of cells that are not zero.
+    pub fn cells(&self) -> usize {
+        self.matrix.entries().len()
+    }
+
+    /// How the cells were counted.
+    pub fn options(&self) -> &CooccurrenceOptions {
+        &self.options
+    }
+
+    /// Writes the table atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut out = TensorWriter::new(FILE_KIND);
+        self.vocabulary.keys.write("keys", &mut out);
+        out.list("counts", &self.vocabulary.counts);
+        self.matrix.write(&mut out);
+        out.field("options", &self.options);
+        out.field("tokenization", &self.tokenization);
+        out.field("tokens", &self.tokens);
+        out.save(path.as_ref())
+    }
+
+    /// Maps a file that [`save`](Self::save) wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let file = TensorFile::open(path.as_ref(), FILE_KIND)?;
+        let vocabulary =
+            Vocabulary { keys: Keys::read("keys", &file)?, counts: file.list("counts")? };
+        file.require(vocabulary.counts.len() == vocabulary.len(), "its tensors differ in shape")?;
+        Ok(Self {
+            matrix: Sparse::read(&file, vocabulary.len())?,
+            vocabulary,
+            options: file.field("options")?,
+            tokenization: file.field("tokenization")?,
+            tokens: file.field("tokens")?,
+            margins: Arc::default(),
+        })
+    }
+}
+
+impl fmt::Debug for Cooccurrence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cooccurrence({} words, {} cells)", self.vocabulary.len(), self.cells())
+    }
+}
+
+/// A square matrix in compressed sparse rows, as SciPy and others take it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CompressedRows {
+    /// Where each row starts in `columns` and `values`, and where the last one ends.
+    pub starts: Vec<u64>,
+    /// Each cell's column; rising within a row.
+    pub columns: Vec<u32>,
+    /// Each cell's value.
+    pub values: Vec<f32>,
+}
+
+impl CompressedRows {
+    fn of(matrix: &Sparse) -> Self {
+        let (columns, values) =
+            matrix.entries().iter().map(|entry| (entry.column, entry.value)).unzip();
+        Self { starts: matrix.starts().into(), columns, values }
+    }
+}

@@ -1,0 +1,175 @@
+//! GloVe (Pennington et al. 2014): weighted least squares on the logs of co-occurrence counts.
+//!
+//! Cells lie in a square grid of blocks, by row and column modulo its side. The blocks of one
+//! diagonal share no row and no column, so threads never race and any number give the same bits.
+
+mod grid;
+mod kernel;
+
+use super::settings::trainer;
+use super::{Job, Recipe};
+use crate::Result;
+use crate::control::Watch;
+use crate::cooccur::{CooccurrenceOptions, Weighting};
+use crate::math::random::{Permutation, Random};
+use crate::math::{dense, matrix::Matrix, simd::Cpu};
+use crate::run::{Method, Plan, Tally, Tensors};
+use crate::text::keys::Keys;
+use crate::vectors::{Table, Vectors};
+use grid::{Grid, SIDE};
+use kernel::{Block, Objective, STATE_LEN};
+use rayon::prelude::*;
+use std::ops::Range;
+
+trainer!(
+    /// GloVe: dot products plus biases fit the logs of co-occurrence counts.
+    GloVe {
+        /// The most words on each side that count as context.
+        window: usize = 10, in [1, 1e18];
+        /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
+        weighting: Weighting = Weighting::Harmonic;
+        /// If false, only the words to the left of a word are its context.
+        symmetric: bool = true;
+        /// Passes over the counts.
+        epochs: usize = 15, in [1, 1e6];
+        /// The learning rate that AdaGrad scales down.
+        lr: f64 = 0.15, in [1e-12, 1e12];
+        /// A cell with count x weighs (x / x_max) to this power, at most 1.
+        weight_exponent: f64 = 0.75, in [0, 2];
+        /// The count from which a cell has full weight. By default 10, rising to 100 at a billion
+        /// tokens.
+        x_max: Option<f64> = None, in [1e-6, 1e12];
+    }
+);
+
+impl Recipe for GloVe {
+    fn takes_counts(&self) -> bool {
+        true
+    }
+
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        let counting = CooccurrenceOptions::new().window(self.window).weighting(self.weighting);
+        let counts = job.cooccurrence(&counting.symmetric(self.symmetric))?;
+        // The authors use 10 on 17 million tokens, and 100 on billions.
+        let x_max = *self
+            .x_max
+            .get_or_insert((counts.tokens as f64 / 1e5).sqrt().clamp(10.0, 100.0).floor());
+        let (budget, random) = (job.control.budget() / 3, Random::new(self.seed, "rows"));
+        let grid =
+            job.control.supervise(|watch| Grid::new(&counts.matrix, budget, random, watch))?;
+        let objective = Objective {
+            log_x_max: x_max.ln() as f32,
+            exponent: self.weight_exponent as f32,
+            rate: self.lr as f32,
+        };
+        let keys = job.vocabulary.keys.clone();
+        Ok(Box::new(Model { settings: self.clone(), objective, grid, keys, tokens: counts.tokens }))
+    }
+}
+
+struct Model {
+    settings: GloVe,
+    objective: Objective,
+    grid: Grid,
+    keys: Keys,
+    tokens: u64,
+}
+
+impl Model {
+    /// The rows of one block, with a spare one at the end that pads short tiles.
+    fn block_rows(&self) -> usize {
+        self.keys.len().div_ceil(SIDE) + 1
+    }
+
+    /// Where a word's row is: each block's rows lie together.
+    fn place(&self, word: usize) -> usize {
+        word % SIDE * self.block_rows() + word / SIDE
+    }
+
+    fn blocks<'a>(&self, vectors: &'a mut Matrix, states: &'a mut Matrix) -> Vec<Block<'a>> {
+        let (dim, stride, state_stride) = (vectors.dim(), vectors.stride(), states.stride());
+        let parts = vectors.padded_mut().chunks_mut(self.block_rows() * stride);
+        let parts = parts.zip(states.padded_mut().chunks_mut(state_stride));
+        parts.map(|(vectors, states)| Block::new(vectors, states, dim)).collect()
+    }
+}
+
+impl Method for Model {
+    fn plan(&self) -> Plan {
+        Plan {
+            epochs: self.settings.epochs,
+            steps: SIDE,
+            round: 4,
+            unit: "cells",
+            units: self.grid.cells(),
+            // An untrained cell's loss is at most the square of its log count.
+            loss_ceiling: 1e3,
+        }
+    }
+
+    fn start(&self, _: &Watch) -> Result<Tensors> {
+        let (rows, dim) = (self.block_rows(), self.settings.dim);
+        let vectors = |side| {
+            Matrix::uniform(
+                SIDE * rows,
+                dim,
+                0.5 / dim as f32,
+                &Random::new(self.settings.seed, side),
+            )
+        };
+        let states = || Matrix::zeros(SIDE, rows * STATE_LEN);
+        Ok(vec![
+            ("word", vectors("word")?),
+            ("word_state", states()?),
+            ("context", vectors("context")?),
+            ("context_state", states()?),
+        ])
+    }
+
+    fn train(
+        &self,
+        tensors: &mut Tensors,
+        epoch: usize,
+        steps: Range<usize>,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let [(_, word), (_, word_state), (_, context), (_, context_state)] = &mut tensors[..]
+        else {
+            unreachable!("see `start`")
+        };
+        let order =
+            Permutation::new(SIDE, Random::new(self.settings.seed, "order").branch(epoch as u64));
+        let mut total =
+            Tally { tokens: if steps.end == SIDE { self.tokens } else { 0 }, ..Tally::default() };
+        for shift in steps.map(|step| order.at(step)) {
+            let (words, mut contexts) =
+                (self.blocks(word, word_state), self.blocks(context, context_state));
+            contexts.rotate_left(shift);
+            let diagonal = words.into_par_iter().zip(contexts).enumerate().with_max_len(1);
+            let tallies = diagonal.map(|(index, (mut words, mut contexts))| {
+                let runs = self.grid.runs(index, (index + shift) % SIDE);
+                let tally =
+                    self.objective.train(Cpu::current(), &mut words, &mut contexts, runs, watch)?;
+                watch.advance(tally.examples);
+                Ok(tally)
+            });
+            tallies.collect::<Result<Vec<_>>>()?.into_iter().for_each(|tally| total += tally);
+        }
+        Ok(total)
+    }
+
+    fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
+        let mut sides = tensors.into_iter().step_by(2).map(|(_, side)| {
+            let rows = (0..self.keys.len()).map(|word| side.row(self.place(word)));
+            rows.collect::<Vec<_>>().concat()
+        });
+        let (Some(mut sum), Some(context)) = (sides.next(), sides.next()) else {
+            unreachable!("see `start`")
+        };
+        dense::add_scaled(&mut sum, 1.0, &context);
+        let dim = self.settings.dim;
+        let mut vectors = Vectors::from_parts(self.keys.clone(), Table::new(sum.into(), dim));
+        vectors.context = Some(Table::new(context.into(), dim));
+        Ok(vectors)
+    }
+}

@@ -1,0 +1,75 @@
+//! What a trainer is asked to learn from.
+
+use crate::cooccur::{Cooccurrence, CooccurrenceOptions};
+use crate::corpus::{Corpus, vocabulary::Vocabulary};
+use crate::text::tokenizer::Tokenization;
+use crate::{Control, Error, Result};
+
+/// What `fit` takes. References to a corpus and to counts convert into it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Source<'a> {
+    /// Text, for any trainer.
+    Corpus(&'a Corpus),
+    /// Counts, for `GloVe` and `PPMI`. The settings that they were counted with apply.
+    Cooccurrence(&'a Cooccurrence),
+}
+
+impl<'a> From<&'a Corpus> for Source<'a> {
+    fn from(corpus: &'a Corpus) -> Self {
+        Self::Corpus(corpus)
+    }
+}
+
+impl<'a> From<&'a Cooccurrence> for Source<'a> {
+    fn from(counts: &'a Cooccurrence) -> Self {
+        Self::Cooccurrence(counts)
+    }
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn tokens(self) -> u64 {
+        match self {
+            Self::Corpus(corpus) => corpus.tokens(),
+            Self::Cooccurrence(counts) => counts.tokens,
+        }
+    }
+
+    pub(crate) fn tokenization(self) -> &'a Tokenization {
+        match self {
+            Self::Corpus(corpus) => &corpus.tokenization,
+            Self::Cooccurrence(counts) => &counts.tokenization,
+        }
+    }
+
+    pub(crate) fn corpus(self) -> Result<&'a Corpus> {
+        match self {
+            Self::Corpus(corpus) => Ok(corpus),
+            Self::Cooccurrence(_) => Err(Error::InputType(
+                "only GloVe and PPMI train on counts: give this trainer the corpus".into(),
+            )),
+        }
+    }
+}
+
+pub(crate) struct Job<'a> {
+    pub source: Source<'a>,
+    pub vocabulary: Vocabulary,
+    pub control: &'a Control<'a>,
+}
+
+impl Job<'_> {
+    pub fn corpus(&self) -> Result<&Corpus> {
+        self.source.corpus()
+    }
+
+    /// The counts that were given, or else the corpus counted by `options`.
+    pub fn cooccurrence(&self, options: &CooccurrenceOptions) -> Result<Cooccurrence> {
+        match self.source {
+            Source::Corpus(corpus) => {
+                options.count_words(corpus, self.vocabulary.clone(), self.control)
+            }
+            Source::Cooccurrence(counts) => Ok(counts.clone()),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Methods that factor a weighted matrix of counts: PPMI and LSA.
+
+mod iteration;
+
+use super::settings::trainer;
+use super::{Job, Recipe};
+use crate::control::Watch;
+use crate::cooccur::sparse::{Entry, Sparse, SparseBuilder};
+use crate::cooccur::{CooccurrenceOptions, Weighting};
+use crate::corpus::vocabulary::{DROPPED, Vocabulary};
+use crate::corpus::{Corpus, LINE_END};
+use crate::error::{Result, ensure};
+use crate::run::Method;
+use iteration::{Config, TruncatedSvd};
+
+trainer!(
+    /// The truncated SVD of positive pointwise mutual information (Levy et al. 2015).
+    PPMI {
+        /// The most words on each side that count as context.
+        window: usize = 5, in [1, 1e18];
+        /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
+        weighting: Weighting = Weighting::Harmonic;
+        /// If false, only the words to the left of a word are its context.
+        symmetric: bool = true;
+        /// The log of this is taken from each PMI, as skip-gram does with its negatives.
+        shift: f64 = 1.0, in [1e-6, 1e12];
+        /// Context counts are raised to this power, so that rare contexts weigh less; 1 is off.
+        smoothing: f64 = 0.75, in [0, 1];
+        /// The vectors are scaled by the singular values to this power.
+        power: f64 = 0.5, in [0, 2];
+        /// Power iterations of the randomised SVD.
+        epochs: usize = 6, in [2, 1e6];
+    }
+);
+
+trainer!(
+    /// Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights.
+    LSA {
+        /// The vectors are scaled by the singular values to this power.
+        power: f64 = 0.5, in [0, 2];
+        /// Power iterations of the randomised SVD.
+        epochs: usize = 6, in [2, 1e6];
+    }
+);
+
+impl Recipe for PPMI {
+    fn takes_counts(&self) -> bool {
+        true
+    }
+
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        let &mut Self { dim, seed, power, epochs, .. } = self;
+        require_rank(dim, job.vocabulary.len(), "words")?;
+        let counting = CooccurrenceOptions::new().window(self.window).weighting(self.weighting);
+        let counts = job.cooccurrence(&counting.symmetric(self.symmetric))?;
+        let matrix = counts.positive_pmi(self.shift, self.smoothing, job.control)?;
+        drop(counts);
+        let budget = job.control.budget() / 4;
+        let transposed = job.control.supervise(|watch| matrix.transpose(budget, watch))?;
+        let config = Config { dim, seed, power, epochs, columns_are_words: true };
+        Ok(Box::new(TruncatedSvd::new(matrix, transposed, config, job)))
+    }
+}
+
+impl Recipe for LSA {
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        let &mut Self { dim, seed, power, epochs, .. } = self;
+        let (corpus, vocabulary, budget) =
+            (job.corpus()?, &job.vocabulary, job.control.budget() / 4);
+        ensure!(corpus.lines() <= u32::MAX.into(), Data, "LSA takes at most {} lines", u32::MAX);
+        require_rank(dim, vocabulary.len(), "words")?;
+        require_rank(dim, corpus.lines() as usize, "lines, which are LSA's documents")?;
+        let (matrix, transposed) = job.control.supervise(|watch| {
+            let by_line =
+                log_entropy(&term_counts(corpus, vocabulary, budget, watch)?, budget, watch)?;
+            Ok((by_line.transpose(budget, watch)?, by_line))
+        })?;
+        let config = Config { dim, seed, power, epochs, columns_are_words: false };
+        Ok(Box::new(TruncatedSvd::new(matrix, transposed, config, job)))
+    }
+}
+
+fn require_rank(dim: usize, limit: usize, what: &str) -> Result<()> {
+    ensure!(
+        dim <= limit,
+        Setting,
+        "dim={dim} is above the limit of {limit}, the number of {what}: lower dim"
+    );
+    Ok(())
+}
+
+/// How often each line holds each word.
+fn term_counts(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    budget: usize,
+    watch: &Watch,
+) -> Result<Sparse> {
+    let (rows, mut matrix) = (vocabulary.rows_of(corpus), SparseBuilder::new(budget));
+    let (mut counts, mut words) = (vec![0u64; vocabulary.len()], Vec::new());
+    for &id in corpus.stream.iter() {
+        watch.check()?;
+        if id >= LINE_END {
+            words.sort_unstable();
+            let entry = |column: u32| Entry {
+                column,
+                value: std::mem::take(&mut counts[column as usize]) as f32,
+            };
+            matrix.push_row(&words.drain(..).map(entry).collect::<Vec<_>>())?;
+        } else if let row = rows[id as usize]
+            && row != DROPPED
+        {
+            words.extend((counts[row as usize] == 0).then_some(row));
+            counts[row as usize] += 1;
+        }
+    }
+    matrix.finish(vocabulary.len())
+}
+
+/// log(1 + count) times one less the word's entropy over the lines, relative to log(lines + 1).
+fn log_entropy(counts: &Sparse, budget: usize, watch: &Watch) -> Result<Sparse> {
+    let mut sums = vec![(0.0, 0.0); counts.columns()];
+    for entry in counts.entries() {
+        let (count, (total, with_log)) = (f64::from(entry.value), &mut sums[entry.column as usize]);
+        *total += count;
+        *with_log += if count > 1.0 { count * count.ln() } else { 0.0 };
+    }
+    let most = (counts.rows() as f64).ln_1p();
+    let weight =
+        |&(total, with_log): &(f64, f64)| (1.0 - (total.ln() - with_log / total) / most) as f32;
+    let weights: Vec<f32> = sums.iter().map(weight).collect();
+    counts.reweigh(budget, watch, |_, entry| entry.value.ln_1p() * weights[entry.column as usize])
+}
