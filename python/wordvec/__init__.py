@@ -18,7 +18,7 @@ from ._errors import (
     WordvecWarning,
 )
 from ._native import simd_level
-from ._trainers import CBOW, LSA, PPMI, EpochEnd, GloVe, SkipGram, Trainer
+from ._trainers import CBOW, LSA, NNLM, PPMI, EpochEnd, FastText, GloVe, SkipGram, Trainer
 from ._vectors import Epoch, Neighbor, Prediction, Vectors, load
 
 __version__ = _native.VERSION
@@ -26,6 +26,7 @@ __version__ = _native.VERSION
 __all__ = [
     "CBOW",
     "LSA",
+    "NNLM",
     "PPMI",
     "Contrast",
     "Cooccurrence",
@@ -35,6 +36,7 @@ __all__ = [
     "Epoch",
     "EpochEnd",
     "Error",
+    "FastText",
     "FileError",
     "GloVe",
     "InputTypeError",

@@ -41,11 +41,13 @@ class EpochEnd:
         number: The epoch that has just ended, from 1.
         loss: Its mean loss.
         tokens: The tokens that it read, before subsampling.
+        perplexity: NNLM's, on the text that it held out; otherwise None.
     """
 
     number: int
     loss: float
     tokens: int
+    perplexity: float | None
     _snapshot: _native.Snapshot = field(repr=False, compare=False)
     _stopped: bool = field(default=False, repr=False, compare=False)
 
@@ -144,12 +146,10 @@ class Trainer:
 
 def _end_epoch(
     on_epoch: Callable[[EpochEnd], object],
-    number: int,
-    loss: float,
-    tokens: int,
+    epoch: tuple[int, float, int, float | None],
     snapshot: _native.Snapshot,
 ) -> bool:
-    event = EpochEnd(number, loss, tokens, snapshot)
+    event = EpochEnd(*epoch, snapshot)
     on_epoch(event)
     return event._stopped
 
@@ -179,6 +179,7 @@ class _CommonSettings(TypedDict, total=False):
 class _WindowSettings(_CommonSettings, total=False):
     window: int
     shrink_window: bool
+    loss: Literal["negative", "hierarchical", "softmax"]
     negatives: int
     negative_sharing: Literal["pool", "window", "pair"]
     noise_exponent: float
@@ -198,6 +199,20 @@ class CBOW(Trainer, model="cbow"):
     """Continuous bag of words: the mean of a word's context predicts it."""
 
     def __init__(self, **settings: Unpack[_WindowSettings]) -> None:
+        super().__init__(**settings)
+
+
+class _FastTextSettings(_WindowSettings, total=False):
+    architecture: Literal["skipgram", "cbow"]
+    minn: int
+    maxn: int
+    buckets: int
+
+
+class FastText(Trainer, model="fasttext"):
+    """Skip-gram or CBOW over words and their character n-grams: unseen words get vectors too."""
+
+    def __init__(self, **settings: Unpack[_FastTextSettings]) -> None:
         super().__init__(**settings)
 
 
@@ -245,4 +260,19 @@ class LSA(Trainer, model="lsa"):
     """Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights."""
 
     def __init__(self, **settings: Unpack[_LSASettings]) -> None:
+        super().__init__(**settings)
+
+
+class _NNLMSettings(_CommonSettings, total=False):
+    window: int
+    hidden: int
+    negatives: int
+    epochs: int
+    lr: float
+
+
+class NNLM(Trainer, model="nnlm"):
+    """A feed-forward language model (Bengio et al. 2003), whose lookup table is the result."""
+
+    def __init__(self, **settings: Unpack[_NNLMSettings]) -> None:
         super().__init__(**settings)

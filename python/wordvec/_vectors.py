@@ -34,11 +34,15 @@ class Prediction(NamedTuple):
 
 
 class Epoch(NamedTuple):
-    """One pass: its number from 1, its mean loss, and the tokens read before subsampling."""
+    """One pass: its number from 1, its mean loss, and the tokens read before subsampling.
+
+    NNLM adds its perplexity on the text that it held out.
+    """
 
     number: int
     loss: float
     tokens: int
+    perplexity: float | None = None
 
 
 class Vectors:
@@ -118,8 +122,12 @@ class Vectors:
         return list(map(Neighbor._make, self._core.analogy((a, b, c), k)))
 
     def predict(self, context: Iterable[KeyLike], k: int = 5) -> list[Prediction]:
-        """The `k` likeliest words amid the `context` words, by the trained output layer."""
+        """The `k` likeliest words amid the `context` words (for NNLM, after them)."""
         return list(map(Prediction._make, self._core.predict(context, k)))
+
+    def ngrams(self, word: str) -> list[Key]:
+        """The character n-grams of any word, as this FastText model cuts them."""
+        return self._core.ngrams(word)
 
     def save(self, path: StrPath, format: str = "native") -> None:
         """Write the vectors atomically: if that fails, an older file is left as it was.
@@ -127,7 +135,7 @@ class Vectors:
         Args:
             path: The file to write.
             format: "native" keeps everything; "word2vec" (text) and "word2vec-binary" keep the
-                words and their vectors.
+                words and their vectors; "fasttext" keeps n-grams too.
         """
         self._core.save(path, format)
 
@@ -158,7 +166,7 @@ class Vectors:
 
 
 def load(path: StrPath, *, header: bool | None = None) -> Vectors:
-    """Read vectors in the native, word2vec text or word2vec binary format, told by content.
+    """Read vectors in the native, word2vec, GloVe or fastText format, told by content.
 
     Args:
         path: The file to read.

@@ -30,13 +30,17 @@ mod vectors;
 
 pub use control::{Control, Progress};
 pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
-pub use corpus::{Corpus, CorpusOptions, Pairs, Sink};
+pub use corpus::{Corpus, CorpusOptions, Pairs, Sink, SourceFormat};
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
 pub use query::{Neighbor, Prediction, Query};
 pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
-pub use train::{CBOW, GloVe, LSA, NegativeSharing, PPMI, SettingInfo, SkipGram, Source, Trainer};
+pub use text::{split::Split, tokenizer::Tokenizer};
+pub use train::{
+    Architecture, CBOW, FastText, GloVe, LSA, Loss, NNLM, NegativeSharing, PPMI, SettingInfo,
+    SkipGram, Source, Trainer,
+};
 pub use vectors::{Epoch, Vectors};
 
 /// The instruction set that the kernels use here: "avx512", "avx2", "neon" or "portable".

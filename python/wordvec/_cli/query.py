@@ -22,12 +22,11 @@ def show_neighbors(neighbors: Iterable[wv.Neighbor], as_json: bool) -> None:
 
 def summarize(vectors: wv.Vectors) -> dict[str, object]:
     """A model's size, settings and loss history, as JSON values."""
-    history = [{"number": e.number, "loss": e.loss, "tokens": e.tokens} for e in vectors.history]
     return {
         "words": len(vectors),
         "dim": vectors.dim,
         "settings": dict(vectors.settings),
-        "history": history,
+        "history": [epoch._asdict() for epoch in vectors.history],
     }
 
 
@@ -62,5 +61,7 @@ def info(model: Path, as_json: bool) -> None:
         return
     fields: dict[str, object] = {"words": len(vectors), "dim": vectors.dim, **vectors.settings}
     if vectors.history:
-        fields["loss"] = " ".join(f"{epoch.loss:.4f}" for epoch in vectors.history)
+        fields["loss by epoch"] = " ".join(f"{epoch.loss:.4f}" for epoch in vectors.history)
+        if perplexity := vectors.history[-1].perplexity:
+            fields["held-out perplexity"] = f"{perplexity:.1f}"
     show_fields(fields)

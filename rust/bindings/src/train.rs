@@ -34,7 +34,7 @@ impl Trainer {
         to_plain(py, &self.0.describe())
     }
 
-    /// `on_epoch(number, loss, tokens, snapshot)` returns whether to stop.
+    /// `on_epoch(epoch, snapshot)` returns whether to stop.
     fn fit(
         &self,
         py: Python,
@@ -58,9 +58,9 @@ impl Trainer {
 }
 
 fn end_epoch(callback: &Bound<PyAny>, end: &EpochEnd) -> PyResult<ControlFlow<()>> {
-    let Epoch { number, loss, tokens, .. } = end.epoch;
+    let Epoch { number, loss, tokens, perplexity, .. } = end.epoch;
     let loan = Loan::new(callback.py(), end)?;
-    let stop = callback.call1((number, loss, tokens, &loan.snapshot))?.is_truthy()?;
+    let stop = callback.call1(((number, loss, tokens, perplexity), &loan.snapshot))?.is_truthy()?;
     Ok(if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
 }
 

@@ -3,6 +3,7 @@
 use crate::arguments::{self, bad_setting, count, switch, to_plain};
 use crate::arrays::view;
 use crate::control::{Run, detached};
+use crate::errors::to_python;
 use crate::keys::{Word, key, keys};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -91,8 +92,12 @@ impl Vectors {
         to_plain(py, self.0.settings())
     }
 
-    fn history(&self) -> Vec<(usize, f64, u64)> {
-        self.0.history().iter().map(|epoch| (epoch.number, epoch.loss, epoch.tokens)).collect()
+    fn history(&self) -> Vec<(usize, f64, u64, Option<f64>)> {
+        self.0
+            .history()
+            .iter()
+            .map(|epoch| (epoch.number, epoch.loss, epoch.tokens, epoch.perplexity))
+            .collect()
     }
 
     fn lookup<'py>(&self, words: &Bound<'py, PyAny>) -> PyResult<Array<'py, f32>> {
@@ -105,6 +110,10 @@ impl Vectors {
             Ok(values)
         })?;
         Ok(PyArray1::from_vec(py, values))
+    }
+
+    fn ngrams(&self, word: &Bound<PyAny>) -> PyResult<Vec<Word>> {
+        Ok(self.0.ngrams(key(word)?).map_err(to_python)?.into_iter().map(Word).collect())
     }
 
     fn similarity(&self, py: Python, a: &Bound<PyAny>, b: &Bound<PyAny>) -> PyResult<f32> {

@@ -13,7 +13,7 @@ use std::ops::Range;
 const PIECE_LEN: usize = 512;
 const PIECES_PER_CHUNK: usize = 32;
 /// The positions of the stream, tokens and line ends, in one chunk.
-pub const CHUNK_LEN: usize = PIECE_LEN * PIECES_PER_CHUNK;
+const CHUNK_LEN: usize = PIECE_LEN * PIECES_PER_CHUNK;
 
 /// Part of a line, as ranges of [`Chunk::rows`].
 pub struct Line {
@@ -43,6 +43,9 @@ struct Entry {
 
 pub struct Chunks {
     corpus: Corpus,
+    /// How much of the stream is trained on, and the tokens in that.
+    end: usize,
+    tokens: u64,
     entries: Vec<Entry>,
     counts: Vec<u64>,
     window: usize,
@@ -70,7 +73,15 @@ impl Chunks {
             Entry { row, keep: (chance * f64::from(u32::MAX)) as u32 }
         };
         let entries = rows.into_iter().map(entry).collect();
-        Self { corpus: corpus.clone(), entries, counts, window, seed }
+        Self {
+            corpus: corpus.clone(),
+            end: corpus.stream.len(),
+            tokens: corpus.tokens,
+            entries,
+            counts,
+            window,
+            seed,
+        }
     }
 
     /// How often each of the model's rows occurs in this corpus.
@@ -79,17 +90,39 @@ impl Chunks {
     }
 
     pub fn tokens(&self) -> u64 {
-        self.corpus.tokens
+        self.tokens
     }
 
     /// The number of chunks in an epoch.
     pub fn len(&self) -> usize {
-        self.corpus.stream.len().div_ceil(CHUNK_LEN)
+        self.end.div_ceil(CHUNK_LEN)
+    }
+
+    /// Takes up to `most` tokens off the end, in whole lines where they fit, and returns them.
+    pub fn hold_out(&mut self, most: usize) -> Chunk {
+        let tail = &self.corpus.stream[self.end - most.min(self.end)..self.end];
+        let first_end =
+            tail.iter().position(|&id| id >= LINE_END).filter(|&at| at + 1 < tail.len());
+        let (tail, mut chunk) = (&tail[first_end.map_or(0, |at| at + 1)..], Chunk::default());
+        for ids in tail.split(|&id| id >= LINE_END) {
+            let start = chunk.rows.len();
+            chunk.rows.extend(
+                ids.iter().map(|&id| self.entries[id as usize].row).filter(|&row| row != DROPPED),
+            );
+            chunk.lines.push(Line {
+                context: start..chunk.rows.len(),
+                centres: start..chunk.rows.len(),
+                elapsed: 0.0,
+            });
+            chunk.tokens += ids.len() as u64;
+        }
+        (self.end, self.tokens) = (self.end - tail.len(), self.tokens - chunk.tokens);
+        chunk
     }
 
     /// Fills `chunk` with the `index`th chunk of an epoch.
     pub fn read(&self, epoch: usize, index: usize, chunk: &mut Chunk) {
-        let pieces = self.corpus.stream.len().div_ceil(PIECE_LEN);
+        let pieces = self.end.div_ceil(PIECE_LEN);
         let order = Permutation::new(pieces, Random::new(self.seed, "order").branch(epoch as u64));
         let mut random = Random::new(self.seed, "sample").branch(epoch as u64).branch(index as u64);
         chunk.rows.clear();
@@ -109,7 +142,7 @@ impl Chunks {
         random: &mut Random,
         chunk: &mut Chunk,
     ) {
-        let (before, rest) = self.corpus.stream.split_at(piece * PIECE_LEN);
+        let (before, rest) = self.corpus.stream[..self.end].split_at(piece * PIECE_LEN);
         let (own, after) = rest.split_at(PIECE_LEN.min(rest.len()));
         let (rows, mut offset) = (&mut chunk.rows, 0);
         let mut start = rows.len();

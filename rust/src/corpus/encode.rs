@@ -1,10 +1,11 @@
 //! Blocks of text to ids. Ids follow first appearance, so they do not depend on the threads.
 
-use super::{Corpus, DOCUMENT_END, LINE_END};
+use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END};
 use crate::error::{Result, ensure};
 use crate::io::spool::Spool;
 use crate::text::interner::{Interner, Strings};
-use crate::text::{key::KeyKind, keys::Keys, split::Split, tokenizer::Tokenization};
+use crate::text::key::{Key, KeyKind};
+use crate::text::{keys::Keys, split::Split, tokenizer::Tokenization};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 
@@ -18,6 +19,8 @@ pub enum Ending {
     Token,
     /// Text whose document goes on.
     Text,
+    /// No text: the end of a line of finished tokens.
+    Line,
     /// Text, perhaps none, that ends its document.
     Document,
 }
@@ -42,7 +45,8 @@ impl Block {
 }
 
 pub struct Encoder {
-    tokenization: Tokenization,
+    for_text: Tokenization,
+    for_tokens: Tokenization,
     split: Split,
     words: Interner,
     counts: Vec<u64>,
@@ -52,9 +56,16 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(tokenization: Tokenization, split: Split, budget: usize) -> Self {
-        let (words, stream) = (Interner::default(), Spool::new(budget));
-        Self { tokenization, split, words, counts: Vec::new(), stream, pending: None }
+    pub fn new(options: &CorpusOptions, budget: usize) -> Self {
+        Self {
+            for_text: options.for_text(),
+            for_tokens: options.for_tokens(),
+            split: options.split,
+            words: Interner::default(),
+            counts: Vec::new(),
+            stream: Spool::new(budget),
+            pending: None,
+        }
     }
 
     /// Workers only read the shared vocabulary; their new words join it afterwards, in order.
@@ -89,31 +100,39 @@ impl Encoder {
     /// A block's ids and end marks, and its new words, which are numbered from `known`.
     fn encode(&self, block: &Block, known: u32) -> (Vec<u32>, Strings) {
         let (mut ids, mut new_words) = (Vec::with_capacity(block.size() / 4), Interner::default());
-        let mut add = |ids: &mut Vec<u32>, token: &[u8]| {
-            if !self.tokenization.is_stop_word(token) {
+        let mut add = |ids: &mut Vec<u32>, tokenization: &Tokenization, token: &[u8]| {
+            if !tokenization.is_stop_word(token) {
                 ids.push(self.words.find(token).unwrap_or_else(|| known + new_words.intern(token)));
             }
         };
         let mut scratch = Vec::new();
         for (span, &ending) in block.spans.iter().zip(&block.endings) {
             if ending == Ending::Token {
-                add(&mut ids, self.tokenization.fold(span, &mut scratch));
+                add(&mut ids, &self.for_tokens, self.for_tokens.respell(span, &mut scratch));
                 continue;
             }
             self.split.parts(span, &mut |part, ends| {
-                self.tokenization.tokens(part, |token| add(&mut ids, token));
+                self.for_text.tokens(part, |token| add(&mut ids, &self.for_text, token));
                 ids.extend(ends.then_some(LINE_END));
             });
+            ids.extend((ending == Ending::Line).then_some(LINE_END));
             ids.extend((ending == Ending::Document).then_some(DOCUMENT_END));
         }
         (ids, new_words.into_strings())
     }
 
-    pub fn finish(mut self, kind: KeyKind) -> Result<Corpus> {
+    pub fn finish(mut self, kind: KeyKind, tokenization: Tokenization) -> Result<Corpus> {
         self.stream.extend(&[DOCUMENT_END])?;
         let (words, counts) = (self.words.into_strings(), self.counts);
         let mut order: Vec<usize> = (0..words.len()).collect();
-        order.par_sort_unstable_by_key(|&id| (Reverse(counts[id]), words.get(id)));
+        match kind {
+            KeyKind::Text => {
+                order.par_sort_unstable_by_key(|&id| (Reverse(counts[id]), words.get(id)))
+            }
+            KeyKind::Integer => order.par_sort_by_cached_key(|&id| {
+                (Reverse(counts[id]), Key::from_stored(words.get(id), kind))
+            }),
+        }
         let mut rows = vec![0; order.len()];
         for (row, &id) in order.iter().enumerate() {
             rows[id] = row as u32;
@@ -123,7 +142,7 @@ impl Encoder {
             counts: order.iter().map(|&id| counts[id]).collect(),
             stream: self.stream.finish()?,
             rows: rows.into(),
-            tokenization: self.tokenization,
+            tokenization,
             tokens: counts.iter().sum(),
             warnings: Vec::new(),
         })

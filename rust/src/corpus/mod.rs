@@ -4,12 +4,14 @@ pub(crate) mod chunks;
 mod encode;
 mod files;
 mod hints;
+mod options;
 mod pairs;
 mod read;
 pub(crate) mod vocabulary;
 
+pub use options::{CorpusOptions, SourceFormat};
 pub use pairs::Pairs;
-pub use read::{CorpusOptions, Sink};
+pub use read::Sink;
 
 use crate::io::buffer::Buffer;
 use crate::text::{key::Key, keys::Keys, tokenizer::Tokenization};
@@ -39,17 +41,22 @@ pub struct Corpus {
 impl Corpus {
     /// Reads a text file, or every file below a folder, cutting tokens at white space.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        CorpusOptions::new().read(&Control::new(), |sink| sink.path(path.as_ref()))
+        CorpusOptions::new().open(path)
     }
 
-    /// Reads sentences that are already tokenised.
+    /// Reads raw text, cut into lower-case words. Each string is a document.
+    pub fn from_texts(texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        CorpusOptions::new().read_texts(texts)
+    }
+
+    /// Reads sentences that are already tokenised, or sequences of integer ids.
     pub fn from_tokens<S>(sentences: impl IntoIterator<Item = S>) -> Result<Self>
     where
         S: IntoIterator<Item: Into<Key>>,
     {
         CorpusOptions::new().read(&Control::new(), |sink| {
             sentences.into_iter().try_for_each(|sentence| {
-                sentence.into_iter().try_for_each(|token| sink.token(&token.into().bytes()))?;
+                sentence.into_iter().try_for_each(|token| sink.key(&token.into()))?;
                 sink.end_document()
             })
         })

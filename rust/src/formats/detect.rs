@@ -95,7 +95,6 @@ fn other_kind(head: &[u8]) -> Option<&'static str> {
             "this is a Python pickle, which is never opened because it can run code. If gensim \
              saved it, load it there and export it: model.wv.save_word2vec_format(path, binary=True)"
         }
-        [0xba, 0x16, 0x4f, 0x2f, ..] => "this is a fastText model: load its .vec file",
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
             "this is a NumPy array, which has no words: use Vectors(words, numpy.load(path))"
         }
@@ -106,7 +105,7 @@ fn other_kind(head: &[u8]) -> Option<&'static str> {
         _ if starts("version https://git-lfs") => "this is a Git LFS pointer: run `git lfs pull`",
         _ if head.iter().take(64).any(|&byte| byte == 0) => {
             "this is a binary file of an unknown format, or a damaged one; \
-             the native, word2vec text and word2vec binary formats can be read"
+             the native, word2vec, GloVe and fastText formats can be read"
         }
         _ => return None,
     })

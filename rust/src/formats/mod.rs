@@ -2,6 +2,7 @@
 
 mod binary;
 mod detect;
+mod fasttext;
 mod native;
 mod rows;
 mod text;
@@ -24,12 +25,14 @@ pub enum Format {
     Word2Vec,
     /// word2vec's binary format: words and vectors only.
     Word2VecBinary,
+    /// fastText's `.bin`, with every bucket.
+    FastText,
 }
 
 impl Format {
-    const ALL: [Self; 3] = [Self::Native, Self::Word2Vec, Self::Word2VecBinary];
+    const ALL: [Self; 4] = [Self::Native, Self::Word2Vec, Self::Word2VecBinary, Self::FastText];
     /// The names that `parse` takes and `to_string` gives.
-    pub const NAMES: &[&str] = &["native", "word2vec", "word2vec-binary"];
+    pub const NAMES: &[&str] = &["native", "word2vec", "word2vec-binary", "fasttext"];
 }
 
 impl fmt::Display for Format {
@@ -78,6 +81,9 @@ impl LoadOptions {
         if tensors::has_signature(&head) {
             return native::load(stream, path);
         }
+        if fasttext::matches(&head) {
+            return fasttext::read(stream, &head, path);
+        }
         let (head, mut stream) = input::peek(stream, detect::HEAD_BYTES as u64, path)?;
         let (layout, start) =
             detect::layout(&head, self.header).map_err(|fault| Error::in_file(path, fault))?;
@@ -111,6 +117,7 @@ impl Vectors {
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         match format {
             Format::Native => native::writer(self).save(path.as_ref()),
+            Format::FastText => fasttext::save(self, path.as_ref()),
             Format::Word2Vec => text::save(self, path.as_ref()),
             Format::Word2VecBinary => binary::save(self, path.as_ref()),
         }

@@ -5,7 +5,7 @@ use crate::io::buffer::Buffer;
 use crate::io::input::{STDIN, Stream};
 use crate::io::tensors::{self, TensorFile, TensorWriter};
 use crate::text::keys::Keys;
-use crate::vectors::{Table, Vectors};
+use crate::vectors::{Predictor, Subwords, Table, Vectors};
 use std::{fs::File, io::Read, path::Path};
 
 const KIND: &str = "vectors";
@@ -20,6 +20,8 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
     if let Some(counts) = &vectors.counts {
         out.list("counts", counts);
     }
+    vectors.predictor.iter().for_each(|predictor| predictor.write(&mut out));
+    vectors.subwords.iter().for_each(|subwords| subwords.write(&mut out));
     out.field("tokenization", &vectors.tokenization);
     out.field("settings", &vectors.settings);
     out.field("history", &vectors.history);
@@ -47,6 +49,8 @@ pub fn read(bytes: Buffer<u8>, path: &Path) -> Result<Vectors> {
         table: Table::read("vectors", &file)?,
         counts: file.has("counts").then(|| file.list("counts")).transpose()?,
         context: file.has("context").then(|| Table::read("context", &file)).transpose()?,
+        predictor: Predictor::read(&file)?,
+        subwords: file.has("subwords").then(|| Subwords::read(&file)).transpose()?,
         tokenization: file.field("tokenization")?,
         settings: file.field("settings")?,
         history: file.field("history")?,
@@ -56,6 +60,8 @@ pub fn read(bytes: Buffer<u8>, path: &Path) -> Result<Vectors> {
     let fits = |table: &Table| (table.len(), table.dim()) == (len, dim);
     let consistent = fits(&vectors.table)
         && vectors.context.as_ref().is_none_or(fits)
+        && vectors.predictor.as_ref().is_none_or(|predictor| predictor.fits(&vectors))
+        && vectors.subwords.as_ref().is_none_or(|subwords| subwords.table.dim() == dim)
         && vectors.counts().is_none_or(|counts| counts.len() == len);
     file.require(consistent, "its tensors differ in shape")?;
     Ok(vectors)

@@ -97,6 +97,23 @@ fn softmax_with<S: Lanes>(simd: S, scores: &mut [f32]) -> f32 {
     top + total.ln() as f32
 }
 
+/// Replaces each value by its hyperbolic tangent, within 1e-6.
+pub fn tanh(values: &mut [f32]) {
+    with_simd!(Cpu::current(), |simd| tanh_with(simd, values))
+}
+
+#[inline(always)]
+fn tanh_with<S: Lanes>(simd: S, values: &mut [f32]) {
+    let ((body, tail), one) = (S::as_mut_simd_f32s(values), simd.splat_f32s(1.0));
+    for x in body {
+        let bounded =
+            simd.min_f32s(simd.max_f32s(*x, simd.splat_f32s(-20.0)), simd.splat_f32s(20.0));
+        let e = simd.exp(simd.add_f32s(bounded, bounded));
+        *x = simd.div_f32s(simd.sub_f32s(e, one), simd.add_f32s(e, one));
+    }
+    tail.iter_mut().for_each(|x| *x = x.tanh());
+}
+
 /// A row-major matrix of the given width.
 pub fn view<T>(values: &[T], columns: usize) -> MatRef<'_, T> {
     MatRef::from_row_major_slice(values, values.len() / columns, columns)

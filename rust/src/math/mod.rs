@@ -1,6 +1,7 @@
 //! Numerical building blocks that know nothing of words.
 
 pub mod dense;
+pub mod huffman;
 pub mod matrix;
 pub mod random;
 pub mod simd;

@@ -1,6 +1,9 @@
 //! Questions to [`Vectors`]: cosines, neighbours, analogies and predictions. All are exact.
 
+mod predict;
 mod scan;
+
+pub use predict::Prediction;
 
 use crate::error::{Error, Result, ensure};
 use crate::math::dense;
@@ -15,15 +18,6 @@ pub struct Neighbor {
     pub word: Key,
     /// Its cosine with the query.
     pub score: f32,
-}
-
-/// A word that may stand in a context.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Prediction {
-    /// The word.
-    pub word: Key,
-    /// Its share of a softmax over the whole vocabulary.
-    pub probability: f32,
 }
 
 /// What to find the neighbours of. Words and `Vec<f32>` convert into it.
@@ -78,32 +72,6 @@ impl Vectors {
         }
         let [a, b, c] = &words;
         self.nearest(target, &format!("{b:?} - {a:?} + {c:?}"), &words, k)
-    }
-
-    /// The `k` likeliest words amid the `context` words: the softmax of each output vector's dot
-    /// product with the mean of their vectors.
-    pub fn predict(
-        &self,
-        context: impl IntoIterator<Item = impl Into<Key>>,
-        k: usize,
-    ) -> Result<Vec<Prediction>> {
-        let output = self.context.as_ref().ok_or_else(|| {
-            let fix = "only a trained model and its native file keep them";
-            Error::Data(format!("predict needs the context (output) vectors: {fix}"))
-        })?;
-        let (mut mean, mut words) = (vec![0.0; self.dim()], 0usize);
-        for word in context {
-            dense::add_scaled(&mut mean, 1.0, &self.vector(word)?);
-            words += 1;
-        }
-        ensure!(words > 0, Data, "predict needs at least one context word");
-        dense::scale(&mut mean, 1.0 / words as f32);
-        let mut shares = scan::dots(output, &mean)?;
-        dense::softmax(&mut shares);
-        let best = scan::top_k(&shares, k, &[]).into_iter();
-        Ok(best
-            .map(|(row, probability)| Prediction { word: self.keys.key(row), probability })
-            .collect())
     }
 
     fn unit_vector(&self, word: impl Into<Key>) -> Result<Vec<f32>> {

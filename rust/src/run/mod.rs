@@ -63,6 +63,11 @@ pub(crate) trait Method: Sync {
         watch: &Watch,
     ) -> Result<Tally>;
 
+    /// The perplexity on held-out text, for a method that keeps some.
+    fn perplexity(&self, _: &mut Tensors, _: &Watch) -> Result<Option<f64>> {
+        Ok(None)
+    }
+
     fn finish(&self, tensors: Tensors, watch: &Watch) -> Result<Vectors>;
 }
 
@@ -165,7 +170,8 @@ fn train_epoch(
     if !control.supervise(|_| Ok(tensors.iter().all(|(_, matrix)| matrix.is_finite())))? {
         return Err(Error::Divergence { epoch: number });
     }
-    Ok(Epoch { number, loss: total.mean_loss(), tokens: total.tokens })
+    let perplexity = control.supervise(|watch| method.perplexity(tensors, watch))?;
+    Ok(Epoch { number, loss: total.mean_loss(), tokens: total.tokens, perplexity })
 }
 
 #[cfg(test)]

@@ -3,5 +3,6 @@
 pub mod interner;
 pub mod key;
 pub mod keys;
+pub mod ngrams;
 pub mod split;
 pub mod tokenizer;

@@ -1,5 +1,6 @@
 //! Where, inside a document, a context window ends.
 
+use super::tokenizer::is_space;
 use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -33,6 +34,15 @@ impl Split {
                 cut(flowed.as_bytes(), starts, &mut |part, more| emit(part, more || ends));
             }),
         }
+    }
+
+    /// The last place to cut `text` that no rule for sentences looks across: between a letter and
+    /// white space. If there is none, its end.
+    pub(crate) fn inside_sentence(text: &[u8]) -> usize {
+        let after_letter = |at: usize| {
+            String::from_utf8_lossy(&text[at.saturating_sub(4)..at]).ends_with(char::is_alphabetic)
+        };
+        (0..text.len()).rfind(|&at| is_space(text[at]) && after_letter(at)).unwrap_or(text.len())
     }
 }
 

@@ -62,6 +62,11 @@ impl Tokenization {
             // Most pieces of most texts are plain letters, which Unicode's rules never cut.
             if self.tokenizer != Tokenizer::Words || piece.iter().all(u8::is_ascii_alphabetic) {
                 emit(self.fold(piece, &mut scratch));
+            } else if let [word @ .., b',' | b'.' | b';' | b':'] = piece
+                && !word.is_empty()
+                && word.iter().all(u8::is_ascii_alphabetic)
+            {
+                emit(self.fold(word, &mut scratch));
             } else if piece.is_ascii() {
                 for word in String::from_utf8_lossy(piece).unicode_words() {
                     emit(self.fold(word.as_bytes(), &mut scratch));
@@ -72,6 +77,19 @@ impl Tokenization {
                 }
             }
         }
+    }
+
+    /// A token from a list or from the caller's function, as this tokeniser would spell it.
+    #[inline]
+    pub fn respell<'a>(&self, token: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        if self.tokenizer == Tokenizer::Words
+            && !token.is_ascii()
+            && let Ok(word) = str::from_utf8(token)
+        {
+            *scratch = self.normalize(word).into_bytes();
+            return scratch;
+        }
+        self.fold(token, scratch)
     }
 
     /// A finished token in lower case, if that is asked for.

@@ -3,21 +3,25 @@
 mod glove;
 mod hogwild;
 mod job;
+mod nnlm;
+mod schedule;
 mod settings;
 mod svd;
 mod window;
 
 pub use glove::GloVe;
 pub use job::Source;
+pub use nnlm::NNLM;
 pub use settings::SettingInfo;
 pub use svd::{LSA, PPMI};
-pub use window::{CBOW, NegativeSharing, SkipGram};
+pub use window::{Architecture, CBOW, FastText, Loss, NegativeSharing, SkipGram};
 
 use crate::corpus::vocabulary::Vocabulary;
 use crate::error::ensure;
 use crate::run::{FitOptions, Method, run};
 use crate::{Control, Cooccurrence, Error, Result, Vectors};
 use job::Job;
+use schedule::{decayed, sampled_plan};
 use serde_json::{Map, Value};
 
 /// Below this many tokens, neighbours are mostly noise.
@@ -87,7 +91,7 @@ macro_rules! trainers {
         }
     };
 }
-trainers!(SkipGram => "skipgram", CBOW => "cbow", GloVe => "glove", PPMI => "ppmi", LSA => "lsa");
+trainers!(SkipGram => "skipgram", CBOW => "cbow", FastText => "fasttext", GloVe => "glove", PPMI => "ppmi", LSA => "lsa", NNLM => "nnlm");
 
 impl Trainer {
     /// The named model with the given settings and defaults for the rest, checked.

@@ -209,6 +209,7 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("min_n", "minn"),
     ("max_n", "maxn"),
     ("bucket", "buckets"),
+    ("hs", "loss=\"hierarchical\""),
     ("sg", "the trainer SkipGram or CBOW"),
     ("workers threads thread", "fit(threads=...)"),
     ("callbacks", "fit(on_epoch=...)"),

@@ -1,7 +1,11 @@
 //! What every trainer returns and every file holds: keys with their vectors.
 
+mod predictor;
+mod subwords;
 mod table;
 
+pub(crate) use predictor::Predictor;
+pub(crate) use subwords::Subwords;
 pub(crate) use table::{Table, checked_norm};
 
 use crate::error::{Error, Result, Warning, ensure};
@@ -23,6 +27,9 @@ pub struct Epoch {
     pub loss: f64,
     /// The tokens read, before subsampling.
     pub tokens: u64,
+    /// NNLM's perplexity on the text that it held out, by the exact softmax.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub perplexity: Option<f64>,
 }
 
 /// One vector for each word. It never changes; clones share their memory.
@@ -39,6 +46,8 @@ pub struct Vectors {
     pub(crate) table: Table,
     pub(crate) counts: Option<Buffer<u64>>,
     pub(crate) context: Option<Table>,
+    pub(crate) predictor: Option<Predictor>,
+    pub(crate) subwords: Option<Subwords>,
     pub(crate) tokenization: Tokenization,
     pub(crate) settings: Map<String, Value>,
     pub(crate) history: Vec<Epoch>,
@@ -77,6 +86,8 @@ impl Vectors {
             table,
             counts: None,
             context: None,
+            predictor: None,
+            subwords: None,
             tokenization: Tokenization::default(),
             settings: Map::new(),
             history: Vec::new(),
@@ -124,9 +135,15 @@ impl Vectors {
         self.row(word).is_some()
     }
 
-    /// A copy of a word's vector. The error for an unknown word suggests near spellings.
+    /// A copy of a word's vector. A subword model gives an unseen word the mean of its n-grams,
+    /// or zeros if it has none; any other returns an error that suggests near spellings.
     pub fn vector(&self, word: impl Into<Key>) -> Result<Vec<f32>> {
-        Ok(self.table.row(self.keys.require(&word.into())?).into_owned())
+        let word = word.into();
+        match (self.keys.find(&word), &self.subwords, &word) {
+            (Some(row), ..) => Ok(self.table.row(row).into_owned()),
+            (None, Some(subwords), Key::Text(bytes)) => Ok(subwords.compose(bytes)),
+            _ => Err(self.keys.unknown(&word)),
+        }
     }
 
     /// All vectors end to end, in row order.

@@ -9,7 +9,7 @@
 
 mod tile;
 
-pub use tile::Loss;
+pub use tile::LossSum;
 
 use crate::control::Watch;
 use crate::error::Result;
@@ -65,6 +65,42 @@ impl<'a> Shared<'a> {
         let (rows, dim, stride) = (matrix.rows(), matrix.dim(), matrix.stride());
         Self { first: Row(matrix.padded_mut().as_mut_ptr(), PhantomData), rows, dim, stride }
     }
+
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    fn start(self, row: usize) -> *mut f32 {
+        assert!(row < self.rows);
+        self.first.0.wrapping_add(row * self.stride)
+    }
+
+    /// Appends a copy of a row to `out`.
+    pub fn append_row(self, row: usize, out: &mut Vec<f32>) {
+        let start = self.start(row);
+        // SAFETY: the row holds `dim` floats.
+        out.extend((0..self.dim).map(|at| unsafe { start.add(at).read() }));
+    }
+
+    /// Adds `factor * values` to the start of a row.
+    pub fn add_scaled(self, row: usize, factor: f32, values: &[f32]) {
+        let start = self.start(row);
+        for (at, value) in values[..values.len().min(self.dim)].iter().enumerate() {
+            // SAFETY: the row holds `dim` floats.
+            unsafe { start.add(at).write(start.add(at).read() + factor * value) }
+        }
+    }
+
+    /// Adds to the last number of a row, and returns the sum.
+    pub fn add_to_last(self, row: usize, value: f32) -> f32 {
+        let last = self.start(row).wrapping_add(self.dim - 1);
+        // SAFETY: the row holds `dim` floats, and at least one.
+        unsafe {
+            let sum = last.read() + value;
+            last.write(sum);
+            sum
+        }
+    }
 }
 
 /// A padded row of a [`Shared`] matrix. Only [`Kernels::row`] hands them out.
@@ -87,13 +123,13 @@ impl Kernels {
 
     #[inline]
     pub fn row<'a>(self, matrix: Shared<'a>, index: usize) -> Row<'a> {
-        assert!(index < matrix.rows && matrix.dim == self.dim);
-        Row(matrix.first.0.wrapping_add(index * matrix.stride), PhantomData)
+        assert!(matrix.dim == self.dim);
+        Row(matrix.start(index), PhantomData)
     }
 
-    /// Sets both `mean` and `backup` to the mean of `rows`.
-    pub fn gather(self, rows: &[Row], mean: Row, backup: Row) {
-        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, mean, backup))
+    /// Sets both `mean` and `backup` to the sum of `rows`, each times the weight of its index.
+    pub fn gather(self, rows: &[Row], weight: impl Fn(usize) -> f32, mean: Row, backup: Row) {
+        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, weight, mean, backup))
     }
 
     /// Adds to each of `rows` the whole change of `mean` since it was gathered, as word2vec does.
@@ -121,20 +157,27 @@ macro_rules! in_groups {
 }
 
 #[inline(always)]
-fn gather<S: Lanes>(simd: S, dim: usize, rows: &[Row], mean: Row, backup: Row) {
-    let share = simd.splat_f32s(1.0 / rows.len() as f32);
+fn gather<S: Lanes>(
+    simd: S,
+    dim: usize,
+    rows: &[Row],
+    weight: impl Fn(usize) -> f32,
+    mean: Row,
+    backup: Row,
+) {
     // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
     unsafe {
         in_groups!(S::F32_LANES, dim, |at, WIDTH| {
             let mut sums = [simd.splat_f32s(0.0); WIDTH];
-            for row in rows {
+            for (index, row) in rows.iter().enumerate() {
+                let weight = simd.splat_f32s(weight(index));
                 for (v, sum) in sums.iter_mut().enumerate() {
-                    *sum = simd.add_f32s(*sum, simd.load(row.0.add(at + v * S::F32_LANES)));
+                    *sum = simd.fma(weight, simd.load(row.0.add(at + v * S::F32_LANES)), *sum);
                 }
             }
             for (v, sum) in sums.into_iter().enumerate() {
-                simd.store(mean.0.add(at + v * S::F32_LANES), simd.mul_f32s(sum, share));
-                simd.store(backup.0.add(at + v * S::F32_LANES), simd.mul_f32s(sum, share));
+                simd.store(mean.0.add(at + v * S::F32_LANES), sum);
+                simd.store(backup.0.add(at + v * S::F32_LANES), sum);
             }
         })
     }

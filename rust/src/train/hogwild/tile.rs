@@ -4,6 +4,7 @@
 //! registers, so each row is read twice and written once however many pairs it is in.
 
 use super::{Kernels, Row};
+use crate::math::dense;
 use crate::math::simd::{Lanes, MAX_LANES, prefetch, with_simd};
 
 /// The most output rows in a tile: AVX2's 16 registers hold six rows and their six changes.
@@ -18,12 +19,12 @@ const SATURATION: f32 = 30.0;
 struct Grid([[f32; 8]; MAX_INPUTS]);
 
 /// A sum of logistic losses. Most of it is kept as a product, to take a logarithm only rarely.
-pub struct Loss {
+pub struct LossSum {
     sum: f64,
     product: f64,
 }
 
-impl Loss {
+impl LossSum {
     pub fn new() -> Self {
         Self { sum: 0.0, product: 1.0 }
     }
@@ -71,7 +72,7 @@ impl Kernels {
         signs: &[f32],
         rate: f32,
         mut ahead: &[Row],
-        loss: &mut Loss,
+        loss: &mut LossSum,
     ) {
         let part = even_part(outputs.len(), MAX_OUTPUTS);
         for inputs in inputs.chunks(even_part(inputs.len(), MAX_INPUTS)) {
@@ -79,6 +80,46 @@ impl Kernels {
                 with_count!(outputs.len(), |K| self
                     .tile::<K>(inputs, outputs, signs, rate, ahead, loss));
                 ahead = &[];
+            }
+        }
+    }
+
+    /// Moves each input, and all outputs, down the loss of the exact softmax at `target`.
+    pub fn softmax_step(
+        self,
+        inputs: &[Row],
+        outputs: &[Row],
+        target: usize,
+        rate: f32,
+        scores: &mut Vec<f32>,
+        loss: &mut LossSum,
+    ) {
+        let (words, mut grid) = (outputs.len(), Grid([[0.0; 8]; MAX_INPUTS]));
+        let groups = || (0..words).step_by(MAX_OUTPUTS).zip(outputs.chunks(MAX_OUTPUTS));
+        for inputs in inputs.chunks(MAX_INPUTS) {
+            scores.resize(inputs.len() * words, 0.0);
+            for (first, group) in groups() {
+                with_count!(group.len(), |K| {
+                    let group: [Row; K] = std::array::from_fn(|k| group[k]);
+                    with_simd!(self.cpu, |simd| score(simd, self.dim, inputs, group, &mut grid));
+                    (0..inputs.len()).for_each(|i| {
+                        scores[i * words + first..][..K].copy_from_slice(&grid.0[i][..K])
+                    });
+                });
+            }
+            for scores in scores.chunks_mut(words) {
+                loss.add(-scores[target] + dense::softmax(scores), 1.0);
+                scores[target] -= 1.0;
+                dense::scale(scores, -rate);
+            }
+            for (first, group) in groups() {
+                with_count!(group.len(), |K| {
+                    let group: [Row; K] = std::array::from_fn(|k| group[k]);
+                    (0..inputs.len()).for_each(|i| {
+                        grid.0[i][..K].copy_from_slice(&scores[i * words + first..][..K])
+                    });
+                    with_simd!(self.cpu, |simd| update(simd, self.dim, inputs, group, &grid, &[]));
+                });
             }
         }
     }
@@ -91,7 +132,7 @@ impl Kernels {
         signs: &[f32],
         rate: f32,
         ahead: &[Row],
-        loss: &mut Loss,
+        loss: &mut LossSum,
     ) {
         let outputs: [Row; K] = std::array::from_fn(|k| outputs[k]);
         let signs = std::array::from_fn(|k| if k < K { signs[k] } else { 0.0 });
@@ -165,7 +206,7 @@ fn logistic<S: Lanes>(
     lines: usize,
     signs: [f32; 8],
     rate: f32,
-    loss: &mut Loss,
+    loss: &mut LossSum,
 ) {
     let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
     // Lines go two at a time in the widest vectors, so an odd last line is followed by no pairs.

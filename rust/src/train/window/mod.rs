@@ -1,43 +1,45 @@
-//! Models that predict a word from those around it: skip-gram and CBOW (Mikolov et al. 2013).
+//! Models that predict a word from those around it: skip-gram and CBOW (Mikolov et al. 2013), and
+//! the same over subwords (Bojanowski et al. 2017).
 
+mod composition;
+mod inputs;
 mod noise;
+mod objective;
 #[cfg(test)]
 mod tests;
 mod trainers;
 mod worker;
 
 pub use noise::NegativeSharing;
-pub use trainers::{CBOW, SkipGram};
+pub use objective::Loss;
+pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 
-use super::Job;
 use super::hogwild::{Shared, share_steps};
+use super::{Job, decayed, sampled_plan};
 use crate::Result;
 use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, Chunks};
 use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
 use crate::run::{Method, Plan, Tally, Tensors};
-use crate::text::keys::Keys;
-use crate::vectors::{Table, Vectors};
-use noise::Noise;
+use crate::text::{keys::Keys, ngrams::Ngrams};
+use crate::vectors::{Predictor, Table, Vectors};
+use composition::Composition;
+use objective::Objective;
 use std::ops::Range;
 use worker::Worker;
 
-/// The rate never falls below this share of its start.
-const FINAL_RATE: f32 = 1e-4;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Architecture {
-    SkipGram,
-    Cbow,
-}
+/// The vocabulary from which the exact softmax is hundreds of times the work of the other losses.
+const SLOW_SOFTMAX: usize = 3000;
 
 /// The settings that these models share, with none left to choose.
 struct Config {
     architecture: Architecture,
+    ngrams: Option<Ngrams>,
     dim: usize,
     seed: u64,
     window: usize,
     shrink_window: bool,
+    loss: Loss,
     negatives: usize,
     negative_sharing: NegativeSharing,
     noise_exponent: f64,
@@ -52,44 +54,67 @@ struct WindowModel {
     threads: usize,
     keys: Keys,
     chunks: Chunks,
-    noise: Noise,
+    objective: Objective,
+    composition: Option<Composition>,
+    /// The most composed words that a worker holds at once.
+    widest_window: usize,
 }
 
 impl WindowModel {
     fn new(config: Config, job: &Job) -> Result<Self> {
+        let (corpus, keys) = (job.corpus()?, job.vocabulary.keys.clone());
+        job.vocabulary.require_pairs(corpus)?;
+        if config.loss == Loss::Softmax && keys.len() > SLOW_SOFTMAX {
+            job.control.warn(format!(
+                "the exact softmax over {} words is slow: about {} times the work of negative sampling. \
+                 Use loss=\"negative\" or \"hierarchical\", or lower max_vocab",
+                keys.len(),
+                keys.len() / 6
+            ))?;
+        }
         let chunks =
-            Chunks::new(job.corpus()?, &job.vocabulary, config.sample, config.window, config.seed);
-        job.vocabulary.require_pairs(job.corpus()?)?;
-        let noise = Noise::new(chunks.counts(), &config);
-        let (keys, threads) = (job.vocabulary.keys.clone(), job.control.thread_count());
-        Ok(Self { config, cpu: Cpu::current(), threads, keys, chunks, noise })
+            Chunks::new(corpus, &job.vocabulary, config.sample, config.window, config.seed);
+        let objective = Objective::new(&config, chunks.counts(), &job.vocabulary.counts);
+        let compose =
+            |ngrams| job.control.supervise(|watch| Composition::new(&keys, ngrams, watch));
+        let composition = config.ngrams.map(compose).transpose()?;
+        let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
+        let (widest_window, threads) =
+            (longest_line.unwrap_or(0).min(2 * config.window + 1), job.control.thread_count());
+        Ok(Self {
+            config,
+            cpu: Cpu::current(),
+            threads,
+            keys,
+            chunks,
+            objective,
+            composition,
+            widest_window,
+        })
     }
 
-    /// The rate falls in a straight line over the whole run.
     fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
-        let done = (epoch as f32 + elapsed) / self.config.epochs as f32;
-        self.config.lr * (1.0 - done).max(FINAL_RATE)
+        decayed(self.config.lr, epoch, elapsed, self.config.epochs)
     }
 }
 
 impl Method for WindowModel {
     fn plan(&self) -> Plan {
-        let untrained_loss = (1 + self.config.negatives) as f64 * std::f64::consts::LN_2;
-        Plan {
-            epochs: self.config.epochs,
-            steps: self.chunks.len(),
-            round: 64 * self.threads,
-            unit: "tokens",
-            units: self.chunks.tokens(),
-            loss_ceiling: 10.0 * untrained_loss,
-        }
+        let untrained_loss = self.objective.untrained_loss(&self.config, self.keys.len());
+        sampled_plan(&self.chunks, self.config.epochs, self.threads, untrained_loss)
     }
 
     fn start(&self, _: &Watch) -> Result<Tensors> {
         let (words, dim) = (self.keys.len(), self.config.dim);
-        let random = Random::new(self.config.seed, "input");
-        let input = Matrix::uniform(words, dim, 1.0 / dim as f32, &random)?;
-        Ok(vec![("input", input), ("output", Matrix::zeros(words, dim)?)])
+        let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
+        let input = Matrix::uniform(
+            inputs,
+            dim,
+            1.0 / dim as f32,
+            &Random::new(self.config.seed, "input"),
+        )?;
+        let outputs = words - usize::from(self.config.loss == Loss::Hierarchical);
+        Ok(vec![("input", input), ("output", Matrix::zeros(outputs, dim)?)])
     }
 
     fn train(
@@ -101,23 +126,33 @@ impl Method for WindowModel {
     ) -> Result<Tally> {
         let [(_, input), (_, output)] = &mut tensors[..] else { unreachable!("see `start`") };
         let (input, output) = (Shared::new(input), Shared::new(output));
+        let random = &Random::new(self.config.seed, "train").branch(epoch as u64);
         share_steps(steps, watch, || {
-            let (mut chunk, mut scratch) = (Chunk::default(), Matrix::zeros(2, self.config.dim)?);
+            let (mut chunk, mut worker) = (Chunk::default(), Worker::new(self, input, output)?);
             Ok(move |step| {
                 self.chunks.read(epoch, step, &mut chunk);
-                let random =
-                    Random::new(self.config.seed, "train").branch(epoch as u64).branch(step as u64);
-                Worker::new(self, input, output, Shared::new(&mut scratch), random)
-                    .train(&chunk, epoch, watch)
+                worker.train(&chunk, epoch, random.branch(step as u64), watch)
             })
         })
     }
 
     fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
-        let mut tables = tensors.into_iter().map(|(_, matrix)| Table::from_matrix(matrix));
-        let mut vectors =
-            Vectors::from_parts(self.keys.clone(), tables.next().expect("see `start`"));
-        vectors.context = tables.next();
+        let Ok([(_, input), (_, output)]) = <[_; 2]>::try_from(tensors) else {
+            unreachable!("see `start`")
+        };
+        let (table, subwords) =
+            self.composition.as_ref().map(|composition| composition.finish(&input)).unzip();
+        let mut vectors = Vectors::from_parts(
+            self.keys.clone(),
+            table.unwrap_or_else(|| Table::from_matrix(input)),
+        );
+        vectors.subwords = subwords;
+        match self.config.loss {
+            Loss::Hierarchical => {
+                vectors.predictor = Some(Predictor::Tree(Table::from_matrix(output)))
+            }
+            _ => vectors.context = Some(Table::from_matrix(output)),
+        }
         Ok(vectors)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::corpus::{Corpus, chunks::Line, vocabulary::Vocabulary};
-use crate::train::hogwild::{Kernels, Loss};
+use crate::math::huffman::HuffmanTree;
+use crate::train::hogwild::{Kernels, LossSum};
 use crate::{Control, math::dense::dot};
 
 type Rows = Vec<Vec<f64>>;
@@ -28,7 +29,7 @@ fn logistic_loss(input: &[f64], output: &[f64], sign: f64) -> f64 {
 
 /// One tile step: the moved inputs and outputs, and the loss.
 fn step(cpu: Cpu, inputs: &Rows, outputs: &Rows, signs: &[f32], rate: f32) -> ([Matrix; 2], f64) {
-    let (kernels, mut loss) = (Kernels::new(cpu, inputs[0].len()), Loss::new());
+    let (kernels, mut loss) = (Kernels::new(cpu, inputs[0].len()), LossSum::new());
     let mut moved = [matrix(inputs), matrix(outputs)];
     let [input_rows, output_rows] = moved.each_mut().map(|matrix| {
         let (rows, shared) = (matrix.rows(), Shared::new(matrix));
@@ -128,23 +129,28 @@ const SENTENCE: [&str; 8] = ["we", "sat", "on", "the", "bank", "of", "the", "riv
 const RATE: f32 = 2e-4;
 const DIM: usize = 37;
 
-/// The sentence at window 2. The noise exponent makes every negative "the", which is row 0.
-fn model(architecture: Architecture, negative_sharing: NegativeSharing) -> WindowModel {
-    let (corpus, control) = (Corpus::from_tokens([SENTENCE]).unwrap(), Control::new());
-    let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
-    let config = Config {
+/// Window 2. The noise exponent makes every negative "the", which is row 0.
+fn config(architecture: Architecture) -> Config {
+    Config {
         architecture,
+        ngrams: None,
         dim: DIM,
         seed: 1,
         window: 2,
         shrink_window: false,
+        loss: Loss::Negative,
         negatives: 2,
-        negative_sharing,
+        negative_sharing: NegativeSharing::Pool,
         noise_exponent: 100.0,
         sample: 0.0,
         epochs: 1,
         lr: RATE,
-    };
+    }
+}
+
+fn model(config: Config) -> WindowModel {
+    let (corpus, control) = (Corpus::from_tokens([SENTENCE]).unwrap(), Control::new());
+    let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
     WindowModel::new(config, &Job { source: (&corpus).into(), vocabulary, control: &control })
         .unwrap()
 }
@@ -154,29 +160,51 @@ fn train(model: &WindowModel, start: &[Rows; 2], centres: Range<usize>) -> ([Mat
     let rows = SENTENCE.map(|word| model.keys.find(&word.into()).unwrap() as u32).into();
     let chunk =
         Chunk { rows, lines: vec![Line { context: 0..8, centres, elapsed: 0.0 }], tokens: 8 };
-    let (mut moved, mut scratch) = (start.each_ref().map(matrix), Matrix::zeros(2, DIM).unwrap());
+    let mut moved = start.each_ref().map(matrix);
     let [input, output] = moved.each_mut().map(Shared::new);
-    let worker =
-        Worker::new(model, input, output, Shared::new(&mut scratch), Random::new(1, "test"));
-    let tally = worker.train(&chunk, 0, &Watch::default()).unwrap();
+    let mut worker = Worker::new(model, input, output).unwrap();
+    let tally = worker.train(&chunk, 0, Random::new(1, "test"), &Watch::default()).unwrap();
     (moved, tally)
 }
 
+/// The loss of predicting the row `target` from `x`, by the definitions.
+fn prediction_loss(loss: Loss, x: &[f64], output: &Rows, target: usize) -> f64 {
+    let score = |u: &Vec<f64>| x.iter().zip(u).map(|(x, u)| x * u).sum::<f64>().exp();
+    let node_loss =
+        |(node, sign): (u32, f32)| logistic_loss(x, &output[node as usize], sign.into());
+    match loss {
+        Loss::Negative => {
+            logistic_loss(x, &output[target], 1.0) + 2.0 * logistic_loss(x, &output[0], -1.0)
+        }
+        Loss::Hierarchical => {
+            HuffmanTree::new(&[2, 1, 1, 1, 1, 1, 1]).path(target).map(node_loss).sum()
+        }
+        Loss::Softmax => -(score(&output[target]) / output.iter().map(score).sum::<f64>()).ln(),
+    }
+}
+
 #[test]
-fn the_window_of_bank_agrees_with_finite_differences() {
-    use {Architecture::*, NegativeSharing::*};
+fn the_window_of_bank_agrees_with_finite_differences_for_each_objective() {
+    use {Architecture::*, Loss::*, NegativeSharing::*};
     let start = [1, 2].map(|seed| random_rows(7, DIM, &mut Random::new(seed, "test")));
-    for (architecture, sharing) in
-        [(SkipGram, Pool), (SkipGram, Window), (SkipGram, Pair), (Cbow, Pool)]
+    let objectives = [
+        (Negative, Pool),
+        (Negative, Window),
+        (Negative, Pair),
+        (Hierarchical, Pool),
+        (Softmax, Pool),
+    ];
+    for (architecture, (loss, negative_sharing)) in
+        objectives.into_iter().flat_map(|o| [(SkipGram, o), (Cbow, o)])
     {
         for cpu in Cpu::available() {
-            let model = WindowModel { cpu, ..model(architecture, sharing) };
+            let model = WindowModel {
+                cpu,
+                ..model(Config { loss, negative_sharing, ..config(architecture) })
+            };
             let row = |word: &str| model.keys.find(&word.into()).unwrap();
-            let loss = |[input, output]: &[Rows; 2]| {
-                let predict = |x: &[f64]| {
-                    logistic_loss(x, &output[row("bank")], 1.0)
-                        + 2.0 * logistic_loss(x, &output[0], -1.0)
-                };
+            let total = |[input, output]: &[Rows; 2]| {
+                let predict = |x: &[f64]| prediction_loss(loss, x, output, row("bank"));
                 let context = ["on", "the", "of", "the"].map(|word| &input[row(word)]);
                 let mean: Vec<f64> =
                     (0..DIM).map(|d| context.iter().map(|x| x[d] / 4.0).sum()).collect();
@@ -187,19 +215,44 @@ fn the_window_of_bank_agrees_with_finite_differences() {
                 }
             };
             let (moved, tally) = train(&model, &start, 4..5);
-            assert!((tally.loss - loss(&start)).abs() < 1e-2);
+            assert!((tally.loss - total(&start)).abs() < 1e-2);
             // CBOW gives each of the four context rows the mean's whole gradient.
             let factor = if architecture == Cbow { 4.0 } else { 1.0 };
-            assert_descends(&start, &moved, [factor * f64::from(RATE), RATE.into()], loss);
+            assert_descends(&start, &moved, [factor * f64::from(RATE), RATE.into()], total);
         }
     }
+}
+
+#[test]
+fn each_ngram_of_a_word_moves_as_the_plain_word_would() {
+    let ngrams = Ngrams { minn: 1, maxn: 3, buckets: 1000 };
+    let subword = model(Config { ngrams: Some(ngrams), lr: 0.1, ..config(Architecture::Cbow) });
+    let (composition, mut random) = (subword.composition.as_ref().unwrap(), Random::new(1, "test"));
+    let start = [composition.len, 7].map(|rows| random_rows(rows, DIM, &mut random));
+    let (words, before) = composition.finish(&matrix(&start[0]));
+    let composed = (0..7).map(|word| words.row(word).iter().map(|&x| x.into()).collect()).collect();
+    let plain = model(Config { lr: 0.1, ..config(Architecture::Cbow) });
+    let (plain, plain_tally) = train(&plain, &[composed, start[1].clone()], 1..2);
+    let (moved, tally) = train(&subword, &start, 1..2);
+    assert!((tally.loss - plain_tally.loss).abs() < 1e-5);
+
+    let mut expected = before.table.all().into_owned();
+    for (word, bytes) in subword.keys.iter().enumerate() {
+        ngrams.each(bytes, |_, bucket| {
+            let row = &mut expected[before.row_of(bucket).unwrap() * DIM..][..DIM];
+            (0..DIM).for_each(|d| row[d] += plain[0].row(word)[d] - words.row(word)[d]);
+        });
+    }
+    let after = composition.finish(&moved[0]).1.table;
+    assert!(expected != *before.table.all());
+    assert!(expected.iter().zip(&*after.all()).all(|(a, b)| (a - b).abs() < 1e-5));
 }
 
 #[test]
 fn the_sentence_has_26_pairs_and_8_windows() {
     let zeros = [0, 1].map(|_| vec![vec![0.0; DIM]; 7]);
     for (architecture, predictions) in [(Architecture::SkipGram, 26), (Architecture::Cbow, 8)] {
-        let (_, tally) = train(&model(architecture, NegativeSharing::Pool), &zeros, 0..8);
+        let (_, tally) = train(&model(config(architecture)), &zeros, 0..8);
         assert_eq!(tally.examples, predictions);
         assert!((tally.loss / predictions as f64 - 3.0 * 2f64.ln()).abs() < 1e-5);
     }
@@ -207,12 +260,9 @@ fn the_sentence_has_26_pairs_and_8_windows() {
 
 #[test]
 fn pooled_negatives_follow_the_noise_distribution() {
-    let config = Config {
-        negatives: 5,
-        noise_exponent: 0.75,
-        ..model(Architecture::Cbow, NegativeSharing::Pool).config
-    };
-    let (noise, mut random) = (Noise::new(&[256, 81, 16, 1], &config), Random::new(1, "test"));
+    let config = Config { negatives: 5, noise_exponent: 0.75, ..config(Architecture::Cbow) };
+    let (noise, mut random) =
+        (noise::Noise::new(&[256, 81, 16, 1], &config), Random::new(1, "test"));
     let (mut pool, mut seen) = (noise::NoisePool::new(&noise, &mut random), [0.0f64; 4]);
     (0..200_000).for_each(|_| pool.draw(&mut random, |word| seen[word as usize] += 1e-6, |_| ()));
     let expected = [0.64, 0.27, 0.08, 0.01];

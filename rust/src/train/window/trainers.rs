@@ -1,9 +1,20 @@
 //! The public trainers of this family, and their settings.
 
-use super::{Architecture, Config, NegativeSharing, WindowModel};
-use crate::Result;
+use super::{Config, Loss, NegativeSharing, WindowModel};
+use crate::error::{Result, ensure};
 use crate::run::Method;
-use crate::train::{Job, Recipe, settings::trainer};
+use crate::text::{key::KeyKind, ngrams::Ngrams};
+use crate::train::{Job, Recipe, settings::choice, settings::trainer};
+
+choice!(
+    /// What predicts a word.
+    Architecture {
+        /// Each word of its context, one at a time.
+        SkipGram,
+        /// The mean of its context.
+        Cbow,
+    }
+);
 
 /// The corpus size from which word2vec's customary 5 epochs are enough.
 const LARGE_CORPUS: f64 = 1e7;
@@ -26,8 +37,10 @@ macro_rules! window_trainer {
             window: usize = 5, in [1, 1e18];
             /// Draw each word's window from 1 to `window`, so that near words weigh more.
             shrink_window: bool = true;
+            /// "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact, slow).
+            loss: Loss = Loss::Negative;
             /// The noise words that each prediction is set against.
-            negatives: usize = 5, in [1, 1000];
+            negatives: usize = 5, in [0, 1000];
             /// How noise words are shared: "pool" (fastest), "window", or "pair" (the textbook).
             negative_sharing: NegativeSharing = NegativeSharing::Pool;
             /// Noise words are drawn in proportion to their count to this power.
@@ -43,9 +56,17 @@ macro_rules! window_trainer {
         });
 
         impl $name {
+            fn check_loss(&self) -> Result<()> {
+                let sound = self.negatives > 0 || self.loss != Loss::Negative;
+                ensure!(sound, Setting, "negatives must be at least 1 with negative sampling, not 0");
+                Ok(())
+            }
+
             fn config(&mut self, architecture: Architecture, job: &Job) -> Config {
                 Config {
                     architecture,
+                    ngrams: None,
+                    loss: self.loss,
                     dim: self.dim,
                     seed: self.seed,
                     window: self.window,
@@ -72,14 +93,59 @@ window_trainer!(
     CBOW {}
 );
 
+window_trainer!(
+    /// Skip-gram or CBOW in which a word is its own row plus its character n-grams, so that an
+    /// unseen word has a vector too.
+    FastText {
+        /// "skipgram" or "cbow".
+        architecture: Architecture = Architecture::SkipGram;
+        /// The shortest n-gram, in characters.
+        minn: usize = 3, in [1, 255];
+        /// The longest n-gram, in characters.
+        maxn: usize = 6, in [1, 255];
+        /// N-grams are hashed into this many buckets. Only those in use take memory.
+        buckets: usize = 2_000_000, in [1, 1e9];
+    }
+);
+
 impl Recipe for SkipGram {
+    fn check(&self) -> Result<()> {
+        self.check_loss()
+    }
+
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         Ok(Box::new(WindowModel::new(self.config(Architecture::SkipGram, job), job)?))
     }
 }
 
 impl Recipe for CBOW {
+    fn check(&self) -> Result<()> {
+        self.check_loss()
+    }
+
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         Ok(Box::new(WindowModel::new(self.config(Architecture::Cbow, job), job)?))
+    }
+}
+
+impl Recipe for FastText {
+    fn check(&self) -> Result<()> {
+        ensure!(self.minn <= self.maxn, Setting, "minn={} is above maxn={}", self.minn, self.maxn);
+        self.check_loss()
+    }
+
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        let is_text = job.vocabulary.keys.kind() == KeyKind::Text;
+        ensure!(
+            is_text,
+            InputType,
+            "integer ids have no n-grams: use SkipGram or CBOW, not FastText"
+        );
+        let ngrams =
+            Some(Ngrams { minn: self.minn, maxn: self.maxn, buckets: self.buckets as u32 });
+        Ok(Box::new(WindowModel::new(
+            Config { ngrams, ..self.config(self.architecture, job) },
+            job,
+        )?))
     }
 }

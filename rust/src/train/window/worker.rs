@@ -1,115 +1,87 @@
 //! One thread's pass over one chunk.
 
-use super::noise::{NegativeSharing, NoisePool};
-use super::{Architecture, WindowModel};
+use super::inputs::Inputs;
+use super::objective::Outputs;
+use super::{Architecture, Loss, NegativeSharing, WindowModel};
 use crate::Result;
 use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, window};
-use crate::math::random::Random;
+use crate::math::{matrix::Matrix, random::Random};
 use crate::run::Tally;
-use crate::train::hogwild::{Kernels, Loss, Row, Shared};
+use crate::train::hogwild::{Kernels, Shared};
 
 pub struct Worker<'a> {
     model: &'a WindowModel,
-    kernels: Kernels,
     input: Shared<'a>,
     output: Shared<'a>,
-    /// This thread's own rows, for means of input rows.
-    scratch: Shared<'a>,
-    random: Random,
-    pool: NoisePool<'a>,
-    outputs: Vec<Row<'a>>,
-    signs: Vec<f32>,
-    /// The rows that the next window will need and the cache may lack.
-    ahead: Vec<Row<'a>>,
-    loss: Loss,
-    predictions: u64,
+    /// This thread's own rows: CBOW's mean with its backup, and the ring of [`Inputs`].
+    mean: Matrix,
+    ring: Matrix,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(
-        model: &'a WindowModel,
-        input: Shared<'a>,
-        output: Shared<'a>,
-        scratch: Shared<'a>,
-        mut random: Random,
-    ) -> Self {
-        let mut signs = vec![-1.0; 1 + model.config.negatives];
-        signs[0] = 1.0;
-        Self {
-            model,
-            kernels: Kernels::new(model.cpu, model.config.dim),
-            input,
-            output,
-            scratch,
-            pool: NoisePool::new(&model.noise, &mut random),
-            random,
-            outputs: Vec::new(),
-            signs,
-            ahead: Vec::new(),
-            loss: Loss::new(),
-            predictions: 0,
-        }
-    }
-
-    pub fn train(mut self, chunk: &Chunk, epoch: usize, watch: &Watch) -> Result<Tally> {
-        let (config, kernels, input) = (&self.model.config, self.kernels, self.input);
-        let input_row = |word: u32| kernels.row(input, word as usize);
-        let mut context = Vec::new();
-        for line in &chunk.lines {
-            let rate = self.model.rate(epoch, line.elapsed);
-            for centre in line.centres.clone() {
-                watch.check()?;
-                let shrink =
-                    if config.shrink_window { self.random.below(config.window) } else { 0 };
-                let positions = window(&line.context, centre, config.window - shrink);
-                context.clear();
-                context.extend(positions.map(|at| input_row(chunk.rows[at])));
-                let coming = |distance: usize| chunk.rows.get(centre + distance).copied();
-                self.ahead.extend(coming(config.window + 1).map(input_row));
-                self.ahead.extend(coming(1).map(|word| kernels.row(self.output, word as usize)));
-                self.train_window(&context, chunk.rows[centre], rate);
-            }
-        }
-        Ok(Tally { loss: self.loss.total(), examples: self.predictions, tokens: chunk.tokens })
+    pub fn new(model: &'a WindowModel, input: Shared<'a>, output: Shared<'a>) -> Result<Self> {
+        let ring = Matrix::zeros(2 * model.widest_window.next_power_of_two(), model.config.dim)?;
+        Ok(Self { model, input, output, mean: Matrix::zeros(2, model.config.dim)?, ring })
     }
 
     /// Skip-gram's pairs are symmetric, so it too may predict the centre from its context. All
     /// pairs of a window then have the same outputs, and make one tile.
-    fn train_window(&mut self, context: &[Row], centre: u32, rate: f32) {
-        match (self.model.config.architecture, self.model.config.negative_sharing) {
-            (Architecture::SkipGram, NegativeSharing::Pair) => {
-                context.iter().for_each(|&row| self.predict(&[row], centre, rate))
-            }
-            (Architecture::SkipGram, _) => self.predict(context, centre, rate),
-            (Architecture::Cbow, _) => {
-                let [mean, backup] = [0, 1].map(|index| self.kernels.row(self.scratch, index));
-                self.kernels.gather(context, mean, backup);
-                self.predict(&[mean], centre, rate);
-                self.kernels.scatter(context, mean, backup);
+    pub fn train(
+        &mut self,
+        chunk: &Chunk,
+        epoch: usize,
+        mut random: Random,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let (model, config) = (self.model, &self.model.config);
+        let (kernels, ring, own) = (
+            Kernels::new(model.cpu, config.dim),
+            Shared::new(&mut self.ring),
+            Shared::new(&mut self.mean),
+        );
+        let [mean, backup] = [0, 1].map(|index| kernels.row(own, index));
+        let mut inputs =
+            Inputs::new(kernels, self.input, model.composition.as_ref(), ring, &chunk.rows);
+        let mut outputs = Outputs::new(&model.objective, kernels, self.output, &mut random);
+        let pair_by_pair =
+            config.loss == Loss::Negative && config.negative_sharing == NegativeSharing::Pair;
+        let mut context = Vec::new();
+        for line in &chunk.lines {
+            let (rate, reach) = (model.rate(epoch, line.elapsed), config.window);
+            for centre in line.centres.clone() {
+                watch.check()?;
+                let edge = centre + reach + 1;
+                inputs.hold(
+                    centre.saturating_sub(reach).max(line.context.start)
+                        ..edge.min(line.context.end),
+                );
+                inputs.shared_rows(edge, &mut outputs.ahead);
+                chunk.rows.get(centre + 1).inspect(|&&next| outputs.expect(next));
+
+                let shrink = if config.shrink_window { random.below(reach) } else { 0 };
+                context.clear();
+                context
+                    .extend(window(&line.context, centre, reach - shrink).map(|at| inputs.row(at)));
+                let mut predict =
+                    |rows: &[_]| outputs.predict(rows, chunk.rows[centre], rate, &mut random);
+                match config.architecture {
+                    Architecture::SkipGram if pair_by_pair => context.chunks(1).for_each(predict),
+                    Architecture::SkipGram => predict(&context),
+                    Architecture::Cbow => {
+                        let share = 1.0 / context.len() as f32;
+                        kernels.gather(&context, |_| share, mean, backup);
+                        predict(&[mean]);
+                        kernels.scatter(&context, mean, backup);
+                    }
+                }
             }
         }
-    }
-
-    /// Teaches each of `inputs` to predict `target`.
-    fn predict(&mut self, inputs: &[Row], target: u32, rate: f32) {
-        let row = |word: u32| self.kernels.row(self.output, word as usize);
-        self.outputs.clear();
-        self.outputs.push(row(target));
-        self.pool.draw(
-            &mut self.random,
-            |word| self.outputs.push(row(word)),
-            |word| self.ahead.push(row(word)),
-        );
-        self.kernels.logistic_step(
-            inputs,
-            &self.outputs,
-            &self.signs,
-            rate,
-            &self.ahead,
-            &mut self.loss,
-        );
-        self.ahead.clear();
-        self.predictions += inputs.len() as u64;
+        inputs.hold(chunk.rows.len()..chunk.rows.len());
+        Ok(Tally {
+            loss: outputs.loss.total(),
+            examples: outputs.predictions,
+            tokens: chunk.tokens,
+        })
     }
 }

@@ -1,0 +1,122 @@
+//! How sources become a corpus.
+
+use super::Corpus;
+use crate::text::split::Split;
+use crate::text::tokenizer::{Tokenization, Tokenizer};
+use crate::{Control, Result};
+use serde::Deserialize;
+use std::path::Path;
+
+/// What a file holds, once it is decompressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SourceFormat {
+    /// Plain text: the file is one document.
+    Text,
+    /// A table with a header, such as CSV or TSV: each row is a document.
+    #[serde(alias = "tsv")]
+    Csv,
+    /// JSON Lines: each line is a document.
+    Jsonl,
+}
+
+/// How sources become a [`Corpus`].
+///
+/// ```
+/// use wordvec::{CorpusOptions, Split};
+///
+/// let options = CorpusOptions::new().split(Split::Sentence).stop_words(["the"]);
+/// let corpus = options.read_texts(["We sat on the bank. The Bank was shut."])?;
+/// assert_eq!((corpus.lines(), corpus.count("bank"), corpus.count("the")), (2, 2, 0));
+/// # Ok::<(), wordvec::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CorpusOptions {
+    pub(crate) tokenizer: Option<Tokenizer>,
+    pub(crate) lowercase: Option<bool>,
+    pub(crate) stop_words: Vec<String>,
+    pub(crate) split: Split,
+    pub(crate) column: Option<String>,
+    pub(crate) format: Option<SourceFormat>,
+    pub(crate) encoding: Option<String>,
+}
+
+impl CorpusOptions {
+    /// The defaults: tokens end at white space, and windows at each line.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The default is [`Tokenizer::Words`] for a column or for texts, else white space.
+    pub fn tokenizer(mut self, tokenizer: Tokenizer) -> Self {
+        self.tokenizer = Some(tokenizer);
+        self
+    }
+
+    /// Whether tokens go to lower case. By default they do only under [`Tokenizer::Words`].
+    pub fn lowercase(mut self, lowercase: bool) -> Self {
+        self.lowercase = Some(lowercase);
+        self
+    }
+
+    /// Words to leave out before windows form.
+    pub fn stop_words(mut self, words: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.stop_words = words.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Where a window ends inside a document.
+    pub fn split(mut self, split: Split) -> Self {
+        self.split = split;
+        self
+    }
+
+    /// The column of a table, or field of JSON Lines, that holds the text.
+    pub fn column(mut self, name: impl Into<String>) -> Self {
+        self.column = Some(name.into());
+        self
+    }
+
+    /// What the files hold, where their names do not say.
+    pub fn format(mut self, format: SourceFormat) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// The encoding of the files, such as "latin-1". The default is UTF-8.
+    pub fn encoding(mut self, label: impl Into<String>) -> Self {
+        self.encoding = Some(label.into());
+        self
+    }
+
+    /// Reads a file, every file below a folder, or standard input for `-`.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Corpus> {
+        self.read(&Control::new(), |sink| sink.path(path.as_ref()))
+    }
+
+    /// Reads raw text. Each string is a document.
+    pub fn read_texts(&self, texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Corpus> {
+        let options = self.clone().tokenizer(self.tokenizer.clone().unwrap_or(Tokenizer::Words));
+        options.read(&Control::new(), |sink| {
+            texts.into_iter().try_for_each(|text| sink.text(text.as_ref().as_bytes()))
+        })
+    }
+
+    /// What happens to raw text.
+    pub(super) fn for_text(&self) -> Tokenization {
+        self.tokenization(self.column.as_ref().map_or(Tokenizer::Whitespace, |_| Tokenizer::Words))
+    }
+
+    /// What happens to finished tokens: nothing that was not asked for, even in a column.
+    pub(super) fn for_tokens(&self) -> Tokenization {
+        self.tokenization(Tokenizer::Whitespace)
+    }
+
+    fn tokenization(&self, default: Tokenizer) -> Tokenization {
+        let tokenizer = self.tokenizer.clone().unwrap_or(default);
+        let lowercase = self.lowercase.unwrap_or(tokenizer == Tokenizer::Words);
+        Tokenization::new(tokenizer, lowercase, &self.stop_words)
+    }
+}

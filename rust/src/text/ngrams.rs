@@ -1,0 +1,59 @@
+//! Character n-grams and their buckets, exactly as fastText makes them.
+
+use serde::{Deserialize, Serialize};
+
+/// The longest n-gram, in characters.
+pub const MAX_NGRAM: usize = 255;
+/// fastText's token for the end of a line, which has no n-grams.
+const END_OF_LINE: &[u8] = b"</s>";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ngrams {
+    pub minn: usize,
+    pub maxn: usize,
+    pub buckets: u32,
+}
+
+impl Ngrams {
+    /// Calls `emit` with each n-gram of `<word>` and its bucket. Repeats count.
+    pub fn each(self, word: &[u8], mut emit: impl FnMut(&[u8], u32)) {
+        if self.buckets == 0 || word == END_OF_LINE {
+            return;
+        }
+        let wrapped = [b"<", word, b">"].concat();
+        // A character starts at any byte but a continuation byte, valid UTF-8 or not.
+        let starts = (0..wrapped.len()).filter(|&at| wrapped[at] & 0xc0 != 0x80);
+        let bounds: Vec<usize> = starts.chain([wrapped.len()]).collect();
+        for (first, &start) in bounds.iter().enumerate() {
+            let ends = bounds[first..].iter().enumerate().take(self.maxn.min(MAX_NGRAM) + 1);
+            for (length, &end) in ends.skip(self.minn.max(1)) {
+                let lone_bracket = length == 1 && (start == 0 || end == wrapped.len());
+                if !lone_bracket {
+                    emit(&wrapped[start..end], hash(&wrapped[start..end]) % self.buckets);
+                }
+            }
+        }
+    }
+}
+
+/// FNV-1a over sign-extended bytes, which differs from the standard outside ASCII.
+fn hash(bytes: &[u8]) -> u32 {
+    bytes
+        .iter()
+        .fold(2_166_136_261, |hash, &byte| (hash ^ byte as i8 as u32).wrapping_mul(16_777_619))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hashes_and_buckets_are_fasttexts() {
+        let hashes = ["<th", "<fé", "日本語", "😀"].map(|text| hash(text.as_bytes()));
+        assert_eq!(hashes, [1_619_151_151, 180_484_511, 308_035_559, 604_031_496]);
+        let mut buckets = Vec::new();
+        Ngrams { minn: 3, maxn: 4, buckets: 2_000_000 }
+            .each("né".as_bytes(), |_, bucket| buckets.push(bucket));
+        assert_eq!(buckets, [65_143, 1_226_091, 17_737]);
+    }
+}

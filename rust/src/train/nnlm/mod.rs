@@ -1,0 +1,287 @@
+//! The feed-forward language model of Bengio et al. 2003, trained by a sampled softmax.
+//!
+//! Workers copy the rows that a batch needs, and add their changes back without locks. Each row
+//! has AdaGrad's sum as its last number.
+
+mod batch;
+
+use super::hogwild::{Shared, share_steps};
+use super::settings::trainer;
+use super::{Job, Recipe, decayed, sampled_plan};
+use crate::Result;
+use crate::control::Watch;
+use crate::corpus::chunks::{Chunk, Chunks};
+use crate::math::random::{AliasTable, Random};
+use crate::math::{dense, matrix::Matrix};
+use crate::run::{Method, Plan, Tally, Tensors};
+use crate::text::keys::Keys;
+use crate::vectors::{Predictor, Table, Vectors};
+use batch::{Batch, activate};
+use rayon::prelude::*;
+use std::ops::Range;
+
+const BATCH_LEN: usize = 128;
+/// A fiftieth of the text is held out, but no more than this: each costs an exact softmax.
+const MOST_HELD_OUT: usize = 20_000;
+
+trainer!(
+    /// A feed-forward language model (Bengio et al. 2003), whose lookup table is the result.
+    NNLM {
+        /// The words before a word that predict it.
+        window: usize = 4, in [1, 100];
+        /// The units of the tanh layer.
+        hidden: usize = 127, in [1, 65_536];
+        /// The noise words that each batch is set against.
+        negatives: usize = 255, in [1, 100_000];
+        /// Passes over the corpus.
+        epochs: usize = 2, in [1, 1e6];
+        /// AdaGrad's learning rate at the start. It falls in a straight line to zero.
+        lr: f64 = 0.1, in [1e-12, 1e12];
+    }
+);
+
+impl Recipe for NNLM {
+    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        job.vocabulary.require_pairs(job.corpus()?)?;
+        let mut chunks = Chunks::new(job.corpus()?, &job.vocabulary, 0.0, self.window, self.seed);
+        let held_out = chunks.hold_out((chunks.tokens() as usize / 50).min(MOST_HELD_OUT));
+        let weights: Vec<f64> =
+            chunks.counts().iter().map(|&count| (count as f64).powf(0.75)).collect();
+        let scale = self.negatives as f64 / weights.iter().sum::<f64>();
+        Ok(Box::new(Model {
+            settings: self.clone(),
+            keys: job.vocabulary.keys.clone(),
+            threads: job.control.thread_count(),
+            noise: AliasTable::new(&weights),
+            log_draws: weights.iter().map(|weight| (weight * scale).ln() as f32).collect(),
+            chunks,
+            held_out,
+        }))
+    }
+}
+
+struct Model {
+    settings: NNLM,
+    keys: Keys,
+    threads: usize,
+    chunks: Chunks,
+    held_out: Chunk,
+    noise: AliasTable,
+    /// The log of how often each word is expected among a batch's noise words.
+    log_draws: Vec<f32>,
+}
+
+/// Appends a row's parameters to `out`, without AdaGrad's sum.
+fn fetch(matrix: Shared, row: u32, out: &mut Vec<f32>) {
+    matrix.append_row(row as usize, out);
+    out.pop();
+}
+
+/// One AdaGrad step for a row.
+fn descend(matrix: Shared, row: u32, slope: &[f32], rate: f32) {
+    let square = dense::dot(slope, slope) / slope.len() as f32;
+    let squares = matrix.add_to_last(row as usize, square);
+    matrix.add_scaled(row as usize, -rate / (squares + 1e-4).sqrt(), slope);
+}
+
+impl Model {
+    /// Each word of a chunk, after the `window` rows before it. The last input row pads.
+    fn examples(&self, chunk: &Chunk) -> Vec<u32> {
+        let (window, mut examples) = (self.settings.window, Vec::new());
+        for line in &chunk.lines {
+            for at in line.centres.clone() {
+                let words = &chunk.rows[at.saturating_sub(window).max(line.context.start)..=at];
+                examples
+                    .extend(std::iter::repeat_n(self.keys.len() as u32, window + 1 - words.len()));
+                examples.extend(words);
+            }
+        }
+        examples
+    }
+
+    /// Fills the inputs and the hidden layer of `batch`, and returns the words to predict.
+    fn load(
+        &self,
+        examples: &[u32],
+        [input, hidden, _]: [Shared; 3],
+        batch: &mut Batch,
+    ) -> Vec<u32> {
+        let (window, examples) = (self.settings.window, examples.chunks(self.settings.window + 1));
+        batch.inputs.clear();
+        for example in examples.clone() {
+            example[..window].iter().for_each(|&word| fetch(input, word, &mut batch.inputs));
+            batch.inputs.push(1.0);
+        }
+        batch.hidden.clear();
+        (0..self.settings.hidden as u32).for_each(|unit| fetch(hidden, unit, &mut batch.hidden));
+        examples.map(|example| example[window]).collect()
+    }
+
+    /// Trains one batch and returns its loss.
+    fn step(
+        &self,
+        examples: &[u32],
+        layers: [Shared; 3],
+        rate: f32,
+        random: &mut Random,
+        [batch, slopes]: &mut [Batch; 2],
+    ) -> f64 {
+        let (NNLM { dim, window, hidden: units, negatives, .. }, [input, hidden, output]) =
+            (self.settings.clone(), layers);
+        let targets = self.load(examples, layers, batch);
+        let noise: Vec<u32> = (0..negatives).map(|_| self.noise.draw(random)).collect();
+        let log_draws: Vec<f32> = noise.iter().map(|&word| self.log_draws[word as usize]).collect();
+        batch.targets.clear();
+        targets.iter().for_each(|&word| fetch(output, word, &mut batch.targets));
+        batch.noise.clear();
+        batch.noise.resize(units + 1, 0.0);
+        noise.iter().for_each(|&word| fetch(output, word, &mut batch.noise));
+        // With these corrections, the noise words estimate the sum over all other words.
+        let correct = |example: usize, scores: &mut [f32]| {
+            let target = targets[example];
+            for ((score, &word), log_draws) in scores[1..].iter_mut().zip(&noise).zip(&log_draws) {
+                *score -= if word == target { 1e9 } else { *log_draws };
+            }
+        };
+        let loss = batch.gradient(units, correct, slopes);
+
+        let outputs =
+            slopes.targets.chunks(units + 1).chain(slopes.noise.chunks(units + 1).skip(1));
+        targets
+            .iter()
+            .chain(&noise)
+            .zip(outputs)
+            .for_each(|(&word, slope)| descend(output, word, slope, rate));
+        (0..)
+            .zip(slopes.hidden.chunks(window * dim + 1))
+            .for_each(|(unit, slope)| descend(hidden, unit, slope, rate));
+        for (example, slopes) in
+            examples.chunks(window + 1).zip(slopes.inputs.chunks(window * dim + 1))
+        {
+            example
+                .iter()
+                .zip(slopes.chunks_exact(dim))
+                .take(window)
+                .for_each(|(&word, slope)| descend(input, word, slope, rate));
+        }
+        loss
+    }
+}
+
+fn share(tensors: &mut Tensors) -> [Shared<'_>; 3] {
+    let [input, hidden, output] = &mut tensors[..] else { unreachable!("see `start`") };
+    [input, hidden, output].map(|(_, matrix)| Shared::new(matrix))
+}
+
+/// Some rows without AdaGrad's sums.
+fn parameters(matrix: &Matrix, rows: Range<usize>) -> Table {
+    let rows: Vec<_> = rows.map(|row| &matrix.row(row)[..matrix.dim() - 1]).collect();
+    Table::new(rows.concat().into(), matrix.dim() - 1)
+}
+
+impl Method for Model {
+    fn plan(&self) -> Plan {
+        sampled_plan(
+            &self.chunks,
+            self.settings.epochs,
+            self.threads,
+            (self.keys.len() as f64).ln(),
+        )
+    }
+
+    fn start(&self, _: &Watch) -> Result<Tensors> {
+        let NNLM { dim, window, hidden: units, seed, .. } = self.settings;
+        let layer = |name, rows, width: usize, bound| -> Result<_> {
+            let mut matrix = Matrix::uniform(rows, width + 1, bound, &Random::new(seed, name))?;
+            matrix.par_rows_mut().for_each(|row| row[width] = 0.0);
+            Ok((name, matrix))
+        };
+        let mut output = layer("output", self.keys.len(), units + 1, 0.0)?;
+        // Starting as the unigram model spares the hidden layer from learning frequencies.
+        output
+            .1
+            .par_rows_mut()
+            .zip(self.chunks.counts())
+            .for_each(|(row, &count)| row[units] = (count as f32).ln_1p());
+        let fan_in = window * dim + 1;
+        Ok(vec![
+            layer("input", self.keys.len() + 1, dim, 0.05)?,
+            layer("hidden", units, fan_in, (3.0 / fan_in as f32).sqrt())?,
+            output,
+        ])
+    }
+
+    fn train(
+        &self,
+        tensors: &mut Tensors,
+        epoch: usize,
+        steps: Range<usize>,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let (layers, settings) = (share(tensors), &self.settings);
+        share_steps(steps, watch, || {
+            let (mut chunk, mut batches) = (Chunk::default(), Default::default());
+            Ok(move |step| {
+                self.chunks.read(epoch, step, &mut chunk);
+                let mut random =
+                    Random::new(settings.seed, "train").branch(epoch as u64).branch(step as u64);
+                let rate = decayed(
+                    settings.lr as f32,
+                    epoch,
+                    step as f32 / self.chunks.len() as f32,
+                    settings.epochs,
+                );
+                let (examples, mut loss) = (self.examples(&chunk), 0.0);
+                for examples in examples.chunks(BATCH_LEN * (settings.window + 1)) {
+                    watch.check()?;
+                    loss += self.step(examples, layers, rate, &mut random, &mut batches);
+                }
+                Ok(Tally {
+                    loss,
+                    examples: (examples.len() / (settings.window + 1)) as u64,
+                    tokens: chunk.tokens,
+                })
+            })
+        })
+    }
+
+    fn perplexity(&self, tensors: &mut Tensors, watch: &Watch) -> Result<Option<f64>> {
+        let (words, units, width) =
+            (self.keys.len(), self.settings.hidden, self.settings.window + 1);
+        let (output, examples) =
+            (parameters(&tensors[2].1, 0..words), self.examples(&self.held_out));
+        let (output, layers) = (output.all(), share(tensors));
+        let losses = examples.par_chunks(64 * width).map(|examples| {
+            watch.check()?;
+            let mut batch = Batch::default();
+            let targets = self.load(examples, layers, &mut batch);
+            let (activations, mut scores) =
+                (activate(&batch.inputs, &batch.hidden, units), vec![0.0; targets.len() * words]);
+            dense::multiply(
+                &mut scores,
+                dense::view(&activations, units + 1),
+                dense::view(&output, units + 1).transpose(),
+            );
+            let loss = |(scores, word): (&mut [f32], u32)| {
+                f64::from(-scores[word as usize] + dense::softmax(scores))
+            };
+            Ok(scores.chunks_mut(words).zip(targets).map(loss).sum())
+        });
+        let loss: f64 = losses.collect::<Result<Vec<f64>>>()?.iter().sum();
+        Ok((!examples.is_empty()).then(|| (loss * width as f64 / examples.len() as f64).exp()))
+    }
+
+    fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
+        let ([(_, input), (_, hidden), (_, output)], words) = (&tensors[..], self.keys.len())
+        else {
+            unreachable!("see `start`")
+        };
+        let mut vectors = Vectors::from_parts(self.keys.clone(), parameters(input, 0..words));
+        vectors.predictor = Some(Predictor::Network {
+            start: parameters(input, words..words + 1),
+            hidden: parameters(hidden, 0..hidden.rows()),
+            output: parameters(output, 0..words),
+        });
+        Ok(vectors)
+    }
+}

@@ -1,0 +1,25 @@
+//! The shape of a run over chunks of text, and its learning rate.
+
+use crate::corpus::chunks::Chunks;
+use crate::run::Plan;
+
+/// The rate never falls below this share of its start.
+const FINAL_RATE: f32 = 1e-4;
+
+/// The rate when the share `elapsed` of `epoch` is done: it falls in a straight line over the run.
+pub fn decayed(rate: f32, epoch: usize, elapsed: f32, epochs: usize) -> f32 {
+    rate * (1.0 - (epoch as f32 + elapsed) / epochs as f32).max(FINAL_RATE)
+}
+
+/// A step is a chunk. Rounds are long enough that threads rarely wait for each other.
+pub fn sampled_plan(chunks: &Chunks, epochs: usize, threads: usize, untrained_loss: f64) -> Plan {
+    let (steps, units) = (chunks.len(), chunks.tokens());
+    Plan {
+        epochs,
+        steps,
+        round: 64 * threads,
+        unit: "tokens",
+        units,
+        loss_ceiling: 10.0 * untrained_loss,
+    }
+}

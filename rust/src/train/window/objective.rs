@@ -1,0 +1,149 @@
+//! What a prediction is scored against: noise words, a path in a tree, or every word.
+
+use super::Config;
+use super::noise::{Noise, NoisePool};
+use crate::math::{huffman::HuffmanTree, random::Random};
+use crate::train::hogwild::{Kernels, LossSum, Row, Shared};
+use crate::train::settings::choice;
+use std::f64::consts::LN_2;
+
+choice!(
+    /// How the probability of a word in its context is trained.
+    Loss {
+        /// Tell the word from a few noise words.
+        Negative,
+        /// Find the word down a Huffman tree, by one binary choice at each node.
+        Hierarchical,
+        /// The exact softmax over all words. Only for small vocabularies.
+        Softmax,
+    }
+);
+
+/// The deepest nodes of a path, which are rare enough to be missing from the cache.
+const COLD_NODES: usize = 6;
+
+pub enum Objective {
+    Negative(Noise),
+    Hierarchical(HuffmanTree),
+    Softmax,
+}
+
+impl Objective {
+    /// `seen` are the counts in the text at hand, and `kept` those that the model will keep.
+    pub fn new(config: &Config, seen: &[u64], kept: &[u64]) -> Self {
+        match config.loss {
+            Loss::Negative => Self::Negative(Noise::new(seen, config)),
+            Loss::Hierarchical => Self::Hierarchical(HuffmanTree::new(kept)),
+            Loss::Softmax => Self::Softmax,
+        }
+    }
+
+    /// About the loss of one prediction before any training.
+    pub fn untrained_loss(&self, config: &Config, words: usize) -> f64 {
+        match self {
+            Self::Negative(_) => (1 + config.negatives) as f64 * LN_2,
+            _ => (words as f64).ln() + LN_2,
+        }
+    }
+}
+
+/// One worker's use of the objective.
+pub struct Outputs<'a> {
+    objective: &'a Objective,
+    kernels: Kernels,
+    output: Shared<'a>,
+    pool: Option<NoisePool<'a>>,
+    rows: Vec<Row<'a>>,
+    signs: Vec<f32>,
+    scores: Vec<f32>,
+    /// The rows that the next window will need and the cache may lack.
+    pub ahead: Vec<Row<'a>>,
+    pub loss: LossSum,
+    pub predictions: u64,
+}
+
+impl<'a> Outputs<'a> {
+    pub fn new(
+        objective: &'a Objective,
+        kernels: Kernels,
+        output: Shared<'a>,
+        random: &mut Random,
+    ) -> Self {
+        let (mut pool, mut rows) = (None, Vec::new());
+        match objective {
+            Objective::Negative(noise) => pool = Some(NoisePool::new(noise, random)),
+            Objective::Softmax => {
+                rows.extend((0..output.rows()).map(|word| kernels.row(output, word)))
+            }
+            Objective::Hierarchical(_) => {}
+        }
+        let (signs, scores, ahead) = Default::default();
+        Self {
+            objective,
+            kernels,
+            output,
+            pool,
+            rows,
+            signs,
+            scores,
+            ahead,
+            loss: LossSum::new(),
+            predictions: 0,
+        }
+    }
+
+    /// Says that `target` is the next word to be predicted.
+    #[inline]
+    pub fn expect(&mut self, target: u32) {
+        let row = |index: u32| self.kernels.row(self.output, index as usize);
+        match self.objective {
+            Objective::Hierarchical(tree) => self
+                .ahead
+                .extend(tree.path(target as usize).take(COLD_NODES).map(|(node, _)| row(node))),
+            _ => self.ahead.push(row(target)),
+        }
+    }
+
+    /// Teaches each of `inputs` to predict `target`.
+    pub fn predict(&mut self, inputs: &[Row], target: u32, rate: f32, random: &mut Random) {
+        let row = |index: u32| self.kernels.row(self.output, index as usize);
+        if let Objective::Softmax = self.objective {
+            self.kernels.softmax_step(
+                inputs,
+                &self.rows,
+                target as usize,
+                rate,
+                &mut self.scores,
+                &mut self.loss,
+            );
+        } else {
+            self.rows.clear();
+            self.signs.clear();
+            if let Some(pool) = &mut self.pool {
+                self.rows.push(row(target));
+                pool.draw(
+                    random,
+                    |word| self.rows.push(row(word)),
+                    |word| self.ahead.push(row(word)),
+                );
+                self.signs.push(1.0);
+                self.signs.resize(self.rows.len(), -1.0);
+            } else if let Objective::Hierarchical(tree) = self.objective {
+                for (node, sign) in tree.path(target as usize) {
+                    self.rows.push(row(node));
+                    self.signs.push(sign);
+                }
+            }
+            self.kernels.logistic_step(
+                inputs,
+                &self.rows,
+                &self.signs,
+                rate,
+                &self.ahead,
+                &mut self.loss,
+            );
+        }
+        self.ahead.clear();
+        self.predictions += inputs.len() as u64;
+    }
+}

@@ -1,0 +1,71 @@
+//! The n-gram rows that give unseen words a vector.
+
+use super::{Table, Vectors};
+use crate::error::{Error, Result};
+use crate::io::buffer::Buffer;
+use crate::io::tensors::{TensorFile, TensorWriter};
+use crate::math::dense;
+use crate::text::{key::Key, ngrams::Ngrams};
+
+#[derive(Clone)]
+pub struct Subwords {
+    pub ngrams: Ngrams,
+    /// The bucket of each row of `table`, rising. Any other bucket counts as a row of zeros.
+    pub buckets: Buffer<u32>,
+    pub table: Table,
+}
+
+impl Subwords {
+    pub fn row_of(&self, bucket: u32) -> Option<usize> {
+        self.buckets.binary_search(&bucket).ok()
+    }
+
+    /// The sum of a word's n-gram rows, and how many n-grams it has.
+    pub fn sum(&self, word: &[u8]) -> (Vec<f32>, usize) {
+        let (mut sum, mut count) = (vec![0.0; self.table.dim()], 0);
+        self.ngrams.each(word, |_, bucket| {
+            count += 1;
+            if let Some(row) = self.row_of(bucket) {
+                dense::add_scaled(&mut sum, 1.0, &self.table.row(row));
+            }
+        });
+        (sum, count)
+    }
+
+    /// An unseen word's vector: the mean of its n-gram rows, or zeros if it has none.
+    pub fn compose(&self, word: &[u8]) -> Vec<f32> {
+        let (mut sum, count) = self.sum(word);
+        dense::scale(&mut sum, 1.0 / count.max(1) as f32);
+        sum
+    }
+
+    /// The row of its own that, with its n-grams, averages to a known word's `vector`.
+    pub fn own_row(&self, word: &[u8], vector: &[f32]) -> Vec<f32> {
+        let (sum, count) = self.sum(word);
+        vector.iter().zip(sum).map(|(mean, sum)| mean.mul_add((count + 1) as f32, -sum)).collect()
+    }
+
+    pub fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
+        out.field("ngrams", &self.ngrams);
+        out.list("subwords.buckets", &self.buckets);
+        self.table.write("subwords", out);
+    }
+
+    pub fn read(file: &TensorFile) -> Result<Self> {
+        let (buckets, table) = (file.list("subwords.buckets")?, Table::read("subwords", file)?);
+        file.require(buckets.len() == table.len(), "the buckets and their rows differ in number")?;
+        Ok(Self { ngrams: file.field("ngrams")?, buckets, table })
+    }
+}
+
+impl Vectors {
+    /// The character n-grams of any word, as this model cuts them.
+    pub fn ngrams(&self, word: impl Into<Key>) -> Result<Vec<Key>> {
+        let no_subwords =
+            || Error::Data("these vectors have no n-grams: only FastText models do".into());
+        let mut ngrams = Vec::new();
+        let subwords = self.subwords.as_ref().ok_or_else(no_subwords)?;
+        subwords.ngrams.each(&word.into().bytes(), |ngram, _| ngrams.push(ngram.into()));
+        Ok(ngrams)
+    }
+}
