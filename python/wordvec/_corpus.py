@@ -2,15 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, cast
+
+import numpy as np
 
 from . import _native
-from ._errors import InputTypeError, UnknownWordError, show
+from ._arrow import is_frame
+from ._errors import InputTypeError, SettingError, UnknownWordError, show
+from ._phrases import Phrases
 from ._progress import running
-from ._vectors import Key, StrPath
+from ._recipe import Recipe, Tokenizer
+from ._vectors import Key, KeyLike, StrPath
 
-Source: TypeAlias = "StrPath | Iterable[StrPath] | Iterable[Iterable[str]] | Corpus"
+
+class _Frame(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+
+Source: TypeAlias = "StrPath | Iterable[StrPath] | Iterable[Iterable[KeyLike]] | _Frame | Corpus"
 
 _EXPECTED = (
     "a corpus is a path, a list of paths, or lists of tokens such as "
@@ -22,23 +33,82 @@ class Corpus:
     """Tokenised text that any number of fits can share.
 
     Files are read on first use, with that fit's threads and memory. Until then the corpus is only
-    their names, and only those are pickled. Token lists are consumed at once, and once.
+    their names and these options, and only those are pickled. Other sources are consumed at once.
 
     Args:
-        source: A text file, a folder, a list of them, or any iterable of token lists. In a file,
-            tokens end at white space and windows at each line; "-" is standard input.
+        source: A file, a folder or a list of them ("-" is standard input); a data frame; or any
+            iterable of token lists, or of sequences of 64-bit integer ids.
+        column: The column of a table that holds text, or lists of tokens.
+        tokenizer: "whitespace", "words" (Unicode's word boundaries), or a function from a string
+            to its tokens. The default is "words" for a column, else "whitespace". Token lists
+            are never cut again.
+        lowercase: Whether tokens go to lower case. By default they do only under "words".
+        stop_words: Words to leave out before windows form.
+        split: Where a window ends inside a document: at each "line", "paragraph" or "sentence",
+            or only with the "document".
+        encoding: The encoding of the files, if it is not UTF-8.
+        format: "text", "csv", "jsonl" or "parquet", where the files' names do not say.
+        phrases: Whether, or how, to learn phrases such as `new_york`.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(
+        self,
+        source: Source,
+        *,
+        column: str | None = None,
+        tokenizer: Tokenizer | None = None,
+        lowercase: bool | None = None,
+        stop_words: Iterable[KeyLike] = (),
+        split: str = "line",
+        encoding: str | None = None,
+        format: str | None = None,
+        phrases: bool | Phrases = False,
+    ) -> None:
+        recipe = Recipe(column, tokenizer, lowercase, stop_words, split, encoding, format, phrases)
+        self._recipe: Recipe = recipe
         self._paths: list[str] | None = None
         self._loaded: _native.Corpus | None = None
         if isinstance(source, Corpus):
-            self._paths, self._loaded = source._paths, source._loaded
+            if recipe != Recipe():
+                raise SettingError("a Corpus keeps its options: give new ones with its source")
+            self._recipe, self._paths, self._loaded = source._recipe, source._paths, source._loaded
         elif isinstance(parts := _classify(source), list):
             self._paths = parts
         else:
             with running() as run:
-                self._loaded = _native.Corpus.from_sentences(parts, run)
+                self._loaded = _read_parts(parts, recipe, run)
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str],
+        *,
+        tokenizer: Tokenizer | None = None,
+        lowercase: bool | None = None,
+        stop_words: Iterable[str] = (),
+        split: str = "line",
+        phrases: bool | Phrases = False,
+    ) -> Self:
+        """Read raw text, by default as "words". Each string is a document.
+
+        The options are those of `Corpus`. Missing values of a pandas or polars series are skipped.
+        """
+        if not isinstance(texts, Iterable) or isinstance(texts, str | bytes | Mapping):
+            expected = "texts must be a list of strings, such as ['We sat on the bank.']"
+            raise InputTypeError(f"{expected}, not {show(texts)}")
+        if hasattr(type(texts), "columns"):
+            raise InputTypeError("texts is a whole table: use Corpus(table, column=...)")
+        corpus = cls.__new__(cls)
+        corpus._recipe = Recipe(None, tokenizer, lowercase, stop_words, split, phrases=phrases)
+        corpus._paths = None
+        with running() as run:
+            if hasattr(texts, "dropna"):
+                corpus._loaded = corpus._recipe.read_texts(iter(texts.dropna()), run)
+            elif is_frame(texts):
+                corpus._loaded = corpus._recipe.read_frame(texts, run)
+            else:
+                corpus._loaded = corpus._recipe.read_texts(iter(texts), run)
+        return corpus
 
     @property
     def tokens(self) -> int:
@@ -55,6 +125,24 @@ class Corpus:
         """How often each word occurs, commonest first, before any trainer's `min_count`."""
         return _Counts(self._read())
 
+    @property
+    def documents(self) -> int:
+        """The number of files, rows, texts or token lists that hold a token."""
+        return self._read().documents
+
+    @property
+    def phrases(self) -> dict[str, float]:
+        """The phrases that were learnt, with their scores, best first."""
+        return dict(self._read().phrases())
+
+    def dropped(self, min_count: int) -> float:
+        """The share of the tokens, from 0 to 1, that a trainer with this `min_count` leaves out."""
+        return self._read().dropped(min_count)
+
+    def save(self, path: StrPath) -> None:
+        """Write the corpus atomically. `Corpus(path)` maps it without tokenising again."""
+        self._read().save(path)
+
     def pairs(self, window: int = 5) -> Iterator[tuple[Key, Key]]:
         """Each (centre, context) pair up to `window` apart in a line, lazily and in order.
 
@@ -67,18 +155,18 @@ class Corpus:
             if run is None:
                 with running() as default:
                     return self._read(default)
-            self._loaded = _native.Corpus.from_paths(self._paths or [], run)
+            self._loaded = self._recipe.read_paths(self._paths or [], run)
         return self._loaded
 
-    def __reduce__(self) -> tuple[type["Corpus"], tuple[list[str]]]:
+    def __reduce__(self) -> tuple["partial[Corpus]", tuple[list[str]]]:
         if self._paths is None:
             raise InputTypeError("only a Corpus over files can be pickled: write the text to one")
-        return type(self), (self._paths,)
+        return partial(type(self), **vars(self._recipe)), (self._paths,)
 
     def __repr__(self) -> str:
         paths = self._paths
         if paths is None:
-            source = "token lists"
+            source = "data in memory"
         else:
             source = f"{paths[0]!r:.200}" if len(paths) == 1 else f"{len(paths):,} paths"
         if self._loaded is None:
@@ -91,17 +179,29 @@ def read(source: Source, run: _native.Run) -> _native.Corpus:
     """The corpus of anything that `fit` takes, read under `run` if it has not been yet."""
     if isinstance(source, Corpus):
         return source._read(run)
-    if isinstance(parts := _classify(source), list):
-        return _native.Corpus.from_paths(parts, run)
-    return _native.Corpus.from_sentences(parts, run)
+    return _read_parts(_classify(source), Recipe(), run)
 
 
-def _classify(source: Any) -> list[str] | Iterator[Iterable[str]]:
+def _read_parts(
+    parts: list[str] | Iterator[object] | _Frame, recipe: Recipe, run: _native.Run
+) -> _native.Corpus:
+    if isinstance(parts, list):
+        return recipe.read_paths(parts, run)
+    if isinstance(parts, chain):
+        return recipe.read_sentences(parts, run)
+    return recipe.read_frame(parts, run)
+
+
+def _classify(source: Any) -> list[str] | Iterator[object] | _Frame:
     """Tell paths from token lists by the first item, without losing it."""
     if isinstance(source, str | os.PathLike):
         return [os.fsdecode(source)]
+    if is_frame(source):
+        return cast(_Frame, source)
+    if isinstance(source, np.ndarray) and source.ndim == 1 and source.dtype.kind in "iu":
+        source = [source]
     is_iterable = isinstance(source, Iterable) or hasattr(source, "__getitem__")
-    # Mappings and data frames iterate over their keys, which would pass for paths.
+    # Mappings iterate over their keys, which would pass for paths.
     if not is_iterable or isinstance(source, bytes) or hasattr(source, "items"):
         raise InputTypeError(f"{_EXPECTED}, not {show(source)}")
     rest = iter(source)

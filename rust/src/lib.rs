@@ -30,7 +30,7 @@ mod vectors;
 
 pub use control::{Control, Progress};
 pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
-pub use corpus::{Corpus, CorpusOptions, Pairs, Sink, SourceFormat};
+pub use corpus::{Corpus, CorpusOptions, Pairs, PhraseOptions, Scoring, Sink, SourceFormat};
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
 pub use query::{Neighbor, Prediction, Query};

@@ -1,12 +1,34 @@
 //! A corpus that has been read.
 
-use crate::arguments::{count, path};
-use crate::control::Run;
+use crate::arguments::{count, from_json, path};
+use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::keys::{Word, key};
-use crate::sources::{feed_paths, feed_sentences};
+use crate::phrases;
+use crate::sources::{call_tokenizer, feed_all, feed_cell, feed_paths, feed_sentence, feed_text};
 use pyo3::{prelude::*, types::PyIterator};
-use wordvec::{CorpusOptions, Sink};
+use serde_json::{Map, Value, json};
+use wordvec::{CorpusOptions, Error, Sink};
+
+/// Checked options of a corpus, with the function that a custom tokeniser stands for.
+#[pyclass(frozen, module = "wordvec._native")]
+pub struct Reading {
+    options: CorpusOptions,
+    tokenizer: Option<Py<PyAny>>,
+}
+
+#[pymethods]
+impl Reading {
+    #[new]
+    fn new(options: &str, tokenizer: Option<Py<PyAny>>) -> PyResult<Self> {
+        // Serde does not say which field it refused, so each is tried alone.
+        for (name, value) in from_json::<Map<String, Value>>(options)? {
+            serde_json::from_value::<CorpusOptions>(json!({ &name: value }))
+                .map_err(|cause| to_python(Error::Setting(format!("{name}: {cause}"))))?;
+        }
+        Ok(Self { options: from_json(options)?, tokenizer })
+    }
+}
 
 #[pyclass(frozen, module = "wordvec._native")]
 pub struct Corpus(pub wordvec::Corpus);
@@ -14,24 +36,54 @@ pub struct Corpus(pub wordvec::Corpus);
 impl Corpus {
     fn read(
         py: Python,
+        how: &Reading,
         run: &Run,
         fill: impl FnOnce(&mut Sink) -> wordvec::Result<()> + Send,
     ) -> PyResult<Self> {
-        run.call(py, |control| CorpusOptions::new().read(control, fill)).map(Self)
+        let tokenizer = how.tokenizer.as_ref().map(|function| function.clone_ref(py));
+        let fill = |sink: &mut Sink| {
+            if let Some(function) = tokenizer {
+                sink.tokenize_with(move |text| {
+                    attached(|py| call_tokenizer(function.bind(py), text))
+                });
+            }
+            fill(sink)
+        };
+        run.call(py, |control| how.options.read(control, fill)).map(Self)
     }
 }
 
 #[pymethods]
 impl Corpus {
     #[staticmethod]
-    fn from_paths(py: Python, paths: Vec<Bound<PyAny>>, run: &Run) -> PyResult<Self> {
+    fn from_paths(
+        py: Python,
+        paths: Vec<Bound<PyAny>>,
+        how: &Reading,
+        run: &Run,
+    ) -> PyResult<Self> {
         let paths = paths.iter().map(path).collect::<PyResult<Vec<_>>>()?;
-        Self::read(py, run, |sink| feed_paths(sink, &paths))
+        Self::read(py, how, run, |sink| feed_paths(sink, &paths))
     }
 
     #[staticmethod]
-    fn from_sentences(py: Python, sentences: Py<PyIterator>, run: &Run) -> PyResult<Self> {
-        Self::read(py, run, |sink| feed_sentences(sink, &sentences))
+    fn from_sentences(
+        py: Python,
+        items: Py<PyIterator>,
+        how: &Reading,
+        run: &Run,
+    ) -> PyResult<Self> {
+        Self::read(py, how, run, |sink| feed_all(sink, &items, feed_sentence))
+    }
+
+    #[staticmethod]
+    fn from_texts(py: Python, items: Py<PyIterator>, how: &Reading, run: &Run) -> PyResult<Self> {
+        Self::read(py, how, run, |sink| feed_all(sink, &items, feed_text))
+    }
+
+    #[staticmethod]
+    fn from_cells(py: Python, items: Py<PyIterator>, how: &Reading, run: &Run) -> PyResult<Self> {
+        Self::read(py, how, run, |sink| feed_all(sink, &items, feed_cell))
     }
 
     #[getter]
@@ -42,6 +94,24 @@ impl Corpus {
     #[getter]
     fn lines(&self) -> u64 {
         self.0.lines()
+    }
+
+    #[getter]
+    fn documents(&self, py: Python) -> u64 {
+        py.detach(|| self.0.documents())
+    }
+
+    fn dropped(&self, min_count: &Bound<PyAny>) -> PyResult<f64> {
+        Ok(self.0.dropped(count("min_count", min_count, 0)? as u64))
+    }
+
+    fn phrases(&self) -> Vec<(Word, f64)> {
+        phrases::listed(self.0.phrases())
+    }
+
+    fn save(&self, py: Python, file: &Bound<PyAny>) -> PyResult<()> {
+        let file = path(file)?;
+        detached(py, || self.0.save(file))
     }
 
     fn __len__(&self) -> usize {

@@ -7,6 +7,7 @@ mod cooccur;
 mod corpus;
 mod errors;
 mod keys;
+mod phrases;
 mod sources;
 mod train;
 mod vectors;
@@ -25,7 +26,8 @@ mod _native {
     use super::{
         control::Run,
         cooccur::Cooccurrence,
-        corpus::{Corpus, Pairs},
+        corpus::{Corpus, Pairs, Reading},
+        phrases::phrase_options,
         simd_level,
         train::{Snapshot, Trainer},
         vectors::Vectors,

@@ -1,15 +1,16 @@
-//! Python's paths and token lists, fed to the core.
+//! Python's paths, texts, token lists and tokenisers, fed to the core.
 
 use crate::control::attached;
 use crate::errors::{file_error, show, to_core, to_python, wrong_type};
-use crate::keys::text_bytes;
+use crate::keys::{key, text_bytes};
+use numpy::{Element, PyArray1, PyArrayMethods, PyUntypedArray};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use wordvec::{Result, Sink};
 
-/// The tokens taken in one hold of the GIL: a few milliseconds' worth.
+/// The tokens, or bytes of text, taken in one hold of the GIL: a few milliseconds' worth.
 const BATCH_TOKENS: usize = 1 << 16;
 /// A missing path is cut to this many characters, since it may be a whole text.
 const SHOWN_PATH: usize = 200;
@@ -35,15 +36,18 @@ fn require(path: &Path) -> PyResult<()> {
     Err(file_error(message, cut.as_ref().map_or(path, Path::new), &cause))
 }
 
-/// Drains an iterator of token lists, letting other Python threads run between batches.
-pub fn feed_sentences(sink: &mut Sink, sentences: &Py<PyIterator>) -> Result<()> {
+/// Feeds the item at an index, and returns its size.
+pub type Feed = fn(&mut Sink, &Bound<PyAny>, u64) -> PyResult<usize>;
+
+/// Drains an iterator, letting other Python threads run between batches.
+pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, feed: Feed) -> Result<()> {
     let mut index = 0;
     let mut feed_batch = |py: Python| {
         py.check_signals()?;
         let mut taken = 0;
-        for sentence in sentences.bind(py) {
-            // Counting the sentence itself keeps a run of empty ones interruptible.
-            taken += 1 + feed_sentence(sink, &sentence?, index)?;
+        for item in items.bind(py) {
+            // Counting the item itself keeps a run of empty ones interruptible.
+            taken += 1 + feed(sink, &item?, index)?;
             index += 1;
             if taken >= BATCH_TOKENS {
                 return Ok(true);
@@ -55,25 +59,68 @@ pub fn feed_sentences(sink: &mut Sink, sentences: &Py<PyIterator>) -> Result<()>
     Ok(())
 }
 
-/// Returns the number of tokens.
-fn feed_sentence(sink: &mut Sink, sentence: &Bound<PyAny>, index: u64) -> PyResult<usize> {
+pub fn feed_text(sink: &mut Sink, text: &Bound<PyAny>, index: u64) -> PyResult<usize> {
+    let refuse = |_| wrong_type(&format!("text {index} must be a str"), text);
+    let bytes = text_bytes(text.cast::<PyString>().map_err(refuse)?)?;
+    sink.text(&bytes).map_err(to_python)?;
+    Ok(bytes.len())
+}
+
+/// A table's cell is a text or a sentence.
+pub fn feed_cell(sink: &mut Sink, cell: &Bound<PyAny>, index: u64) -> PyResult<usize> {
+    let feed = if cell.is_instance_of::<PyString>() { feed_text } else { feed_sentence };
+    feed(sink, cell, index)
+}
+
+pub fn feed_sentence(sink: &mut Sink, sentence: &Bound<PyAny>, index: u64) -> PyResult<usize> {
+    let fed = feed_ids::<i64>(sink, sentence).or_else(|| feed_ids::<u64>(sink, sentence));
+    let len = fed.unwrap_or_else(|| feed_tokens(sink, sentence, index))?;
+    sink.end_document().map_err(to_python)?;
+    Ok(len)
+}
+
+/// Reads a plain, contiguous array of `T` without making an object of each id.
+fn feed_ids<T>(sink: &mut Sink, sentence: &Bound<PyAny>) -> Option<PyResult<usize>>
+where
+    T: Element + Copy + Into<i128>,
+{
+    // A subclass, such as a masked array, may mean something else by its data.
+    if !sentence.is_exact_instance_of::<PyUntypedArray>() {
+        return None;
+    }
+    let array = sentence.cast::<PyArray1<T>>().ok()?.try_readonly().ok()?;
+    let ids = array.as_slice().ok()?;
+    Some(ids.iter().try_for_each(|&id| sink.id(id)).map(|()| ids.len()).map_err(to_python))
+}
+
+fn feed_tokens(sink: &mut Sink, sentence: &Bound<PyAny>, index: u64) -> PyResult<usize> {
     let mut position = 0;
     let mut feed = |token: Bound<PyAny>| {
-        let text = token.cast::<PyString>().map_err(|_| {
-            wrong_type(
-                &format!("sentence {index}, position {position}: a token must be a str"),
-                &token,
-            )
-        })?;
+        let fed = match token.cast::<PyString>() {
+            Ok(text) => sink.token(&text_bytes(text)?),
+            Err(_) => sink.key(&key(&token).map_err(|_| {
+                let place = format!("sentence {index}, position {position}");
+                wrong_type(&format!("{place}: a token must be a str or a 64-bit integer"), &token)
+            })?),
+        };
         position += 1;
-        sink.token(&text_bytes(text)?).map_err(to_python)
+        fed.map_err(to_python)
     };
     match sentence.cast_exact::<PyList>() {
         Ok(list) => list.iter().try_for_each(feed)?,
         Err(_) => tokens(sentence, index)?.try_for_each(|token| feed(token?))?,
     }
-    sink.end_document().map_err(to_python)?;
     Ok(position)
+}
+
+/// Calls the user's tokeniser. Its own exceptions pass unchanged.
+pub fn call_tokenizer(tokenizer: &Bound<PyAny>, text: &str) -> PyResult<Vec<String>> {
+    let given = tokenizer.call1((text,))?;
+    let refuse = |part| wrong_type("the tokenizer must return a list of str", part);
+    if given.is_instance_of::<PyString>() || !given.hasattr("__iter__")? {
+        return Err(refuse(&given));
+    }
+    given.try_iter()?.map(|token| token?.extract().map_err(|_| refuse(&given))).collect()
 }
 
 /// Refuses what can be iterated but is not a sequence of tokens.

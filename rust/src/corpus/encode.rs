@@ -2,7 +2,7 @@
 
 use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END};
 use crate::error::{Result, ensure};
-use crate::io::spool::Spool;
+use crate::io::{buffer::Buffer, spool::Spool};
 use crate::text::interner::{Interner, Strings};
 use crate::text::key::{Key, KeyKind};
 use crate::text::{keys::Keys, split::Split, tokenizer::Tokenization};
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::cmp::Reverse;
 
 /// The most distinct words: half the range of ids, which leaves room for those of one block.
-const MAX_WORDS: usize = 1 << 31;
+pub const MAX_WORDS: usize = 1 << 31;
 
 /// What a span of a block is.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,28 +123,25 @@ impl Encoder {
 
     pub fn finish(mut self, kind: KeyKind, tokenization: Tokenization) -> Result<Corpus> {
         self.stream.extend(&[DOCUMENT_END])?;
-        let (words, counts) = (self.words.into_strings(), self.counts);
-        let mut order: Vec<usize> = (0..words.len()).collect();
-        match kind {
-            KeyKind::Text => {
-                order.par_sort_unstable_by_key(|&id| (Reverse(counts[id]), words.get(id)))
-            }
-            KeyKind::Integer => order.par_sort_by_cached_key(|&id| {
-                (Reverse(counts[id]), Key::from_stored(words.get(id), kind))
-            }),
-        }
-        let mut rows = vec![0; order.len()];
-        for (row, &id) in order.iter().enumerate() {
-            rows[id] = row as u32;
-        }
-        Ok(Corpus {
-            keys: Keys::new(order.iter().map(|&id| words.get(id)).collect(), kind),
-            counts: order.iter().map(|&id| counts[id]).collect(),
-            stream: self.stream.finish()?,
-            rows: rows.into(),
-            tokenization,
-            tokens: counts.iter().sum(),
-            warnings: Vec::new(),
-        })
+        let (keys, counts, rows) = rank(self.words.strings(), &self.counts, kind);
+        let (stream, tokens) = (self.stream.finish()?, counts.iter().sum());
+        Ok(Corpus { keys, counts, stream, rows, tokenization, tokens, warnings: Vec::new() })
     }
+}
+
+/// Words and counts by falling count and then by key, and the row that each id has among them.
+pub fn rank(words: &Strings, counts: &[u64], kind: KeyKind) -> (Keys, Buffer<u64>, Buffer<u32>) {
+    let mut order: Vec<usize> = (0..words.len()).collect();
+    match kind {
+        KeyKind::Text => order.par_sort_unstable_by_key(|&id| (Reverse(counts[id]), words.get(id))),
+        KeyKind::Integer => order.par_sort_by_cached_key(|&id| {
+            (Reverse(counts[id]), Key::from_stored(words.get(id), kind))
+        }),
+    }
+    let mut rows = vec![0; order.len()];
+    for (row, &id) in order.iter().enumerate() {
+        rows[id] = row as u32;
+    }
+    let keys = Keys::new(order.iter().map(|&id| words.get(id)).collect(), kind);
+    (keys, order.iter().map(|&id| counts[id]).collect(), rows.into())
 }

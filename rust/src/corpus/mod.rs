@@ -1,16 +1,23 @@
 //! Text, read once into counts and a stream of `u32` ids that any number of fits can share.
 
 pub(crate) mod chunks;
+mod decode;
+mod delimited;
 mod encode;
 mod files;
 mod hints;
+mod json_lines;
 mod options;
 mod pairs;
+mod phrases;
 mod read;
+mod saved;
+mod table;
 pub(crate) mod vocabulary;
 
 pub use options::{CorpusOptions, SourceFormat};
 pub use pairs::Pairs;
+pub use phrases::{PhraseOptions, Scoring};
 pub use read::Sink;
 
 use crate::io::buffer::Buffer;
@@ -40,6 +47,7 @@ pub struct Corpus {
 
 impl Corpus {
     /// Reads a text file, or every file below a folder, cutting tokens at white space.
+    /// A file from [`save`](Self::save) is mapped instead.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         CorpusOptions::new().open(path)
     }
@@ -70,6 +78,22 @@ impl Corpus {
     /// The number of lines, or token lists, that hold a token.
     pub fn lines(&self) -> u64 {
         self.stream.len() as u64 - self.tokens
+    }
+
+    /// The number of files, rows, texts or token lists that hold a token.
+    pub fn documents(&self) -> u64 {
+        self.stream.iter().filter(|&&id| id == DOCUMENT_END).count() as u64
+    }
+
+    /// The share of the tokens, from 0 to 1, that a trainer with this `min_count` leaves out.
+    pub fn dropped(&self, min_count: u64) -> f64 {
+        let kept = self.counts.partition_point(|&count| count >= min_count);
+        self.counts[kept..].iter().sum::<u64>() as f64 / self.tokens as f64
+    }
+
+    /// The phrases that were learnt, with their scores, best first.
+    pub fn phrases(&self) -> Vec<(Key, f64)> {
+        self.tokenization.listed_phrases()
     }
 
     /// The number of distinct words.

@@ -1,6 +1,6 @@
 //! How sources become a corpus.
 
-use super::Corpus;
+use super::{Corpus, PhraseOptions};
 use crate::text::split::Split;
 use crate::text::tokenizer::{Tokenization, Tokenizer};
 use crate::{Control, Result};
@@ -31,7 +31,7 @@ pub enum SourceFormat {
 /// assert_eq!((corpus.lines(), corpus.count("bank"), corpus.count("the")), (2, 2, 0));
 /// # Ok::<(), wordvec::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CorpusOptions {
     pub(crate) tokenizer: Option<Tokenizer>,
@@ -41,6 +41,7 @@ pub struct CorpusOptions {
     pub(crate) column: Option<String>,
     pub(crate) format: Option<SourceFormat>,
     pub(crate) encoding: Option<String>,
+    pub(crate) phrases: Option<PhraseOptions>,
 }
 
 impl CorpusOptions {
@@ -88,6 +89,12 @@ impl CorpusOptions {
     /// The encoding of the files, such as "latin-1". The default is UTF-8.
     pub fn encoding(mut self, label: impl Into<String>) -> Self {
         self.encoding = Some(label.into());
+        self
+    }
+
+    /// Learns phrases such as `new_york` from the text, and joins them in it.
+    pub fn phrases(mut self, options: PhraseOptions) -> Self {
+        self.phrases = Some(options);
         self
     }
 

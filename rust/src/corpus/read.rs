@@ -1,13 +1,13 @@
 //! The front of reading: the caller's thread fills blocks while another thread encodes them.
 
 use super::encode::{Block, Encoder, Ending};
-use super::{Corpus, CorpusOptions, files, hints};
+use super::{Corpus, CorpusOptions, PhraseOptions, files, hints, phrases, saved};
 use crate::error::{Error, Result, ensure};
 use crate::text::split::Split;
 use crate::text::tokenizer::{MAX_TOKEN_BYTES, Tokenizer, is_space};
 use crate::{Control, Key, KeyKind};
 use std::mem::take;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
 
 /// The bytes that one worker tokenises at a time.
@@ -22,6 +22,7 @@ impl CorpusOptions {
         control: &Control,
         fill: impl FnOnce(&mut Sink) -> Result<()>,
     ) -> Result<Corpus> {
+        self.phrases.iter().try_for_each(PhraseOptions::check)?;
         let pool = control.pool()?;
         let batch_len = (4 * pool.current_num_threads()).min(64);
         let (blocks, queue) = sync_channel::<Block>(batch_len);
@@ -45,6 +46,14 @@ impl CorpusOptions {
             encoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(filled)
         })?;
         control.report()?;
+        if let Some(path) = &content.saved {
+            let is_alone = content.kind.is_none();
+            return if is_alone {
+                saved::load(path, self, control)
+            } else {
+                Err(saved::not_alone(path))
+            };
+        }
         let tokenization = if content.raw_text { self.for_text() } else { self.for_tokens() };
         let kind = content.kind.unwrap_or_default();
         let mut corpus = control.supervise(|_| encoder.finish(kind, tokenization))?;
@@ -55,16 +64,21 @@ impl CorpusOptions {
              it is empty, or an iterator that was already used up"
         );
         hints::warn(&corpus, content.raw_text, control)?;
+        if let Some(options) = &self.phrases {
+            corpus = phrases::learn(corpus, options, control)?;
+        }
         corpus.warnings = control.warnings();
         Ok(corpus)
     }
 }
 
 /// What the sources have turned out to hold.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Content {
     kind: Option<KeyKind>,
     raw_text: bool,
+    /// A saved corpus, which stands in for all other sources.
+    saved: Option<PathBuf>,
 }
 
 type Segmenter = Box<dyn FnMut(&str) -> Result<Vec<String>>>;
@@ -112,7 +126,12 @@ impl<'a> Sink<'a> {
     }
 
     /// Reads a file, every file below a folder, or standard input for `-`.
+    /// A file from [`Corpus::save`] is mapped; it must be the only source.
     pub fn path(&mut self, path: &Path) -> Result<()> {
+        if self.documents == 0 && self.content.saved.is_none() && saved::is_native(path) {
+            self.content.saved = Some(path.into());
+            return Ok(());
+        }
         self.in_file = true;
         let read = files::read_path(self, path);
         self.in_file = false;
@@ -188,9 +207,9 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    /// Whether the tokeniser reads characters, not bytes.
+    /// Whether the tokeniser or the split reads characters, not bytes.
     pub(super) fn needs_utf8(&self) -> bool {
-        self.tokenizer != Tokenizer::Whitespace
+        self.tokenizer != Tokenizer::Whitespace || self.options.split == Split::Sentence
     }
 
     /// Adds a token, or text that is yet to be split and tokenised and ends between two tokens.
@@ -294,6 +313,6 @@ impl<'a> Sink<'a> {
 
     fn finish(&mut self) -> Result<Content> {
         self.end_document()?;
-        self.flush().map(|()| self.content)
+        self.flush().map(|()| take(&mut self.content))
     }
 }

@@ -1,5 +1,8 @@
 //! Text to tokens.
 
+use super::{key::Key, phrases::Phrases};
+use crate::Result;
+use crate::io::tensors::{TensorFile, TensorWriter};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -34,14 +37,30 @@ pub struct Tokenization {
     pub tokenizer: Tokenizer,
     pub lowercase: bool,
     pub stop_words: BTreeSet<String>,
+    /// Kept in tensors, since there may be millions.
+    #[serde(skip)]
+    pub phrases: Option<Phrases>,
 }
 
 impl Tokenization {
     /// Stop words are brought into the form that tokens have.
     pub fn new(tokenizer: Tokenizer, lowercase: bool, stop_words: &[String]) -> Self {
-        let mut this = Self { tokenizer, lowercase, stop_words: BTreeSet::new() };
+        let mut this = Self { tokenizer, lowercase, ..Self::default() };
         this.stop_words = stop_words.iter().map(|word| this.normalize(word)).collect();
         this
+    }
+
+    pub fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
+        out.field("tokenization", self);
+        self.phrases.iter().for_each(|phrases| phrases.write(out));
+    }
+
+    pub fn read(file: &TensorFile) -> Result<Self> {
+        Ok(Self { phrases: Phrases::read(file)?, ..file.field("tokenization")? })
+    }
+
+    pub fn listed_phrases(&self) -> Vec<(Key, f64)> {
+        self.phrases.as_ref().map_or_else(Vec::new, Phrases::list)
     }
 
     /// A word as this tokeniser would spell it.

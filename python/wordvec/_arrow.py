@@ -1,0 +1,165 @@
+"""One column of Parquet files or of a data frame, streamed through pyarrow."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ._errors import DataError, InputTypeError, import_extra, show
+
+_BATCH_ROWS = 1024
+_SUFFIXES = (".parquet", ".pq")
+_MAGIC = b"PAR1"
+
+
+class Column(NamedTuple):
+    """A column's name, and its cells: texts, or sequences of tokens. Nulls are left out."""
+
+    name: str
+    cells: Iterator[Any]
+
+
+def is_frame(source: object) -> bool:
+    """Whether this is a table or a column of pandas, polars, Arrow or the like."""
+    protocols = ("__arrow_c_stream__", "__arrow_c_array__", "iloc")
+    return any(hasattr(type(source), name) for name in protocols)
+
+
+def parquet_files(paths: Sequence[str], *, declared: bool) -> list[str]:
+    """The Parquet files that `paths` name or hold; none if they are other sources."""
+    if not all(map(os.path.exists, paths)):
+        return []  # The core names what is missing.
+    files = [file for path in paths for file in _files(path)]
+    found = [file for file in files if declared or _is_parquet(file, sniff=file in paths[:1])]
+    if found and len(found) < len(files):
+        other = min(set(files) - set(found))
+        raise DataError(f"{found[0]} is Parquet, but {other} is not: name files of one kind")
+    return found
+
+
+def read_parquet(files: Sequence[str], column: str | None) -> Column:
+    """Every file is checked first, so that a fault in the last costs no time."""
+    parquet = import_extra("pyarrow.parquet", "arrow")
+    names = []
+    for file in files:
+        with _blaming(file):
+            names.append(_choose(parquet.read_schema(Path(file)).names, column, file))
+
+    def cells() -> Iterator[Any]:
+        for file, name in zip(files, names, strict=True):
+            with _blaming(file), parquet.ParquetFile(Path(file), buffer_size=1 << 20) as reader:
+                for batch in reader.iter_batches(_BATCH_ROWS, columns=[name], use_threads=False):
+                    yield from _cells(batch.column(0), f"{file}: column {name!r}")
+
+    return Column(names[0], cells())
+
+
+def read_frame(frame: Any, column: str | None) -> Column:
+    """Only the one column is converted, since others may hold what Arrow cannot."""
+    arrow = import_extra("pyarrow", "arrow")
+    arrays: Iterator[Any]
+    if isinstance(frame, arrow.RecordBatchReader):
+        name = _choose(frame.schema.names, column, "the table")
+        arrays = (batch.column(name) for batch in frame)
+    elif hasattr(type(frame), "columns"):
+        labels = list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+        names = list(map(str, labels))
+        name = _choose(names, column, "the table")
+        arrays = _arrays(frame[labels[names.index(name)]])
+    else:
+        name, arrays = column or "values", _arrays(frame)
+    return Column(name, (cell for array in arrays for cell in _cells(array, f"column {name!r}")))
+
+
+def _arrays(series: Any) -> Iterator[Any]:
+    arrow = import_extra("pyarrow", "arrow")
+    for start in range(0, len(series), _BATCH_ROWS):
+        rows = slice(start, start + _BATCH_ROWS)
+        if hasattr(series, "iloc") and series.dtype == object:
+            # Python's own objects need no conversion, and Arrow would refuse ids above 2**63.
+            yield series.iloc[rows].dropna().tolist()
+            continue
+        part = series.iloc[rows] if hasattr(series, "iloc") else series[rows]
+        part = part.to_arrow() if hasattr(part, "to_arrow") else part
+        if not isinstance(part, arrow.Array | arrow.ChunkedArray):
+            part = arrow.array(part)
+        yield from getattr(part, "chunks", [part])
+
+
+def _cells(array: Any, place: str) -> Iterator[Any]:
+    if isinstance(array, list):
+        yield from array
+        return
+    if array.null_count == len(array):
+        return
+    types = import_extra("pyarrow.types", "arrow")
+    if types.is_dictionary(array.type):
+        array = array.dictionary_decode()
+    if str(array.type) in ("string", "large_string", "string_view"):
+        yield from filter(None, array.to_pylist())
+    elif hasattr(array, "value_lengths"):
+        yield from _lists(array, place)
+    else:
+        raise InputTypeError(
+            f"{place} holds {array.type}, not text or lists of tokens: "
+            "choose another, or group the ids into one list for each session"
+        )
+
+
+def _lists(array: Any, place: str) -> Iterator[Any]:
+    types = import_extra("pyarrow.types", "arrow")
+    values = array.flatten()
+    if types.is_integer(values.type) and not values.null_count:
+        ids = values.cast("uint64" if types.is_uint64(values.type) else "int64").to_numpy()
+        ends = array.value_lengths().fill_null(0).to_numpy().cumsum().tolist()
+        return (ids[start:end] for start, end in pairwise([0, *ends]))
+    if types.is_floating(values.type) and len(values) > values.null_count:
+        raise InputTypeError(f"{place} holds lists of {values.type}: ids must be integers")
+    cells = filter(None, array.to_pylist())
+    return ([token for token in cell if token not in (None, "")] for cell in cells)
+
+
+def _choose(names: Sequence[str], wanted: str | None, place: str) -> str:
+    """The column of that name, or else of that name in another letter case, or the only one."""
+    exact = [name for name in names if wanted in (name, None)]
+    found = exact or [name for name in names if name.casefold() == str(wanted).casefold()]
+    if len(found) == 1:
+        return found[0]
+    fault = f"has {len(found) or 'no'} column{'s' * bool(found)} {show(wanted)}"
+    if wanted is None:
+        fault = "needs column= to say where the text is"
+    raise DataError(f"{place} {fault}; its columns are {', '.join(map(repr, names)):.2000}")
+
+
+def _files(path: str) -> Iterator[str]:
+    """In order of name, without hidden files or markers such as Spark's `_SUCCESS`."""
+    if not os.path.isdir(path):
+        yield path
+        return
+    for folder, folders, names in os.walk(path, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "_")))
+        visible = sorted(name for name in names if not name.startswith((".", "_")))
+        yield from (os.path.join(folder, name) for name in visible)
+
+
+def _is_parquet(path: str, *, sniff: bool) -> bool:
+    named = path.lower().endswith(_SUFFIXES)
+    if not (named or sniff) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    if named:
+        return True
+    with open(path, "rb") as file:
+        if file.read(len(_MAGIC)) != _MAGIC:
+            return False
+        file.seek(-len(_MAGIC), os.SEEK_END)
+        return file.read() == _MAGIC
+
+
+@contextmanager
+def _blaming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (import_extra("pyarrow", "arrow").ArrowException, OSError, UnicodeError) as error:
+        raise DataError(f"{file}: cannot be read as Parquet: {error}") from error

@@ -1,0 +1,94 @@
+"""The options of a corpus, and the way from each kind of source to the core."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral
+from typing import Any, TypeAlias
+
+from . import _arrow, _native
+from ._errors import SettingError, show
+from ._phrases import plain_options
+from ._settings import to_json
+
+Tokenizer: TypeAlias = str | Callable[[str], Iterable[str]]
+
+
+@dataclass
+class Recipe:
+    """The keywords of `Corpus`, checked at once although files are read later."""
+
+    column: str | None = None
+    tokenizer: Tokenizer | None = None
+    lowercase: bool | None = None
+    stop_words: Any = ()
+    split: str = "line"
+    encoding: str | None = None
+    format: str | None = None
+    phrases: Any = False
+
+    def __post_init__(self) -> None:
+        if not (callable(self.tokenizer) or self.tokenizer in (None, "whitespace", "words")):
+            expected = "'whitespace', 'words' or a function"
+            raise SettingError(f"tokenizer must be {expected}, not {show(self.tokenizer)}")
+        self.stop_words = _stop_words(self.stop_words)
+        self._reading()
+
+    def read_paths(self, paths: Sequence[str], run: _native.Run) -> _native.Corpus:
+        declared = self.format == "parquet"
+        if (declared or self.format is None) and (
+            files := _arrow.parquet_files(paths, declared=declared)
+        ):
+            return self._read_column(_arrow.read_parquet(files, self.column), run)
+        return _native.Corpus.from_paths(paths, self._reading(), run)
+
+    def read_frame(self, frame: object, run: _native.Run) -> _native.Corpus:
+        self._refuse("encoding", "format")
+        return self._read_column(_arrow.read_frame(frame, self.column), run)
+
+    def read_sentences(self, sentences: Iterator[object], run: _native.Run) -> _native.Corpus:
+        self._refuse("column", "encoding", "format")
+        return _native.Corpus.from_sentences(sentences, self._reading(), run)
+
+    def read_texts(self, texts: Iterator[object], run: _native.Run) -> _native.Corpus:
+        self._refuse("column", "encoding", "format")
+        recipe = replace(self, tokenizer="words") if self.tokenizer is None else self
+        return _native.Corpus.from_texts(texts, recipe._reading(), run)
+
+    def _read_column(self, column: _arrow.Column, run: _native.Run) -> _native.Corpus:
+        reading = replace(self, column=column.name)._reading()
+        return _native.Corpus.from_cells(column.cells, reading, run)
+
+    def _refuse(self, *names: str) -> None:
+        for name in names:
+            if getattr(self, name) is not None:
+                raise SettingError(f"{name}= does not apply to this source: leave it out")
+
+    def _reading(self) -> _native.Reading:
+        function = self.tokenizer if callable(self.tokenizer) else None
+        options = json.loads(to_json(vars(self))) | {"stop_words": self.stop_words}
+        if function is not None:
+            options["tokenizer"] = {"custom": _name(function)}
+        if self.format == "parquet":
+            del options["format"]
+        options["phrases"] = plain_options(self.phrases)
+        given = {name: value for name, value in options.items() if value is not None}
+        return _native.Reading(json.dumps(given, default=show), function)
+
+
+def _stop_words(words: Any) -> tuple[str, ...]:
+    if isinstance(words, Iterable) and not isinstance(words, str | bytes):
+        words = tuple(words)
+        if all(isinstance(word, str | Integral) for word in words):
+            return tuple(map(str, words))
+    raise SettingError(f"stop_words must be a list such as ['the', 'of'], not {show(words)}")
+
+
+def _name(function: object) -> str:
+    """What a model says it was tokenised with. A `repr` would differ from run to run."""
+    if isinstance(function, partial):
+        return _name(function.func)
+    named: Any = function if hasattr(function, "__qualname__") else type(function)
+    module = getattr(named, "__module__", None)
+    return f"{module}.{named.__qualname__}" if module else str(named.__qualname__)
