@@ -1,21 +1,41 @@
-//! Folders and plain text files.
+//! Folders, the format of each file, and plain text.
 
 use super::encode::Ending;
+use super::options::SourceFormat;
 use super::read::{BLOCK_BYTES, Sink};
+use super::{decode, delimited, json_lines, saved};
 use crate::error::{Error, Result, ensure};
-use crate::io::input;
+use crate::io::input::{self, Stream};
 use crate::text::split::line_ends;
 use crate::text::tokenizer::{MAX_TOKEN_BYTES, is_space};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
+/// How much of a file is read to tell JSON Lines from CSV.
+const HEAD_BYTES: u64 = 1 << 12;
+
 pub fn read_path(sink: &mut Sink, path: &Path) -> Result<()> {
-    let files = list(path)?;
+    let mut files = list(path)?;
+    if let Some(file) = files.iter().find(|file| saved::is_native(file)) {
+        return Err(saved::not_alone(file));
+    }
+    let is_table = |file: &PathBuf| format_by_name(file).is_some();
+    if sink.options.column.is_some() && files.iter().any(is_table) {
+        // A folder of tables often holds a README or a licence too.
+        let others: Vec<_> = files.extract_if(.., |file| !is_table(file)).collect();
+        if let Some(first) = others.first() {
+            sink.control.warn(format!(
+                "{}: skipped {} file(s) not named .csv, .tsv or .jsonl, such as {}",
+                path.display(),
+                others.len(),
+                first.display()
+            ))?;
+        }
+    }
     let size = |file: &PathBuf| Some(file.metadata().ok().filter(|meta| meta.is_file())?.len());
     sink.control.begin("reading", "bytes", files.iter().map(size).sum());
-    files.iter().try_for_each(|file| read_text(sink, file))
+    files.iter().try_for_each(|file| read_file(sink, file))
 }
 
 /// The path itself, or the files below it in order of name. Hidden ones are left out.
@@ -36,40 +56,68 @@ fn list(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The kind of table that a name such as `news.CSV.gz` promises.
+fn format_by_name(path: &Path) -> Option<SourceFormat> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    let packed = [".gz", ".bz2", ".xz", ".zst", ".zstd"];
+    let name = packed.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+    match name.rsplit_once('.')?.1 {
+        "csv" | "tsv" => Some(SourceFormat::Csv),
+        "jsonl" | "ndjson" | "json" => Some(SourceFormat::Jsonl),
+        _ => None,
+    }
+}
+
+fn read_file(sink: &mut Sink, path: &Path) -> Result<()> {
+    let column = sink.options.column.as_deref();
+    let (head, stream) = input::peek(decode::open(path, sink)?, HEAD_BYTES, path)?;
+    let by_content = match column {
+        None => SourceFormat::Text,
+        Some(_) if head.trim_ascii_start().starts_with(b"{") => SourceFormat::Jsonl,
+        Some(_) => SourceFormat::Csv,
+    };
+    match sink.options.format.or_else(|| format_by_name(path)).unwrap_or(by_content) {
+        SourceFormat::Csv => delimited::read(sink, stream, path, column),
+        SourceFormat::Jsonl => json_lines::read(sink, stream, path, column),
+        SourceFormat::Text => {
+            ensure!(column.is_none(), Setting, "plain text has no column: drop column or format");
+            read_text(sink, stream, path)
+        }
+    }
+}
+
 /// One file is one document, sent in blocks so that a line may have any length.
-fn read_text(sink: &mut Sink, path: &Path) -> Result<()> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    let mut reader =
-        decoder.utf8_passthru(true).strip_bom(true).build(input::open(path, sink.control)?);
+fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()> {
     let (mut text, mut first_line) = (Vec::new(), 1);
     loop {
-        let added = reader.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut text);
+        let added = stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut text);
         let ended = added.map_err(Error::file("read", path))? < BLOCK_BYTES;
-        if let Some((at, fault)) = find_fault(&text) {
-            let line = first_line + line_ends(&text[..at]).count() as u64;
-            return Err(Error::at_line(path, line, fault));
-        }
-        let cut = if ended { text.len() } else { safe_cut(&text) };
-        sink.push(&text[..cut], Ending::Text)?;
+        check_token_lengths(&text, path, |at| first_line + line_ends(&text[..at]).count() as u64)?;
         if ended {
+            sink.push(&text, Ending::Text)?;
             return sink.end_document();
         }
+        let cut = safe_cut(&text);
+        sink.push(&text[..cut], Ending::Text)?;
         first_line += line_ends(&text[..cut]).count() as u64;
         text.drain(..cut);
     }
 }
 
-/// The offset and description of the first thing in `text` that cannot be tokenised.
-fn find_fault(text: &[u8]) -> Option<(usize, String)> {
-    if let Some(at) = memchr::memchr(0, text) {
-        return Some((at, "a zero byte: this is a binary file, not text".into()));
+/// Refuses text with too long a run between white space. `line_at` gives an offset's line.
+pub fn check_token_lengths(text: &[u8], path: &Path, line_at: impl Fn(usize) -> u64) -> Result<()> {
+    if text.len() > MAX_TOKEN_BYTES
+        && let Some(run) = text.split(|&b| is_space(b)).find(|run| run.len() > MAX_TOKEN_BYTES)
+    {
+        let fault =
+            format!("over {MAX_TOKEN_BYTES} bytes without white space: separate the tokens");
+        return Err(Error::at_line(
+            path,
+            line_at(run.as_ptr().addr() - text.as_ptr().addr()),
+            fault,
+        ));
     }
-    if text.len() <= MAX_TOKEN_BYTES {
-        return None;
-    }
-    let run = text.split(|&byte| is_space(byte)).find(|run| run.len() > MAX_TOKEN_BYTES)?;
-    let fault = format!("over {MAX_TOKEN_BYTES} bytes without white space: separate the tokens");
-    Some((run.as_ptr().addr() - text.as_ptr().addr(), fault))
+    Ok(())
 }
 
 /// Where to end a block: before its last run of white space, so that neither a token nor a

@@ -1,0 +1,110 @@
+//! One key of a file with a JSON object on each line.
+
+use super::files::check_token_lengths;
+use super::read::Sink;
+use super::table::{LISTED_COLUMNS, MAX_ROW_BYTES, is_named, no_column, row_too_long};
+use crate::error::{Error, Result, quote};
+use crate::io::input::Stream;
+use serde_json::{Map, Value};
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+const EXPECTED: &str = "JSON Lines has one object on each line, and lines end in LF or CRLF";
+
+pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) -> Result<()> {
+    let (mut reader, mut bytes) = (BufReader::new(stream), Vec::new());
+    let (mut rows, mut lacking, mut first_lacking) = (0u64, 0, None);
+    let mut keys = BTreeSet::new();
+    for line in 1.. {
+        bytes.clear();
+        let read = reader.by_ref().take(MAX_ROW_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
+        match read.map_err(Error::file("read", path))? {
+            0 => break,
+            len if len > MAX_ROW_BYTES => return Err(row_too_long(path, line, EXPECTED)),
+            _ => {}
+        }
+        let Some(row) = parse(&bytes).map_err(|fault| Error::at_line(path, line, fault))? else {
+            continue;
+        };
+        rows += 1;
+        let Some(cell) = column.and_then(|column| find(&row, column)) else {
+            lacking += 1;
+            first_lacking.get_or_insert(line);
+            if keys.len() <= LISTED_COLUMNS {
+                keys.extend(row.into_iter().map(|(key, _)| key));
+            }
+            if column.is_none() {
+                break;
+            }
+            continue;
+        };
+        if let Value::String(text) = cell {
+            check_token_lengths(text.as_bytes(), path, |_| line)?;
+        }
+        add(sink, cell).map_err(|error| match error {
+            Error::Data(fault) | Error::InputType(fault) => Error::at_line(path, line, fault),
+            other => other,
+        })?;
+    }
+    match (first_lacking, column) {
+        (None, _) => Ok(()),
+        (Some(line), Some(column)) if lacking < rows => sink.control.warn(format!(
+            "{}: skipped {lacking} of {rows} rows, which have no key {column:?}; \
+             the first is line {line}",
+            path.display()
+        )),
+        _ => Err(no_column(path, column, keys.iter().map(String::as_bytes))),
+    }
+}
+
+/// The object on a line, or none if the line holds nothing.
+fn parse(line: &[u8]) -> Result<Option<Map<String, Value>>, String> {
+    // Files that were joined keep their byte order marks.
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
+    if line.is_empty() {
+        return Ok(None);
+    }
+    if line.starts_with(b"[") {
+        return Err(format!("this is an array, but {EXPECTED}: convert it, as `jq -c '.[]'` does"));
+    }
+    match serde_json::from_slice(line) {
+        Ok(Value::Object(row)) => Ok(Some(row).filter(|row| !row.is_empty())),
+        Ok(Value::Null) => Ok(None),
+        Ok(_) => Err(format!("{} is not an object: {EXPECTED}", quote(line))),
+        Err(error) => {
+            let cause = error.to_string().replace(" at line 1 column ", " at byte ");
+            Err(format!("bad JSON ({cause}): {EXPECTED}"))
+        }
+    }
+}
+
+fn find<'a>(row: &'a Map<String, Value>, column: &str) -> Option<&'a Value> {
+    let alike = || row.iter().find(|(key, _)| is_named(key.as_bytes(), column));
+    row.get(column).or_else(|| Some(alike()?.1))
+}
+
+/// Adds a cell as one document.
+fn add(sink: &mut Sink, cell: &Value) -> Result<()> {
+    let unusable = |value: &Value| {
+        let expected = "a cell must be text, a list of strings or a list of 64-bit integers";
+        Error::Data(format!("{expected}, but this one holds {:.60}", value.to_string()))
+    };
+    match cell {
+        Value::Null => Ok(()),
+        Value::String(text) => sink.text(text.as_bytes()),
+        Value::Array(items) => {
+            for item in items {
+                match item {
+                    Value::Null => {}
+                    Value::String(token) if token.is_empty() => {}
+                    Value::String(token) => sink.token(token.as_bytes())?,
+                    Value::Number(id) => sink.id(id.as_i128().ok_or_else(|| unusable(item))?)?,
+                    _ => return Err(unusable(item)),
+                }
+            }
+            sink.end_document()
+        }
+        _ => Err(unusable(cell)),
+    }
+}
