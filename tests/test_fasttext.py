@@ -102,7 +102,9 @@ def test_files_that_fasttext_wrote(shared, case):
 
 @pytest.mark.parametrize("name", ["lee_fasttext", "crime-and-punishment", "toy-model"])
 def test_every_word_matches_fasttexts_own_export(shared, name):
-    whole, export = (wv.load(shared / "data" / "formats" / f"{name}.{end}") for end in ("bin", "vec"))
+    whole, export = (
+        wv.load(shared / "data" / "formats" / f"{name}.{end}") for end in ("bin", "vec")
+    )
     np.testing.assert_allclose(whole[list(export.words)], export.matrix, atol=1e-4)
 
 

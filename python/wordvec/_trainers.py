@@ -13,7 +13,7 @@ from ._corpus import Source, read
 from ._errors import InputTypeError, show
 from ._progress import running
 from ._settings import to_json
-from ._vectors import Vectors
+from ._vectors import StrPath, Vectors
 
 TRAINERS: dict[str, type["Trainer"]] = {}
 
@@ -96,6 +96,10 @@ class Trainer:
         memory: int | str | None = None,
         progress: bool | None = None,
         on_epoch: Callable[[EpochEnd], object] | None = None,
+        checkpoint: StrPath | None = None,
+        checkpoint_seconds: float | None = None,
+        init: Vectors | None = None,
+        freeze: bool = False,
     ) -> Vectors:
         """Learn vectors. Other Python threads run meanwhile, and Ctrl-C stops it.
 
@@ -109,13 +113,26 @@ class Trainer:
             progress: Whether to draw bars; by default only on a terminal or in a notebook.
             on_epoch: Called with an `EpochEnd` after each epoch. What it raises ends the run and
                 reaches the caller.
+            checkpoint: A folder that keeps the whole state after each epoch. The same call
+                resumes from it.
+            checkpoint_seconds: How often it is also saved within an epoch; by default 300.
+            init: Vectors to go on from. Their words stay, new ones are added, counts are summed.
+            freeze: Leave the vectors of `init`'s words as they are, and train only new words.
         """
         if on_epoch is not None and not callable(on_epoch):
             raise InputTypeError(f"on_epoch must be a function, not {show(on_epoch)}")
+        if init is not None and not isinstance(init, Vectors):
+            raise InputTypeError(f"init must be Vectors, as wv.load gives them, not {show(init)}")
+        start: dict[str, object] = {
+            "checkpoint": checkpoint,
+            "checkpoint_seconds": checkpoint_seconds,
+            "init": None if init is None else init._core,
+            "freeze": freeze,
+        }
         callback = None if on_epoch is None else partial(_end_epoch, on_epoch)
         with running(threads=threads, memory=memory, progress=progress) as run:
             data = source._core if isinstance(source, Cooccurrence) else read(source, run)
-            return Vectors._wrap(self._core.fit(data, run, callback))
+            return Vectors._wrap(self._core.fit(data, run, callback, start))
 
     if TYPE_CHECKING:
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+import wordvec as wv
 from wordvec._cli.common import PATH, check_output, json_option, show, show_json, threads_option
 from wordvec._cli.query import summarize
 from wordvec._trainers import TRAINERS, describe
@@ -53,6 +54,18 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
+def corpus_of(paths: tuple[Path, ...], options: dict[str, Any]) -> wv.Corpus:
+    """The corpus, as yet unread. Takes its options out of `options`."""
+    names = ["column", "encoding", "tokenizer", "lowercase", "split", "phrases"]
+    chosen = {name: options.pop(name) for name in names} | {"format": options.pop("source_format")}
+    if file := options.pop("stop_words"):
+        try:
+            chosen["stop_words"] = file.read().split()
+        except UnicodeDecodeError as error:
+            raise click.ClickException(f"{file.name} is not UTF-8: {error}") from None
+    return wv.Corpus(list(paths), **{name: x for name, x in chosen.items() if x is not None})
+
+
 @click.command()
 @click.argument("corpus", type=PATH, nargs=-1, required=True)
 @click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
@@ -71,6 +84,19 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     show_default=True,
     help="How to save.",
 )
+@click.option("--column", help="The column of a CSV, TSV, JSON Lines or Parquet file.")
+@click.option("--source-format", help="text, csv or jsonl.  [default: by file name]")
+@click.option("--encoding", help="The text's encoding.  [default: UTF-8]")
+@click.option("--tokenizer", help="whitespace or words.  [default: words for a column]")
+@click.option("--lowercase/--no-lowercase", default=None, help="[default: under words]")
+@click.option(
+    "--stop-words", type=click.File(encoding="utf-8-sig"), help="A file of words to drop."
+)
+@click.option("--split", help="Where a window ends: line, paragraph, sentence or document.")
+@click.option("--phrases", is_flag=True, default=None, help="Join pairs such as new_york.")
+@click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
+@click.option("--init", type=PATH, help="A model to go on from.")
+@click.option("--freeze", is_flag=True, help="Train only the words that --init lacks.")
 @threads_option
 @click.option("--memory", metavar="SIZE", help="Budget past which data spills, as in 256MB.")
 @click.option("--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]")
@@ -81,6 +107,9 @@ def train(
     output: Path,
     model: str,
     file_format: str,
+    checkpoint: Path | None,
+    init: Path | None,
+    freeze: bool,
     threads: int | None,
     memory: str | None,
     progress: bool | None,
@@ -89,13 +118,22 @@ def train(
 ) -> None:
     """Train vectors on text and save them.
 
-    CORPUS is one or more text files or folders, or - for standard input. Each line is a sentence,
-    and white space separates its words.
+    CORPUS is one or more files or folders, or - for standard input. By default each line is a
+    sentence, and white space separates its words.
     """
+    source = corpus_of(corpus, options)
     trainer = TRAINERS[model](**given_settings(model, options))
     check_output(output)
     start = time.perf_counter()
-    vectors = trainer.fit(list(corpus), threads=threads, memory=memory, progress=progress)
+    vectors = trainer.fit(
+        source,
+        threads=threads,
+        memory=memory,
+        progress=progress,
+        checkpoint=checkpoint,
+        init=None if init is None else wv.load(init),
+        freeze=freeze,
+    )
     seconds = time.perf_counter() - start
     vectors.save(output, format=file_format)
     if as_json:

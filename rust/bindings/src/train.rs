@@ -1,6 +1,6 @@
 //! Trainers, and the callback at the end of each epoch.
 
-use crate::arguments::{from_json, to_plain};
+use crate::arguments::{bad_setting, from_json, path, switch, to_plain};
 use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::{cooccur::Cooccurrence, corpus::Corpus, vectors::Vectors};
@@ -8,12 +8,30 @@ use pyo3::prelude::*;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
+use std::time::Duration;
 use wordvec::{Epoch, EpochEnd, Error, FitOptions, Source};
 
 #[derive(FromPyObject)]
 enum Input<'py> {
     Corpus(PyRef<'py, Corpus>),
     Cooccurrence(PyRef<'py, Cooccurrence>),
+}
+
+/// What a run starts from.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Start<'py> {
+    checkpoint: Option<Bound<'py, PyAny>>,
+    checkpoint_seconds: Option<Bound<'py, PyAny>>,
+    init: Option<PyRef<'py, Vectors>>,
+    freeze: Bound<'py, PyAny>,
+}
+
+fn seconds(value: &Bound<PyAny>) -> PyResult<Duration> {
+    let duration =
+        value.extract().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .ok_or_else(|| bad_setting("checkpoint_seconds", "a number that is not negative", value))
 }
 
 #[pyclass(frozen, module = "wordvec._native")]
@@ -41,13 +59,27 @@ impl Trainer {
         source: Input,
         run: &Run,
         on_epoch: Option<Py<PyAny>>,
+        start: Start,
     ) -> PyResult<Vectors> {
         let source: Source = match &source {
             Input::Corpus(corpus) => (&corpus.0).into(),
             Input::Cooccurrence(counts) => (&counts.0).into(),
         };
+        let folder = start.checkpoint.as_ref().map(path).transpose()?;
+        let interval = start.checkpoint_seconds.as_ref().map(seconds).transpose()?;
+        let freeze = switch("freeze", &start.freeze)?.unwrap_or_default();
+        let init = start.init.as_ref().map(|init| &init.0);
         let fitted = run.call(py, |control| {
-            let mut options = FitOptions::new();
+            let mut options = FitOptions::new().freeze(freeze);
+            if let Some(folder) = folder {
+                options = options.checkpoint(folder);
+            }
+            if let Some(interval) = interval {
+                options = options.checkpoint_interval(interval);
+            }
+            if let Some(init) = init {
+                options = options.init(init);
+            }
             if let Some(callback) = &on_epoch {
                 options = options.on_epoch(|end| attached(|py| end_epoch(callback.bind(py), end)));
             }

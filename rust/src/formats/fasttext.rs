@@ -173,9 +173,17 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Vectors> {
     let ngrams = Ngrams { minn: arguments.minn as usize, maxn: arguments.maxn as usize, buckets };
     let subwords = Subwords { ngrams, buckets: (0..buckets).collect(), table };
     for (word, row) in keys.iter().zip(rows.chunks_mut(dim)) {
-        let (sum, count) = subwords.sum(word);
-        dense::add_scaled(row, 1.0, &sum);
-        dense::scale(row, 1.0 / (count + 1) as f32);
+        let mut parts = 1.0;
+        let add = |_: &[u8], bucket: u32| {
+            dense::add_scaled(row, 1.0, &subwords.table.row(bucket as usize));
+            parts += 1.0;
+        };
+        if is_current {
+            ngrams.each(word, add)
+        } else {
+            ngrams.cut(word, add)
+        }
+        dense::scale(row, 1.0 / parts);
     }
     if is_current {
         let _output_is_quantised = file.value::<u8>()?;

@@ -4,8 +4,10 @@ use crate::error::{Error, Result};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-/// How the names of files still being written start.
-pub const TEMPORARY_PREFIX: &str = ".wordvec-partial-";
+/// How the name of a file starts while it is being written to replace `path`.
+pub fn temporary_prefix(path: &Path) -> String {
+    format!(".{:.50}.partial-", path.file_name().unwrap_or_default().to_string_lossy())
+}
 
 /// Writes beside `path`, syncs and renames. Whoever has the old file open or mapped keeps it.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -22,10 +24,11 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let folder = path.parent().unwrap_or(&path);
     // Asked first, so that the error does not name the temporary file.
     folder.metadata()?;
+    let prefix = temporary_prefix(&path);
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let file = builder.prefix(TEMPORARY_PREFIX).tempfile_in(folder)?;
+    let file = builder.prefix(&prefix).tempfile_in(folder)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -172,10 +172,6 @@ impl TensorFile {
         self.metadata.info(name).is_some()
     }
 
-    pub fn holds<T: Element>(&self, name: &str) -> bool {
-        self.metadata.info(name).is_some_and(|info| info.dtype == T::DTYPE)
-    }
-
     pub fn list<T: Element>(&self, name: &str) -> Result<Buffer<T>> {
         Ok(self.matrix(name)?.0)
     }

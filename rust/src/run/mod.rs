@@ -1,13 +1,22 @@
-//! The one run loop: epochs made of rounds, with progress, loss, callbacks and a divergence check.
+//! The one run loop: epochs made of rounds, with progress, loss, callbacks, checkpoints and a
+//! divergence check.
 //!
 //! A trainer is a [`Method`]: a fixed plan that advances named tensors over a range of steps.
 //! All that changes during a run is those tensors and a cursor.
+
+mod checkpoint;
+mod options;
+
+pub(crate) use checkpoint::{Checkpoint, Identity};
+pub use options::{EpochEnd, FitOptions};
 
 use crate::control::{Control, Watch};
 use crate::error::{Error, Result, ensure};
 use crate::math::matrix::Matrix;
 use crate::vectors::{Epoch, Vectors};
-use std::ops::{AddAssign, ControlFlow, Range};
+use options::OnEpoch;
+use serde::{Deserialize, Serialize};
+use std::ops::{AddAssign, Range};
 
 /// A trainer's parameters and optimiser state.
 pub(crate) type Tensors = Vec<(&'static str, Matrix)>;
@@ -27,7 +36,7 @@ pub(crate) struct Plan {
 }
 
 /// What some steps added up to. `f64`, because an `f32` total stops growing at 2^27.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub loss: f64,
     pub examples: u64,
@@ -71,50 +80,22 @@ pub(crate) trait Method: Sync {
     fn finish(&self, tensors: Tensors, watch: &Watch) -> Result<Vectors>;
 }
 
-/// What [`FitOptions::on_epoch`] sees.
-#[non_exhaustive]
-pub struct EpochEnd<'a> {
-    /// The epoch that has just ended.
-    pub epoch: Epoch,
-    snapshot: &'a dyn Fn() -> Result<Vectors>,
-}
-
-impl EpochEnd<'_> {
-    /// A copy of the vectors so far.
-    pub fn vectors(&self) -> Result<Vectors> {
-        (self.snapshot)()
-    }
-}
-
-type OnEpoch<'a> = Box<dyn FnMut(&EpochEnd) -> Result<ControlFlow<()>> + 'a>;
-
-/// What a fit does besides training. Threads, memory and progress belong to [`Control`].
-#[derive(Default)]
-pub struct FitOptions<'a> {
-    on_epoch: Option<OnEpoch<'a>>,
-}
-
-impl<'a> FitOptions<'a> {
-    /// A plain run.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Called on the calling thread after each epoch. `Break` ends the run with the vectors so far.
-    pub fn on_epoch(
-        mut self,
-        callback: impl FnMut(&EpochEnd) -> Result<ControlFlow<()>> + 'a,
-    ) -> Self {
-        self.on_epoch = Some(Box::new(callback));
-        self
-    }
+/// Where a run has got to.
+#[derive(Default, Serialize, Deserialize)]
+struct Cursor {
+    /// The finished epochs.
+    history: Vec<Epoch>,
+    /// The finished steps of the next one, and what they added up to.
+    step: usize,
+    tally: Tally,
 }
 
 /// Trains `method` to its end. `label` adds what the method does not know to its vectors.
 pub(crate) fn run(
     method: &dyn Method,
     control: &Control,
-    mut options: FitOptions,
+    mut on_epoch: Option<OnEpoch>,
+    mut checkpoint: Option<Checkpoint>,
     label: &dyn Fn(&mut Vectors),
 ) -> Result<Vectors> {
     let plan = method.plan();
@@ -127,51 +108,74 @@ pub(crate) fn run(
         label(&mut vectors);
         Ok(vectors)
     };
-    let (mut tensors, mut history) = (control.supervise(|watch| method.start(watch))?, Vec::new());
-    control.begin("training", plan.unit, Some(plan.units.saturating_mul(plan.epochs as u64)));
-    for epoch in 0..plan.epochs {
-        history.push(train_epoch(method, &plan, &mut tensors, epoch, control)?);
+    let mut tensors = control.supervise(|watch| method.start(watch))?;
+    let mut cursor =
+        checkpoint.as_mut().map_or(Ok(Cursor::default()), |saved| saved.restore(&mut tensors))?;
+    let epochs_left = plan.epochs.saturating_sub(cursor.history.len()) as f64
+        - cursor.step as f64 / plan.steps as f64;
+    control.begin("training", plan.unit, Some((plan.units as f64 * epochs_left) as u64));
+    while cursor.history.len() < plan.epochs {
+        let ended = train_round(method, &plan, &mut tensors, &mut cursor, control)?;
+        let save_to =
+            checkpoint.as_mut().filter(|checkpoint| ended.is_some() || checkpoint.is_due());
+        // Nothing that is not finite may reach the caller or replace a sound checkpoint.
+        if (ended.is_some() || save_to.is_some())
+            && !control.supervise(|_| Ok(tensors.iter().all(|(_, matrix)| matrix.is_finite())))?
+        {
+            return Err(Error::Divergence {
+                epoch: cursor.history.len() + usize::from(ended.is_none()),
+            });
+        }
+        save_to.map_or(Ok(()), |checkpoint| checkpoint.save(&tensors, &cursor, control))?;
         let snapshot = || {
             let copies = tensors.iter().map(|(name, matrix)| Ok((*name, matrix.try_clone()?)));
-            finish(copies.collect::<Result<_>>()?, &history)
+            finish(copies.collect::<Result<_>>()?, &cursor.history)
         };
-        if let Some(on_epoch) = &mut options.on_epoch
-            && on_epoch(&EpochEnd { epoch: history[epoch], snapshot: &snapshot })?.is_break()
+        if let (Some(epoch), Some(on_epoch)) = (ended, &mut on_epoch)
+            && on_epoch(&EpochEnd { epoch, snapshot: &snapshot })?.is_break()
         {
             break;
         }
     }
     control.report()?;
-    finish(tensors, &history)
+    finish(tensors, &cursor.history)
 }
 
-fn train_epoch(
+/// Trains the next round, and returns the epoch if that ended one.
+fn train_round(
     method: &dyn Method,
     plan: &Plan,
     tensors: &mut Tensors,
-    epoch: usize,
+    cursor: &mut Cursor,
     control: &Control,
-) -> Result<Epoch> {
-    let (number, mut total) = (epoch + 1, Tally::default());
-    for first in (0..plan.steps).step_by(plan.round) {
-        let steps = first..plan.steps.min(first + plan.round);
-        let round = control.supervise(|watch| method.train(tensors, epoch, steps, watch))?;
-        if round.loss.is_nan() || round.mean_loss() > plan.loss_ceiling {
-            return Err(Error::Divergence { epoch: number });
-        }
-        control.show_loss(round.mean_loss());
-        total += round;
+) -> Result<Option<Epoch>> {
+    let (epoch, number) = (cursor.history.len(), cursor.history.len() + 1);
+    let steps = cursor.step..plan.steps.min(cursor.step + plan.round);
+    cursor.step = steps.end;
+    let round = control.supervise(|watch| method.train(tensors, epoch, steps, watch))?;
+    if round.loss.is_nan() || round.mean_loss() > plan.loss_ceiling {
+        return Err(Error::Divergence { epoch: number });
     }
+    control.show_loss(round.mean_loss());
+    cursor.tally += round;
+    if cursor.step < plan.steps {
+        return Ok(None);
+    }
+    let total = std::mem::take(&mut cursor.tally);
     ensure!(
         total.examples > 0,
         Data,
         "epoch {number} had no context pairs left after subsampling: set sample=0 or add text"
     );
-    if !control.supervise(|_| Ok(tensors.iter().all(|(_, matrix)| matrix.is_finite())))? {
-        return Err(Error::Divergence { epoch: number });
-    }
     let perplexity = control.supervise(|watch| method.perplexity(tensors, watch))?;
-    Ok(Epoch { number, loss: total.mean_loss(), tokens: total.tokens, perplexity })
+    cursor.step = 0;
+    cursor.history.push(Epoch {
+        number,
+        loss: total.mean_loss(),
+        tokens: total.tokens,
+        perplexity,
+    });
+    Ok(cursor.history.last().copied())
 }
 
 #[cfg(test)]

@@ -16,8 +16,15 @@ pub struct Ngrams {
 
 impl Ngrams {
     /// Calls `emit` with each n-gram of `<word>` and its bucket. Repeats count.
-    pub fn each(self, word: &[u8], mut emit: impl FnMut(&[u8], u32)) {
-        if self.buckets == 0 || word == END_OF_LINE {
+    pub fn each(self, word: &[u8], emit: impl FnMut(&[u8], u32)) {
+        if word != END_OF_LINE {
+            self.cut(word, emit);
+        }
+    }
+
+    /// As [`each`](Self::each), but for `</s>` too, as fastText did before May 2017.
+    pub fn cut(self, word: &[u8], mut emit: impl FnMut(&[u8], u32)) {
+        if self.buckets == 0 {
             return;
         }
         let wrapped = [b"<", word, b">"].concat();

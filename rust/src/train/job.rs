@@ -1,9 +1,13 @@
 //! What a trainer is asked to learn from.
 
+use super::init::Init;
 use crate::cooccur::{Cooccurrence, CooccurrenceOptions};
 use crate::corpus::{Corpus, vocabulary::Vocabulary};
+use crate::text::keys::Keys;
 use crate::text::tokenizer::Tokenization;
 use crate::{Control, Error, Result};
+use bytemuck::cast_slice;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// What `fit` takes. References to a corpus and to counts convert into it.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +46,19 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// A hash of everything that training reads.
+    pub(crate) fn fingerprint(self) -> u64 {
+        match self {
+            Self::Corpus(corpus) => {
+                fingerprint(&corpus.keys, [cast_slice(&corpus.rows), cast_slice(&corpus.stream)])
+            }
+            Self::Cooccurrence(Cooccurrence { vocabulary, matrix, .. }) => fingerprint(
+                &vocabulary.keys,
+                [cast_slice(matrix.starts()), cast_slice(matrix.entries())],
+            ),
+        }
+    }
+
     pub(crate) fn corpus(self) -> Result<&'a Corpus> {
         match self {
             Self::Corpus(corpus) => Ok(corpus),
@@ -52,9 +69,14 @@ impl<'a> Source<'a> {
     }
 }
 
+pub(crate) fn fingerprint<const N: usize>(keys: &Keys, parts: [&[u8]; N]) -> u64 {
+    keys.iter().chain(parts).fold(0, |hash, bytes| xxh3_64_with_seed(bytes, hash))
+}
+
 pub(crate) struct Job<'a> {
     pub source: Source<'a>,
     pub vocabulary: Vocabulary,
+    pub init: Option<Init>,
     pub control: &'a Control<'a>,
 }
 

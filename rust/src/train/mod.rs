@@ -2,6 +2,7 @@
 
 mod glove;
 mod hogwild;
+mod init;
 mod job;
 mod nnlm;
 mod schedule;
@@ -18,11 +19,13 @@ pub use window::{Architecture, CBOW, FastText, Loss, NegativeSharing, SkipGram};
 
 use crate::corpus::vocabulary::Vocabulary;
 use crate::error::ensure;
-use crate::run::{FitOptions, Method, run};
+use crate::run::{Checkpoint, FitOptions, Identity, Method, run};
 use crate::{Control, Cooccurrence, Error, Result, Vectors};
+use init::Init;
 use job::Job;
 use schedule::{decayed, sampled_plan};
 use serde_json::{Map, Value};
+use std::path::PathBuf;
 
 /// Below this many tokens, neighbours are mostly noise.
 const LITTLE_TEXT: u64 = 50_000;
@@ -136,6 +139,48 @@ impl Trainer {
         Ok(())
     }
 
+    /// The settings and the model's name, as vectors and checkpoints keep them.
+    fn description(&self) -> Map<String, Value> {
+        self.settings().into_iter().chain([("model".into(), self.model().into())]).collect()
+    }
+
+    /// Chooses the vocabulary, from the counts, the corpus, or the corpus and earlier vectors.
+    fn job<'a>(
+        &mut self,
+        source: Source<'a>,
+        init: Option<Vectors>,
+        freeze: bool,
+        control: &'a Control,
+    ) -> Result<Job<'a>> {
+        if let Source::Cooccurrence(counts) = source
+            && self.recipe().takes_counts()
+        {
+            ensure!(init.is_none(), Setting, "init needs the new text, not its counts");
+            self.adopt(counts)?;
+            return Ok(Job { source, vocabulary: counts.vocabulary.clone(), init: None, control });
+        }
+        let (corpus, limits) = (source.corpus()?, self.recipe().vocabulary_limits());
+        let Some(old) = init else {
+            let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
+            return Ok(Job { source, vocabulary, init: None, control });
+        };
+        let dim = &self.settings()["dim"];
+        ensure!(
+            *dim == old.dim(),
+            Setting,
+            "dim is {dim}, but init has dim {0}: set dim={0}",
+            old.dim()
+        );
+        let (before, now) = (&old.tokenization, &corpus.tokenization);
+        if !old.history.is_empty()
+            && (&before.tokenizer, before.lowercase) != (&now.tokenizer, now.lowercase)
+        {
+            control.warn("init was trained with another tokenizer or lowercase than this corpus has, so a word may now have two spellings")?;
+        }
+        let (init, vocabulary) = Init::new(old, freeze, corpus, limits)?;
+        Ok(Job { source, vocabulary, init: Some(init), control })
+    }
+
     /// Trains with the given threads, callbacks and options.
     pub fn fit_with<'a>(
         &self,
@@ -144,32 +189,38 @@ impl Trainer {
         options: FitOptions,
     ) -> Result<Vectors> {
         self.check()?;
+        let FitOptions { on_epoch, checkpoint, checkpoint_interval, init, freeze } = options;
+        ensure!(init.is_some() || !freeze, Setting, "freeze needs init: the vectors to keep");
         let (source, mut resolved) = (source.into(), self.clone());
-        let vocabulary = match source {
-            Source::Cooccurrence(counts) if self.recipe().takes_counts() => {
-                resolved.adopt(counts)?;
-                counts.vocabulary.clone()
-            }
-            _ => {
-                let (corpus, (min_count, max_vocab)) =
-                    (source.corpus()?, self.recipe().vocabulary_limits());
-                Vocabulary::select(&corpus.keys, &corpus.counts, min_count, max_vocab)?
-            }
+        let job = resolved.job(source, init, freeze, control)?;
+        let open = |folder: PathBuf| {
+            let hash =
+                |old: &Vectors| job::fingerprint(&old.keys, [bytemuck::cast_slice(&old.matrix())]);
+            let init = job.init.as_ref().map(|init| hash(&init.vectors));
+            let identity = Identity {
+                settings: resolved.description(),
+                source: source.fingerprint(),
+                init,
+                freeze,
+            };
+            Checkpoint::open(&folder, checkpoint_interval, identity)
         };
-        let job = Job { source, vocabulary, control };
+        let checkpoint = checkpoint.map(open).transpose()?;
         let method = resolved.recipe_mut().prepare(&job)?;
-        if source.tokens() < LITTLE_TEXT {
+        if source.tokens() < LITTLE_TEXT && job.init.is_none() {
             control.warn(format!(
                 "too little text: {} tokens give vectors that are mostly noise. \
                  Useful ones take a few hundred thousand tokens or more",
                 source.tokens()
             ))?;
         }
-        run(&*method, control, options, &|vectors| {
+        run(&*method, control, on_epoch, checkpoint, &|vectors| {
+            if let (Some(init), Ok(corpus)) = (&job.init, source.corpus()) {
+                init.restore(vectors, corpus);
+            }
             vectors.counts = Some(job.vocabulary.counts.clone());
             vectors.tokenization = source.tokenization().clone();
-            vectors.settings = resolved.settings();
-            vectors.settings.insert("model".into(), self.model().into());
+            vectors.settings = resolved.description();
         })
     }
 }

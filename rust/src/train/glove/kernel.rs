@@ -24,6 +24,7 @@ pub const STATE_LEN: usize = size_of::<State>() / size_of::<f32>();
 struct State {
     bias: f32,
     bias_squares: f32,
+    /// Last, which is where freezing looks for it.
     vector_squares: f32,
 }
 

@@ -6,6 +6,7 @@
 mod grid;
 mod kernel;
 
+use super::init::{FROZEN_SUM, Init};
 use super::settings::trainer;
 use super::{Job, Recipe};
 use crate::Result;
@@ -62,8 +63,20 @@ impl Recipe for GloVe {
             exponent: self.weight_exponent as f32,
             rate: self.lr as f32,
         };
+        let init = job
+            .init
+            .clone()
+            .map(|init| init.keep_context(|model| model == "glove", job.control))
+            .transpose()?;
         let keys = job.vocabulary.keys.clone();
-        Ok(Box::new(Model { settings: self.clone(), objective, grid, keys, tokens: counts.tokens }))
+        Ok(Box::new(Model {
+            settings: self.clone(),
+            objective,
+            grid,
+            keys,
+            init,
+            tokens: counts.tokens,
+        }))
     }
 }
 
@@ -72,6 +85,7 @@ struct Model {
     objective: Objective,
     grid: Grid,
     keys: Keys,
+    init: Option<Init>,
     tokens: u64,
 }
 
@@ -84,6 +98,25 @@ impl Model {
     /// Where a word's row is: each block's rows lie together.
     fn place(&self, word: usize) -> usize {
         word % SIDE * self.block_rows() + word / SIDE
+    }
+
+    /// Splits each old vector into its two sides; into halves if they are not known.
+    fn inherit(&self, init: &Init, [word, context]: [&mut Matrix; 2], states: &mut Matrix) {
+        for (row, old) in init.rows() {
+            let (place, sum) = (self.place(row), init.vectors.table.row(old));
+            let (c, share) = init
+                .vectors
+                .context
+                .as_ref()
+                .map_or((sum.clone(), 0.5), |context| (context.row(old), 1.0));
+            context.row_mut(place).copy_from_slice(&c);
+            dense::scale(context.row_mut(place), share);
+            word.row_mut(place).copy_from_slice(&sum);
+            dense::add_scaled(word.row_mut(place), -share, &c);
+            if init.freeze {
+                states.row_mut(row % SIDE)[(row / SIDE + 1) * STATE_LEN - 1] = FROZEN_SUM;
+            }
+        }
     }
 
     fn blocks<'a>(&self, vectors: &'a mut Matrix, states: &'a mut Matrix) -> Vec<Block<'a>> {
@@ -117,12 +150,16 @@ impl Method for Model {
                 &Random::new(self.settings.seed, side),
             )
         };
-        let states = || Matrix::zeros(SIDE, rows * STATE_LEN);
+        let (mut word, mut context) = (vectors("word")?, vectors("context")?);
+        let mut states = Matrix::zeros(SIDE, rows * STATE_LEN)?;
+        if let Some(init) = &self.init {
+            self.inherit(init, [&mut word, &mut context], &mut states);
+        }
         Ok(vec![
-            ("word", vectors("word")?),
-            ("word_state", states()?),
-            ("context", vectors("context")?),
-            ("context_state", states()?),
+            ("word", word),
+            ("word_state", states.try_clone()?),
+            ("context", context),
+            ("context_state", states),
         ])
     }
 

@@ -6,6 +6,7 @@
 mod batch;
 
 use super::hogwild::{Shared, share_steps};
+use super::init::{FROZEN_SUM, Init, warn_of_fresh_context};
 use super::settings::trainer;
 use super::{Job, Recipe, decayed, sampled_plan};
 use crate::Result;
@@ -48,7 +49,17 @@ impl Recipe for NNLM {
         let weights: Vec<f64> =
             chunks.counts().iter().map(|&count| (count as f64).powf(0.75)).collect();
         let scale = self.negatives as f64 / weights.iter().sum::<f64>();
+        let mut init = job.init.clone();
+        if let Some(Init { vectors, .. }) = &mut init {
+            let shape = (self.hidden, self.window * self.dim + 1);
+            if !matches!(&vectors.predictor, Some(Predictor::Network { hidden, .. }) if (hidden.len(), hidden.dim()) == shape)
+            {
+                vectors.predictor = None;
+                warn_of_fresh_context(job.control)?;
+            }
+        }
         Ok(Box::new(Model {
+            init,
             settings: self.clone(),
             keys: job.vocabulary.keys.clone(),
             threads: job.control.thread_count(),
@@ -63,6 +74,7 @@ impl Recipe for NNLM {
 struct Model {
     settings: NNLM,
     keys: Keys,
+    init: Option<Init>,
     threads: usize,
     chunks: Chunks,
     held_out: Chunk,
@@ -173,6 +185,24 @@ fn share(tensors: &mut Tensors) -> [Shared<'_>; 3] {
     [input, hidden, output].map(|(_, matrix)| Shared::new(matrix))
 }
 
+/// Takes over the old lookup table, and the other layers if there are any.
+fn inherit(init: &Init, [input, hidden, output]: [&mut Matrix; 3]) {
+    let set = |matrix: &mut Matrix, row, table: &Table, old| {
+        matrix.row_mut(row)[..table.dim()].copy_from_slice(&table.row(old))
+    };
+    for (row, old) in init.rows() {
+        set(input, row, &init.vectors.table, old);
+        input.row_mut(row)[init.vectors.dim()] = if init.freeze { FROZEN_SUM } else { 0.0 };
+    }
+    if let Some(Predictor::Network { start, hidden: old_hidden, output: old_output }) =
+        &init.vectors.predictor
+    {
+        set(input, input.rows() - 1, start, 0);
+        (0..hidden.rows()).for_each(|unit| set(hidden, unit, old_hidden, unit));
+        init.rows().for_each(|(row, old)| set(output, row, old_output, old));
+    }
+}
+
 /// Some rows without AdaGrad's sums.
 fn parameters(matrix: &Matrix, rows: Range<usize>) -> Table {
     let rows: Vec<_> = rows.map(|row| &matrix.row(row)[..matrix.dim() - 1]).collect();
@@ -204,11 +234,12 @@ impl Method for Model {
             .zip(self.chunks.counts())
             .for_each(|(row, &count)| row[units] = (count as f32).ln_1p());
         let fan_in = window * dim + 1;
-        Ok(vec![
-            layer("input", self.keys.len() + 1, dim, 0.05)?,
-            layer("hidden", units, fan_in, (3.0 / fan_in as f32).sqrt())?,
-            output,
-        ])
+        let mut input = layer("input", self.keys.len() + 1, dim, 0.05)?;
+        let mut hidden = layer("hidden", units, fan_in, (3.0 / fan_in as f32).sqrt())?;
+        if let Some(init) = &self.init {
+            inherit(init, [&mut input.1, &mut hidden.1, &mut output.1]);
+        }
+        Ok(vec![input, hidden, output])
     }
 
     fn train(

@@ -50,6 +50,7 @@ impl Recipe for PPMI {
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         let &mut Self { dim, seed, power, epochs, .. } = self;
+        refuse_init(job)?;
         require_rank(dim, job.vocabulary.len(), "words")?;
         let counting = CooccurrenceOptions::new().window(self.window).weighting(self.weighting);
         let counts = job.cooccurrence(&counting.symmetric(self.symmetric))?;
@@ -68,6 +69,7 @@ impl Recipe for LSA {
         let (corpus, vocabulary, budget) =
             (job.corpus()?, &job.vocabulary, job.control.budget() / 4);
         ensure!(corpus.lines() <= u32::MAX.into(), Data, "LSA takes at most {} lines", u32::MAX);
+        refuse_init(job)?;
         require_rank(dim, vocabulary.len(), "words")?;
         require_rank(dim, corpus.lines() as usize, "lines, which are LSA's documents")?;
         let (matrix, transposed) = job.control.supervise(|watch| {
@@ -78,6 +80,15 @@ impl Recipe for LSA {
         let config = Config { dim, seed, power, epochs, columns_are_words: false };
         Ok(Box::new(TruncatedSvd::new(matrix, transposed, config, job)))
     }
+}
+
+fn refuse_init(job: &Job) -> Result<()> {
+    ensure!(
+        job.init.is_none(),
+        Setting,
+        "an SVD is settled by its matrix, so PPMI and LSA cannot go on from init: fit the old and new text together"
+    );
+    Ok(())
 }
 
 fn require_rank(dim: usize, limit: usize, what: &str) -> Result<()> {

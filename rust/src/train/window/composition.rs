@@ -8,12 +8,13 @@ use crate::control::Watch;
 use crate::error::Result;
 use crate::math::{dense, matrix::Matrix};
 use crate::text::{keys::Keys, ngrams::Ngrams};
+use crate::train::init::Init;
 use crate::vectors::{Subwords, Table};
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub struct Composition {
-    ngrams: Ngrams,
+    ngrams: Option<Ngrams>,
     /// Where each word's parts start in `rows` and `weights`, and where the last word's end.
     starts: Vec<usize>,
     rows: Vec<u32>,
@@ -22,6 +23,8 @@ pub struct Composition {
     buckets: Vec<(u32, u32)>,
     /// The number of input rows. The words' own come first.
     pub len: usize,
+    /// The rows that must not change; empty if none is.
+    frozen: Vec<bool>,
 }
 
 /// Extends the hash of a list of words by one more.
@@ -30,12 +33,34 @@ fn sign(signature: u64, word: usize) -> u64 {
 }
 
 impl Composition {
-    pub fn new(keys: &Keys, ngrams: Ngrams, watch: &Watch) -> Result<Self> {
+    /// Each word as its own row alone, for a model that needs only [`freeze`](Self::freeze).
+    pub fn plain(len: usize) -> Self {
+        let (starts, rows) = ((0..=len).collect(), (0..len as u32).collect());
+        Self {
+            ngrams: None,
+            starts,
+            rows,
+            weights: vec![1.0; len],
+            buckets: Vec::new(),
+            len,
+            frozen: Vec::new(),
+        }
+    }
+
+    /// A bucket that `inherited` has starts from a value of its own, so it shares no row.
+    pub fn new(
+        keys: &Keys,
+        ngrams: Ngrams,
+        inherited: Option<&Subwords>,
+        watch: &Watch,
+    ) -> Result<Self> {
         let mut signatures = HashMap::<u32, u64>::new();
         for (word, bytes) in keys.iter().enumerate() {
             watch.check()?;
             ngrams.each(bytes, |_, bucket| {
-                let signature = signatures.entry(bucket).or_default();
+                let signature = signatures.entry(bucket).or_insert_with(|| {
+                    inherited.and_then(|old| old.row_of(bucket)).map_or(0, |row| sign(1, row))
+                });
                 *signature = sign(*signature, word);
             });
         }
@@ -67,7 +92,15 @@ impl Composition {
             weights.extend(sizes.map(|size| size / total));
             starts.push(rows.len());
         }
-        Ok(Self { ngrams, starts, rows, weights, buckets, len: members.len() })
+        Ok(Self {
+            ngrams: Some(ngrams),
+            frozen: Vec::new(),
+            starts,
+            rows,
+            weights,
+            buckets,
+            len: members.len(),
+        })
     }
 
     /// A word's rows, and their weights in its vector.
@@ -77,8 +110,41 @@ impl Composition {
         (&self.rows[range.clone()], &self.weights[range])
     }
 
+    /// Fixes every row of the given words.
+    pub fn freeze(&mut self, words: impl Iterator<Item = usize>) {
+        let mut frozen = vec![false; self.len];
+        words.flat_map(|word| self.parts(word).0).for_each(|&row| frozen[row as usize] = true);
+        self.frozen = frozen;
+    }
+
+    #[inline]
+    pub fn is_frozen(&self, row: u32) -> bool {
+        self.frozen.get(row as usize) == Some(&true)
+    }
+
+    /// Takes over the old buckets, and sets each old word's own row so that it has its old vector.
+    pub fn inherit(&self, init: &Init, input: &mut Matrix) {
+        for &(bucket, row) in &self.buckets {
+            let old = init
+                .vectors
+                .subwords
+                .as_ref()
+                .and_then(|old| Some(old.table.row(old.row_of(bucket)?)));
+            old.inspect(|old| input.row_mut(row as usize).copy_from_slice(old));
+        }
+        for (word, old) in init.rows() {
+            let (mut own, (rows, weights)) =
+                (init.vectors.table.row(old).into_owned(), self.parts(word));
+            for (&row, weight) in rows.iter().zip(weights).skip(1) {
+                dense::add_scaled(&mut own, -weight, input.row(row as usize));
+            }
+            dense::scale(&mut own, 1.0 / weights[0]);
+            input.row_mut(word).copy_from_slice(&own);
+        }
+    }
+
     /// Each word's finished vector, and each bucket's row.
-    pub fn finish(&self, input: &Matrix) -> (Table, Subwords) {
+    pub fn finish(&self, input: &Matrix) -> (Table, Option<Subwords>) {
         let dim = input.dim();
         let mut words = vec![0.0; (self.starts.len() - 1) * dim];
         for (word, vector) in words.chunks_mut(dim).enumerate() {
@@ -89,8 +155,11 @@ impl Composition {
         }
         let rows: Vec<_> = self.buckets.iter().map(|&(_, row)| input.row(row as usize)).collect();
         let buckets = self.buckets.iter().map(|&(bucket, _)| bucket).collect();
-        let subwords =
-            Subwords { ngrams: self.ngrams, buckets, table: Table::new(rows.concat().into(), dim) };
+        let subwords = self.ngrams.map(|ngrams| Subwords {
+            ngrams,
+            buckets,
+            table: Table::new(rows.concat().into(), dim),
+        });
         (Table::new(words.into(), dim), subwords)
     }
 }

@@ -57,19 +57,20 @@ impl<'a> Inputs<'a> {
     #[inline]
     pub fn hold(&mut self, wanted: Range<usize>) {
         let Some(composition) = self.composition else { return };
-        let mut parts = std::mem::take(&mut self.parts);
         let leaving = self.held.start..self.held.end.min(wanted.start);
         for at in leaving.chain(self.held.end.max(wanted.start)..wanted.end) {
             let [mean, backup] = self.slot(at);
-            parts.clear();
-            self.shared_rows(at, &mut parts);
+            let (rows, weights) = composition.parts(self.words[at] as usize);
+            let row = |&row: &u32| self.kernels.row(self.input, row as usize);
+            self.parts.clear();
             if at < wanted.start {
-                self.kernels.scatter(&parts, mean, backup);
+                self.parts.extend(rows.iter().filter(|&&row| !composition.is_frozen(row)).map(row));
+                self.kernels.scatter(&self.parts, mean, backup);
             } else {
-                let weights = composition.parts(self.words[at] as usize).1;
-                self.kernels.gather(&parts, |part| weights[part], mean, backup);
+                self.parts.extend(rows.iter().map(row));
+                self.kernels.gather(&self.parts, |part| weights[part], mean, backup);
             }
         }
-        (self.held, self.parts) = (wanted, parts);
+        self.held = wanted;
     }
 }

@@ -15,10 +15,11 @@ pub use objective::Loss;
 pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 
 use super::hogwild::{Shared, share_steps};
+use super::init::Init;
 use super::{Job, decayed, sampled_plan};
-use crate::Result;
 use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, Chunks};
+use crate::error::{Result, ensure};
 use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
 use crate::run::{Method, Plan, Tally, Tensors};
 use crate::text::{keys::Keys, ngrams::Ngrams};
@@ -56,6 +57,7 @@ struct WindowModel {
     chunks: Chunks,
     objective: Objective,
     composition: Option<Composition>,
+    init: Option<Init>,
     /// The most composed words that a worker holds at once.
     widest_window: usize,
 }
@@ -75,9 +77,12 @@ impl WindowModel {
         let chunks =
             Chunks::new(corpus, &job.vocabulary, config.sample, config.window, config.seed);
         let objective = Objective::new(&config, chunks.counts(), &job.vocabulary.counts);
-        let compose =
-            |ngrams| job.control.supervise(|watch| Composition::new(&keys, ngrams, watch));
-        let composition = config.ngrams.map(compose).transpose()?;
+        let has_word_outputs = config.loss != Loss::Hierarchical;
+        let suits =
+            |model: &str| has_word_outputs && ["skipgram", "cbow", "fasttext"].contains(&model);
+        let init =
+            job.init.clone().map(|init| init.keep_context(suits, job.control)).transpose()?;
+        let composition = compose(config.ngrams, init.as_ref(), job)?;
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
         let (widest_window, threads) =
             (longest_line.unwrap_or(0).min(2 * config.window + 1), job.control.thread_count());
@@ -89,6 +94,7 @@ impl WindowModel {
             chunks,
             objective,
             composition,
+            init,
             widest_window,
         })
     }
@@ -96,6 +102,30 @@ impl WindowModel {
     fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
         decayed(self.config.lr, epoch, elapsed, self.config.epochs)
     }
+}
+
+/// Words are composed of rows if they have n-grams, or if some are frozen.
+fn compose(ngrams: Option<Ngrams>, init: Option<&Init>, job: &Job) -> Result<Option<Composition>> {
+    let (keys, frozen) = (&job.vocabulary.keys, init.filter(|init| init.freeze));
+    let inherited =
+        init.and_then(|init| init.vectors.subwords.as_ref()).filter(|old| old.table.len() > 0);
+    let mut composition = match ngrams {
+        None if frozen.is_none() => return Ok(None),
+        None => Composition::plain(keys.len()),
+        Some(ngrams) => {
+            let old @ Ngrams { minn, maxn, buckets } = inherited.map_or(ngrams, |old| old.ngrams);
+            ensure!(
+                old == ngrams,
+                Setting,
+                "init has other n-grams: set minn={minn}, maxn={maxn} and buckets={buckets}"
+            );
+            job.control.supervise(|watch| Composition::new(keys, ngrams, inherited, watch))?
+        }
+    };
+    if let Some(init) = frozen {
+        composition.freeze(init.rows().map(|(row, _)| row));
+    }
+    Ok(Some(composition))
 }
 
 impl Method for WindowModel {
@@ -107,14 +137,25 @@ impl Method for WindowModel {
     fn start(&self, _: &Watch) -> Result<Tensors> {
         let (words, dim) = (self.keys.len(), self.config.dim);
         let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
-        let input = Matrix::uniform(
+        let mut input = Matrix::uniform(
             inputs,
             dim,
             1.0 / dim as f32,
             &Random::new(self.config.seed, "input"),
         )?;
         let outputs = words - usize::from(self.config.loss == Loss::Hierarchical);
-        Ok(vec![("input", input), ("output", Matrix::zeros(outputs, dim)?)])
+        let mut output = Matrix::zeros(outputs, dim)?;
+        if let Some(init) = &self.init {
+            self.composition
+                .as_ref()
+                .unwrap_or(&Composition::plain(words))
+                .inherit(init, &mut input);
+            if let Some(context) = &init.vectors.context {
+                init.rows()
+                    .for_each(|(row, old)| output.row_mut(row).copy_from_slice(&context.row(old)));
+            }
+        }
+        Ok(vec![("input", input), ("output", output)])
     }
 
     fn train(
@@ -146,7 +187,7 @@ impl Method for WindowModel {
             self.keys.clone(),
             table.unwrap_or_else(|| Table::from_matrix(input)),
         );
-        vectors.subwords = subwords;
+        vectors.subwords = subwords.flatten();
         match self.config.loss {
             Loss::Hierarchical => {
                 vectors.predictor = Some(Predictor::Tree(Table::from_matrix(output)))

@@ -1,0 +1,136 @@
+//! A run's whole state in a folder, so that the same call can go on after a crash.
+
+use super::{Cursor, Tensors};
+use crate::Control;
+use crate::error::{Error, Result, ensure};
+use crate::io::atomic;
+use crate::io::tensors::{TensorFile, TensorWriter};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+const KIND: &str = "checkpoint";
+
+/// What makes two calls the same run. The numbers are hashes of content.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub settings: Map<String, Value>,
+    pub source: u64,
+    pub init: Option<u64>,
+    pub freeze: bool,
+}
+
+impl Identity {
+    fn difference(&self, saved: &Self) -> Option<String> {
+        let was = |name: &str| saved.settings.get(name).unwrap_or(&Value::Null);
+        let mut changed = self.settings.iter().filter(|(name, value)| was(name) != *value);
+        if let Some((name, value)) =
+            changed.clone().find(|(name, _)| *name == "model").or(changed.next())
+        {
+            Some(format!("other settings ({name} was {}, and is now {value})", was(name)))
+        } else if self.source != saved.source {
+            Some("another corpus".into())
+        } else {
+            ((self.init, self.freeze) != (saved.init, saved.freeze))
+                .then(|| "another init or freeze".into())
+        }
+    }
+}
+
+/// A folder that this run holds alone.
+pub(crate) struct Checkpoint {
+    path: PathBuf,
+    identity: Identity,
+    found: Option<TensorFile>,
+    interval: Duration,
+    saved_at: Instant,
+    /// The system lets go of it when the process ends, however it does.
+    _lock: File,
+}
+
+impl Checkpoint {
+    pub fn open(folder: &Path, interval: Duration, identity: Identity) -> Result<Self> {
+        let unusable = Error::file("keep checkpoints in", folder);
+        fs::create_dir_all(folder).map_err(&unusable)?;
+        let lock = File::create(folder.join("checkpoint.lock")).map_err(&unusable)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::Error(error) => unusable(error),
+            TryLockError::WouldBlock => unusable(io::Error::other(
+                "another run is using it: wait for that, or choose another folder",
+            )),
+        })?;
+        // What a killed run was in the middle of writing.
+        let partial = atomic::temporary_prefix(Path::new("checkpoint.state"));
+        for entry in fs::read_dir(folder).map_err(&unusable)?.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(&partial) {
+                fs::remove_file(entry.path()).map_err(&unusable)?;
+            }
+        }
+        let path = folder.join("checkpoint.state");
+        let found = path.exists().then(|| TensorFile::open(&path, KIND)).transpose()?;
+        if let Some(file) = &found {
+            let difference = identity.difference(&file.field("identity")?);
+            ensure!(
+                difference.is_none(),
+                Setting,
+                "the checkpoint in {} is of a run with {}: repeat that call, or choose another folder",
+                folder.display(),
+                difference.unwrap_or_default()
+            );
+            file.verify()?;
+        }
+        Ok(Self { path, identity, found, interval, saved_at: Instant::now(), _lock: lock })
+    }
+
+    /// Puts the saved state, if there is one, into `tensors`, and says where it had got to.
+    pub(super) fn restore(&mut self, tensors: &mut Tensors) -> Result<Cursor> {
+        let Some(file) = self.found.take() else { return Ok(Cursor::default()) };
+        for (name, matrix) in tensors {
+            let values = file.list::<f32>(name)?;
+            file.require(values.len() == matrix.padded().len(), "a tensor has the wrong size")?;
+            matrix.padded_mut().copy_from_slice(&values);
+        }
+        file.field("cursor")
+    }
+
+    pub(super) fn is_due(&self) -> bool {
+        self.saved_at.elapsed() >= self.interval
+    }
+
+    /// If this fails or is cancelled, the previous state stays.
+    pub(super) fn save(
+        &mut self,
+        tensors: &Tensors,
+        cursor: &Cursor,
+        control: &Control,
+    ) -> Result<()> {
+        let mut state = TensorWriter::new(KIND);
+        state.field("identity", &self.identity);
+        state.field("cursor", cursor);
+        tensors
+            .iter()
+            .for_each(|(name, matrix)| state.matrix(name, matrix.padded(), matrix.stride()));
+        atomic::write(&self.path, |out| state.write(&mut Cancellable { out, control }))?;
+        self.saved_at = Instant::now();
+        Ok(())
+    }
+}
+
+struct Cancellable<'a, 'c> {
+    out: &'a mut dyn Write,
+    control: &'a Control<'c>,
+}
+
+impl Write for Cancellable<'_, '_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.control.poll().map_err(io::Error::other)?;
+        self.out.write(&bytes[..bytes.len().min(1 << 22)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}

@@ -1,0 +1,75 @@
+//! What a caller can ask of a run.
+
+use crate::error::Result;
+use crate::vectors::{Epoch, Vectors};
+use std::{ops::ControlFlow, path::PathBuf, time::Duration};
+
+/// What [`FitOptions::on_epoch`] sees.
+#[non_exhaustive]
+pub struct EpochEnd<'a> {
+    /// The epoch that has just ended.
+    pub epoch: Epoch,
+    pub(super) snapshot: &'a dyn Fn() -> Result<Vectors>,
+}
+
+impl EpochEnd<'_> {
+    /// A copy of the vectors so far.
+    pub fn vectors(&self) -> Result<Vectors> {
+        (self.snapshot)()
+    }
+}
+
+pub(crate) type OnEpoch<'a> = Box<dyn FnMut(&EpochEnd) -> Result<ControlFlow<()>> + 'a>;
+
+/// What a fit does besides training. Threads, memory and progress belong to [`Control`](crate::Control).
+pub struct FitOptions<'a> {
+    pub(crate) on_epoch: Option<OnEpoch<'a>>,
+    pub(crate) checkpoint: Option<PathBuf>,
+    pub(crate) checkpoint_interval: Duration,
+    pub(crate) init: Option<Vectors>,
+    pub(crate) freeze: bool,
+}
+
+impl Default for FitOptions<'_> {
+    fn default() -> Self {
+        Self {
+            on_epoch: None,
+            checkpoint: None,
+            checkpoint_interval: Duration::from_secs(300),
+            init: None,
+            freeze: false,
+        }
+    }
+}
+
+impl<'a> FitOptions<'a> {
+    /// A plain run.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Called on the calling thread after each epoch. `Break` ends the run with the vectors so far.
+    pub fn on_epoch(self, callback: impl FnMut(&EpochEnd) -> Result<ControlFlow<()>> + 'a) -> Self {
+        Self { on_epoch: Some(Box::new(callback)), ..self }
+    }
+
+    /// Keeps the whole state in this folder after each epoch, and resumes from what is there.
+    pub fn checkpoint(self, folder: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(folder.into()), ..self }
+    }
+
+    /// How often the checkpoint is also saved within an epoch; by default every five minutes.
+    pub fn checkpoint_interval(self, checkpoint_interval: Duration) -> Self {
+        Self { checkpoint_interval, ..self }
+    }
+
+    /// Goes on from these vectors. Their words stay, new ones are added, and counts are summed.
+    pub fn init(self, vectors: &Vectors) -> Self {
+        Self { init: Some(vectors.clone()), ..self }
+    }
+
+    /// Leaves the vectors of [`init`](Self::init)'s words as they are, and trains only new words.
+    pub fn freeze(self, freeze: bool) -> Self {
+        Self { freeze, ..self }
+    }
+}
