@@ -18,6 +18,7 @@ from ._errors import (
     WordvecWarning,
 )
 from ._native import simd_level
+from ._phrases import Phrases
 from ._trainers import CBOW, LSA, NNLM, PPMI, EpochEnd, FastText, GloVe, SkipGram, Trainer
 from ._vectors import Epoch, Neighbor, Prediction, Vectors, load
 
@@ -42,6 +43,7 @@ __all__ = [
     "InputTypeError",
     "MissingExtraError",
     "Neighbor",
+    "Phrases",
     "Prediction",
     "SettingError",
     "SkipGram",

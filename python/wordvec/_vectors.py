@@ -129,6 +129,23 @@ class Vectors:
         """The character n-grams of any word, as this FastText model cuts them."""
         return self._core.ngrams(word)
 
+    @property
+    def phrases(self) -> dict[str, float]:
+        """The phrases learnt from the model's corpus, with their scores, best first."""
+        return dict(self._core.phrases())
+
+    def tokenize(
+        self, text: str, tokenizer: Callable[[str], Iterable[str]] | None = None
+    ) -> list[str]:
+        """Apply the model's tokeniser, stop words and phrases. Tokens without a vector are kept.
+
+        Args:
+            text: Raw text. No phrase crosses a line break.
+            tokenizer: A function that cuts each line instead. A model whose corpus was cut by a
+                function needs it again.
+        """
+        return self._core.tokenize(text, tokenizer)
+
     def save(self, path: StrPath, format: str = "native") -> None:
         """Write the vectors atomically: if that fails, an older file is left as it was.
 

@@ -5,6 +5,7 @@ use crate::arrays::view;
 use crate::control::{Run, detached};
 use crate::errors::to_python;
 use crate::keys::{Word, key, keys};
+use crate::phrases;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use std::borrow::Cow;
@@ -114,6 +115,14 @@ impl Vectors {
 
     fn ngrams(&self, word: &Bound<PyAny>) -> PyResult<Vec<Word>> {
         Ok(self.0.ngrams(key(word)?).map_err(to_python)?.into_iter().map(Word).collect())
+    }
+
+    fn phrases(&self) -> Vec<(Word, f64)> {
+        phrases::listed(self.0.phrases())
+    }
+
+    fn tokenize(&self, text: &Bound<PyAny>, tokenizer: &Bound<PyAny>) -> PyResult<Vec<Word>> {
+        phrases::tokenize(&self.0, text, tokenizer)
     }
 
     fn similarity(&self, py: Python, a: &Bound<PyAny>, b: &Bound<PyAny>) -> PyResult<f32> {

@@ -161,7 +161,7 @@ impl Cooccurrence {
         out.list("counts", &self.vocabulary.counts);
         self.matrix.write(&mut out);
         out.field("options", &self.options);
-        out.field("tokenization", &self.tokenization);
+        self.tokenization.write(&mut out);
         out.field("tokens", &self.tokens);
         out.save(path.as_ref())
     }
@@ -176,7 +176,7 @@ impl Cooccurrence {
             matrix: Sparse::read(&file, vocabulary.len())?,
             vocabulary,
             options: file.field("options")?,
-            tokenization: file.field("tokenization")?,
+            tokenization: Tokenization::read(&file)?,
             tokens: file.field("tokens")?,
             margins: Arc::default(),
         })

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::io::buffer::Buffer;
 use crate::io::input::{STDIN, Stream};
 use crate::io::tensors::{self, TensorFile, TensorWriter};
-use crate::text::keys::Keys;
+use crate::text::{keys::Keys, tokenizer::Tokenization};
 use crate::vectors::{Predictor, Subwords, Table, Vectors};
 use std::{fs::File, io::Read, path::Path};
 
@@ -22,7 +22,7 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
     }
     vectors.predictor.iter().for_each(|predictor| predictor.write(&mut out));
     vectors.subwords.iter().for_each(|subwords| subwords.write(&mut out));
-    out.field("tokenization", &vectors.tokenization);
+    vectors.tokenization.write(&mut out);
     out.field("settings", &vectors.settings);
     out.field("history", &vectors.history);
     out
@@ -51,7 +51,7 @@ pub fn read(bytes: Buffer<u8>, path: &Path) -> Result<Vectors> {
         context: file.has("context").then(|| Table::read("context", &file)).transpose()?,
         predictor: Predictor::read(&file)?,
         subwords: file.has("subwords").then(|| Subwords::read(&file)).transpose()?,
-        tokenization: file.field("tokenization")?,
+        tokenization: Tokenization::read(&file)?,
         settings: file.field("settings")?,
         history: file.field("history")?,
         warnings: Vec::new(),

@@ -4,5 +4,6 @@ pub mod interner;
 pub mod key;
 pub mod keys;
 pub mod ngrams;
+pub mod phrases;
 pub mod split;
 pub mod tokenizer;

@@ -3,6 +3,7 @@
 mod predictor;
 mod subwords;
 mod table;
+mod text;
 
 pub(crate) use predictor::Predictor;
 pub(crate) use subwords::Subwords;

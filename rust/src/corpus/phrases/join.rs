@@ -1,0 +1,130 @@
+//! Rewriting the stream with its phrases joined.
+//!
+//! Workers score the runs. One thread then joins them from the left, so the result is the same
+//! wherever a line is cut into chunks.
+
+use super::{PhraseOptions, Rules, candidates::Candidates, count::Counts};
+use crate::control::Watch;
+use crate::corpus::encode::{MAX_WORDS, rank};
+use crate::corpus::{Corpus, LINE_END};
+use crate::error::{Result, ensure};
+use crate::io::spool::Spool;
+use crate::text::{interner::Strings, key::KeyKind, phrases::spell_rule};
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use std::ops::Range;
+
+const UNSEEN: u32 = u32::MAX;
+
+/// The new vocabulary, numbered by first appearance. A word that is always joined drops out.
+struct Renumbering<'a> {
+    old: &'a Corpus,
+    /// The new id of each old row, and after those of each new phrase.
+    ids: Vec<u32>,
+    phrases: HashMap<Vec<u8>, usize>,
+    words: Strings,
+    counts: Vec<u64>,
+}
+
+impl Renumbering<'_> {
+    /// Counts one token and returns its new id. `spelling` is asked only at its first appearance.
+    #[inline]
+    fn take<'s>(&mut self, place: usize, spelling: impl FnOnce() -> &'s [u8]) -> u32 {
+        let id = &mut self.ids[place];
+        if *id == UNSEEN {
+            *id = self.counts.len() as u32;
+            self.words.push(spelling());
+            self.counts.push(0);
+        }
+        self.counts[*id as usize] += 1;
+        *id
+    }
+
+    fn copy(&mut self, positions: Range<usize>, out: &mut Vec<u32>) {
+        let (keys, rows) = (&self.old.keys, &*self.old.rows);
+        out.extend(self.old.stream[positions].iter().map(|&id| {
+            if id >= LINE_END {
+                return id;
+            }
+            let row = rows[id as usize] as usize;
+            self.take(row, || keys.bytes(row))
+        }));
+    }
+
+    fn phrase(&mut self, phrase: &[u8]) -> u32 {
+        let place = *self.phrases.entry_ref(phrase).or_insert_with(|| {
+            self.old.keys.find_bytes(phrase).unwrap_or_else(|| {
+                self.ids.push(UNSEEN);
+                self.ids.len() - 1
+            })
+        });
+        self.take(place, || phrase)
+    }
+}
+
+/// Adds every run that passes the threshold to `rules`, also one that an overlap keeps apart.
+pub fn join(
+    candidates: &Candidates,
+    counts: &Counts,
+    options: &PhraseOptions,
+    pass: u8,
+    rules: &mut Rules,
+    budget: usize,
+    watch: &Watch,
+) -> Result<Corpus> {
+    let (old, ids) = (candidates.corpus, &*candidates.corpus.stream);
+    let passing = |chunk: &Range<usize>| {
+        let mut runs = Vec::new();
+        candidates.each(chunk.clone(), |run, hash| {
+            let Some(ab) = counts.frequent(hash) else { return };
+            let [a, b] = [run.start, run.end - 1].map(|at| counts.words[ids[at] as usize]);
+            let score = options.passing_score([a, b, ab], counts.distinct, old.tokens);
+            runs.extend(score.map(|score| (run, score)));
+        });
+        runs
+    };
+    let mut new = Renumbering {
+        old,
+        ids: vec![UNSEEN; old.len()],
+        phrases: HashMap::new(),
+        words: Strings::default(),
+        counts: Vec::new(),
+    };
+    let (mut stream, mut out, mut copied) = (Spool::new(budget), Vec::new(), 0);
+    let (mut words, mut rule) = (Vec::new(), Vec::new());
+    for batch in candidates.batches() {
+        watch.check()?;
+        let scored: Vec<_> = batch.par_iter().map(passing).collect();
+        for (chunk, runs) in batch.into_iter().zip(scored) {
+            for (run, score) in runs {
+                let rows = ids[run.clone()].iter().map(|&id| old.rows[id as usize] as usize);
+                words.clear();
+                words.extend(rows.map(|row| old.keys.bytes(row)));
+                let phrase = spell_rule(&mut rule, pass, &words);
+                if run.start >= copied {
+                    new.copy(copied..run.start, &mut out);
+                    out.push(new.phrase(phrase));
+                    copied = run.end;
+                }
+                if rules.spellings.intern(&rule) as usize == rules.scores.len() {
+                    rules.scores.push(score);
+                }
+            }
+            if copied < chunk.end {
+                new.copy(copied..chunk.end, &mut out);
+                copied = chunk.end;
+            }
+            ensure!(
+                new.counts.len().max(rules.scores.len()) <= MAX_WORDS,
+                Data,
+                "the corpus has over {MAX_WORDS} distinct words or phrases: raise the threshold"
+            );
+            stream.extend(&out)?;
+            out.clear();
+            watch.advance(chunk.len() as u64);
+        }
+    }
+    let (keys, counts, rows) = rank(&new.words, &new.counts, KeyKind::Text);
+    let (stream, tokens) = (stream.finish()?, counts.iter().sum());
+    Ok(Corpus { keys, counts, rows, stream, tokens, ..old.clone() })
+}

@@ -1,0 +1,186 @@
+//! Learning phrases over the ids: each pass counts pairs, scores them and joins the best.
+
+mod candidates;
+mod count;
+mod join;
+
+use super::Corpus;
+use crate::error::{Result, ensure};
+use crate::text::{interner::Interner, phrases::Phrases};
+use crate::{Control, KeyKind};
+use candidates::Candidates;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// Each pass can double the length of a phrase.
+const MAX_PASSES: usize = 8;
+
+/// How a pair is scored, from the counts a and b of its words, its own count ab, and N tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scoring {
+    /// (ab − `min_count`) · L / (a · b), where L counts the distinct words and pairs.
+    #[default]
+    Mikolov,
+    /// Normalised pointwise mutual information, from −1 to 1: ln(ab · N / (a · b)) / −ln(ab / N).
+    Npmi,
+}
+
+/// How to learn phrases such as `new_york`. Pairs are scored and joined as gensim's `Phrases` does.
+///
+/// ```
+/// use wordvec::{Control, CorpusOptions, PhraseOptions, Scoring};
+///
+/// let phrases = PhraseOptions::new().scoring(Scoring::Npmi).min_count(2);
+/// let corpus = CorpusOptions::new()
+///     .phrases(phrases)
+///     .read(&Control::new(), |sink| sink.text(b"in new york\nnew york is big"))?;
+/// assert_eq!(corpus.count("new_york"), 2);
+/// # Ok::<(), wordvec::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PhraseOptions {
+    min_count: u64,
+    threshold: Option<f64>,
+    scoring: Scoring,
+    connectors: Vec<String>,
+    passes: usize,
+}
+
+impl Default for PhraseOptions {
+    fn default() -> Self {
+        let (scoring, connectors) = (Scoring::Mikolov, Vec::new());
+        Self { min_count: 5, threshold: None, scoring, connectors, passes: 1 }
+    }
+}
+
+impl PhraseOptions {
+    /// One pass with Mikolov's score, over pairs seen 5 times.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Pairs that occur fewer times are never joined.
+    pub fn min_count(self, min_count: u64) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// A pair is joined if it scores above this: by default 10, or 0.5 under [`Scoring::Npmi`].
+    pub fn threshold(self, threshold: f64) -> Self {
+        Self { threshold: Some(threshold), ..self }
+    }
+
+    /// How a pair is scored.
+    pub fn scoring(self, scoring: Scoring) -> Self {
+        Self { scoring, ..self }
+    }
+
+    /// Words that may stand inside a phrase but not at its ends, as in `bank_of_america`.
+    pub fn connectors(self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { connectors: words.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// How often to learn and join, from 1 to 8. A second pass finds `new_york_city`.
+    pub fn passes(self, passes: usize) -> Self {
+        Self { passes, ..self }
+    }
+
+    /// Refuses settings that are out of range. Reading a corpus does this first.
+    pub fn check(&self) -> Result<()> {
+        let (threshold, passes) = (self.least_score(), self.passes);
+        ensure!(self.min_count >= 1, Setting, "min_count of phrases must be at least 1, not 0");
+        ensure!(
+            (1..=MAX_PASSES).contains(&passes),
+            Setting,
+            "passes must be from 1 to {MAX_PASSES}, not {passes}"
+        );
+        let (fits, range) = match self.scoring {
+            Scoring::Mikolov => (threshold > 0.0 && threshold.is_finite(), "above 0"),
+            Scoring::Npmi => ((-1.0..=1.0).contains(&threshold), "from -1 to 1 under \"npmi\""),
+        };
+        ensure!(fits, Setting, "threshold must be a number {range}, not {threshold}");
+        Ok(())
+    }
+
+    fn least_score(&self) -> f64 {
+        self.threshold.unwrap_or(if self.scoring == Scoring::Npmi { 0.5 } else { 10.0 })
+    }
+
+    /// The score of a pair seen at least `min_count` times, if it passes the threshold.
+    /// The order of operations is gensim's, so that a score on the threshold falls the same way.
+    #[inline]
+    fn passing_score(&self, [a, b, ab]: [u64; 3], distinct: u64, tokens: u64) -> Option<f64> {
+        let score = match self.scoring {
+            Scoring::Mikolov => {
+                (ab - self.min_count) as f64 / (a as f64 * b as f64) * distinct as f64
+            }
+            Scoring::Npmi => {
+                let [a, b, ab] = [a, b, ab].map(|count| count as f64 / tokens as f64);
+                (ab / (a * b)).ln() / -ab.ln()
+            }
+        };
+        (score > self.least_score()).then_some(score)
+    }
+}
+
+/// The rules of all passes so far, with their scores.
+#[derive(Default)]
+struct Rules {
+    spellings: Interner,
+    scores: Vec<f64>,
+}
+
+/// The corpus with its phrases joined. `options` have been checked.
+pub(crate) fn learn(
+    mut corpus: Corpus,
+    options: &PhraseOptions,
+    control: &Control,
+) -> Result<Corpus> {
+    ensure!(
+        corpus.keys.kind() == KeyKind::Text,
+        Setting,
+        "phrases join words, but this corpus holds integer ids: leave phrases out"
+    );
+    let connectors: BTreeSet<_> =
+        options.connectors.iter().map(|word| corpus.tokenization.normalize(word)).collect();
+    let (mut rules, passes) = (Rules::default(), options.passes as u8);
+    let (budget, id_budget) = (control.budget(), control.id_budget());
+    for pass in 0..passes {
+        let positions = Some(corpus.stream.len() as u64);
+        control.begin("counting pairs", "tokens", positions);
+        let (candidates, counts) = control.supervise(|watch| {
+            let candidates = Candidates::new(&corpus, &connectors);
+            let counts = count::count(&candidates, options.min_count, budget, watch)?;
+            Ok((candidates, counts))
+        })?;
+        control.report()?;
+        control.begin("joining phrases", "tokens", positions);
+        corpus = control.supervise(|watch| {
+            join::join(&candidates, &counts, options, pass, &mut rules, id_budget, watch)
+        })?;
+        control.report()?;
+    }
+    corpus.tokenization.phrases =
+        Some(Phrases::new(rules.spellings, rules.scores, connectors, passes));
+    Ok(corpus)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+
+    #[test]
+    fn each_stage_can_be_cancelled() {
+        let corpus = Corpus::from_tokens([["new", "york"]; 9]).unwrap();
+        for stage in ["counting pairs", "joining phrases"] {
+            let control = Control::new().on_progress(|progress| {
+                if progress.stage == stage { Err(Error::Interrupted) } else { Ok(()) }
+            });
+            let learnt = learn(corpus.clone(), &PhraseOptions::new(), &control);
+            assert!(matches!(learnt, Err(Error::Interrupted)), "{stage}");
+        }
+    }
+}
