@@ -1,0 +1,59 @@
+"""Files that are written from Python, with the guarantees of those that the core writes."""
+
+import errno
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .. import _errors
+
+_KINDS = {
+    FileNotFoundError: _errors.MissingFileError,
+    PermissionError: _errors.FilePermissionError,
+    IsADirectoryError: _errors.IsAFolderError,
+    NotADirectoryError: _errors.NotAFolderError,
+}
+
+
+@contextmanager
+def file_errors(action: str, path: str | None = None) -> Iterator[None]:
+    """Turn an `OSError` into the fitting `FileError`."""
+    try:
+        yield
+    except _errors.Error:
+        raise
+    except OSError as error:
+        kind, place = _KINDS.get(type(error), _errors.FileError), path or error.filename
+        message = f"cannot {action}{f' {place}' if place else ''}: {error.strerror}"
+        raise kind(error.errno, message, place) from error
+
+
+def write_folder(path: object, files: Mapping[str, Iterable[bytes | memoryview]]) -> None:
+    """Write every file in full before any takes its place. Other files in the folder stay."""
+    if not isinstance(path, str | os.PathLike):
+        raise _errors.InputTypeError(f"a path must be a string or a Path, not {_errors.show(path)}")
+    name = os.fsdecode(path)
+    if not name or "\0" in name:
+        raise _errors.SettingError(f"{_errors.show(name)} is not the name of a folder")
+    with file_errors("write the folder", name):
+        folder = Path(os.path.realpath(name))
+        exists = folder.is_dir()
+        for file in files:
+            if (folder / file).is_dir():
+                raise IsADirectoryError(errno.EISDIR, f"its {file} is a folder")
+        with TemporaryDirectory(prefix=".wordvec-", dir=folder if exists else folder.parent) as top:
+            # One level down, because a temporary folder is closed to other users.
+            staged = Path(top, "new")
+            staged.mkdir()
+            for file, parts in files.items():
+                with open(staged / file, "wb") as out:
+                    out.writelines(parts)
+                    out.flush()
+                    os.fsync(out.fileno())
+            if exists:
+                for file in files:
+                    os.replace(staged / file, folder / file)
+            else:
+                staged.rename(folder)

@@ -1,0 +1,119 @@
+"""The folder that sentence-transformers reads as a `StaticEmbedding`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _native
+from .._errors import InputTypeError, warn
+from . import has_subwords, is_utf8
+from .files import write_folder
+
+if TYPE_CHECKING:
+    from .._vectors import Floats, StrPath, Vectors
+
+_MODULE = {
+    "idx": 0,
+    "name": "0",
+    "path": ".",
+    "type": "sentence_transformers.models.StaticEmbedding",
+}
+
+# Unicode's word boundaries (UAX #29), in the classes that regular expressions have.
+_MARKS = r"[\p{M}\p{Cf}&&[^\x{200B}]]*"
+_KATAKANA = r"\p{Katakana}\x{30FC}\x{FF70}\x{3031}-\x{3035}\x{309B}\x{309C}\x{30A0}"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[\p{{L}}\p{{Nl}}&&[^{_UNSPACED}{_KATAKANA}]]"
+_AMID_EITHER = r".'\x{2018}\x{2019}\x{2024}\x{FE52}\x{FF07}\x{FF0E}"
+_AMID_LETTERS = rf"[{_AMID_EITHER}:\x{{B7}}\x{{387}}\x{{55F}}\x{{5F4}}\x{{2027}}\x{{FF1A}}]"
+_AMID_DIGITS = rf"[{_AMID_EITHER},;\x{{589}}\x{{60C}}\x{{66C}}\x{{2044}}\x{{FF0C}}\x{{FF1B}}]"
+_WORD = (
+    rf"(?:{_LETTER}{_MARKS}(?:{_AMID_LETTERS}{_MARKS}(?={_LETTER}))?"
+    rf"|\p{{Nd}}{_MARKS}(?:{_AMID_DIGITS}{_MARKS}(?=\p{{Nd}}))?"
+    rf"|[\p{{Pc}}\x{{202F}}]{_MARKS})+"
+    rf"|(?:[{_KATAKANA}]{_MARKS})+"
+    rf"|[\p{{L}}\p{{N}}]{_MARKS}"
+)
+_NOT_SPACE = r"[^ \t-\r]+"
+# Hugging Face lowers one letter at a time, and so misses Greek's final sigma.
+_FINAL_SIGMA = {
+    "type": "Replace",
+    "pattern": {"Regex": r"(?<=[\p{L}\p{M}])\x{3A3}(?!\p{L})"},
+    "content": "\u03c2",
+}
+
+
+def save(vectors: "Vectors", folder: "StrPath") -> None:
+    """Token ids are rows; one more row, of zeros, stands for every unknown token."""
+    if isinstance(vectors.words[0], int):
+        raise InputTypeError("sentence-transformers embeds text, but these keys are integer ids")
+    options = _native.tokenization(vectors._core)
+    if lost := _losses(vectors, options):
+        warn(f"sentence-transformers will differ from embed: it cannot {'; or '.join(lost)}")
+    files: dict[str, list[bytes | memoryview]] = {
+        "model.safetensors": _safetensors(vectors.matrix),
+        "tokenizer.json": [_json(_tokenizer(vectors, options))],
+        "config.json": [_json({"normalize": False})],
+        "modules.json": [_json([_MODULE])],
+    }
+    write_folder(folder, files)
+
+
+def _losses(vectors: "Vectors", options: dict[str, Any]) -> list[str]:
+    lost = []
+    if vectors.phrases:
+        lost.append("join phrases")
+    if has_subwords(vectors):
+        lost.append("build unseen words from subwords")
+    if isinstance(function := options["tokenizer"], dict):
+        lost.append(f"run the tokenizer {function['custom']}, and cuts at white space instead")
+    if raw := sum(not is_utf8(str(word)) for word in vectors):
+        lost.append(f"reach words that are not UTF-8 ({raw:,} here)")
+    return lost
+
+
+def _tokenizer(vectors: "Vectors", options: dict[str, Any]) -> dict[str, object]:
+    def unused(name: str) -> str:
+        while name in vectors:
+            name += " "
+        return name
+
+    # No token holds a space, so a name with one keeps its row out of reach.
+    stop_words = set(options["stop_words"])
+    vocabulary = {
+        word if is_utf8(word) and word not in stop_words else unused(f"[row {row}]"): row
+        for row, word in enumerate(map(str, vectors))
+    }
+    unknown = unused("[UNK]")
+    vocabulary[unknown] = len(vectors)
+    by_words = options["tokenizer"] == "words"
+    steps = [_FINAL_SIGMA, {"type": "Lowercase"}] * options["lowercase"]
+    steps += [{"type": "NFC"}] * by_words
+    return {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {"type": "Sequence", "normalizers": steps} if steps else None,
+        "pre_tokenizer": {
+            "type": "Split",
+            "pattern": {"Regex": _WORD if by_words else _NOT_SPACE},
+            "behavior": "Removed",
+            "invert": True,
+        },
+        "model": {"type": "WordLevel", "vocab": vocabulary, "unk_token": unknown},
+    }
+
+
+def _safetensors(matrix: "Floats") -> list[bytes | memoryview]:
+    rows, dim = matrix.shape
+    zeros = bytes(4 * dim)
+    size = matrix.nbytes + len(zeros)
+    tensor = {"dtype": "F32", "shape": [rows + 1, dim], "data_offsets": [0, size]}
+    header = _json({"embeddings": tensor})
+    header += b" " * (-len(header) % 8)
+    values = np.ascontiguousarray(matrix, "<f4").data
+    return [len(header).to_bytes(8, "little"), header, values, zeros]
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode()

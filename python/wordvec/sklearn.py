@@ -1,0 +1,96 @@
+"""Texts to features, for scikit-learn. Importing this module needs the `sklearn` extra."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._corpus import Corpus
+from ._errors import InputTypeError, import_extra, show
+from ._loading import load
+from ._trainers import Trainer
+from ._vectors import Floats, StrPath, Vectors
+
+__all__ = ["Embedder"]
+
+_base = import_extra("sklearn.base", "sklearn")
+_validation = import_extra("sklearn.utils.validation", "sklearn")
+
+
+class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
+    """A transformer that gives each text the vector of `Vectors.embed`.
+
+    Args:
+        vectors: `Vectors`, a file that `fit` loads, or a trainer that `fit` runs on the texts.
+        weighting: "mean", or "sif" to give common words less weight.
+        tokenizer: A function from a string to its tokens, in place of the model's tokeniser.
+        threads: By default, all cores. With one, training repeats exactly.
+
+    Attributes:
+        vectors_: The vectors in use, after `fit`.
+    """
+
+    def __init__(
+        self,
+        vectors: Vectors | Trainer | StrPath,
+        *,
+        weighting: Literal["mean", "sif"] = "mean",
+        tokenizer: Callable[[str], Iterable[str]] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.vectors = vectors
+        self.weighting = weighting
+        self.tokenizer = tokenizer
+        self.threads = threads
+
+    # scikit-learn takes any argument that is not called X or y for metadata.
+    def fit(self, X: Iterable[str], y: object = None) -> Self:  # noqa: N803
+        """Take, load or train the vectors. `y` is not used."""
+        if isinstance(self.vectors, Vectors):
+            self.vectors_ = self.vectors
+        elif isinstance(self.vectors, Trainer):
+            corpus = Corpus.from_texts(_column(X), tokenizer=self.tokenizer)
+            self.vectors_ = self.vectors.fit(corpus, threads=self.threads, progress=False)
+        elif isinstance(self.vectors, str | os.PathLike):
+            self.vectors_ = load(self.vectors)
+        else:
+            raise InputTypeError(
+                "vectors must be Vectors, a path or a trainer such as SkipGram(), "
+                f"not {show(self.vectors)}"
+            )
+        return self
+
+    def transform(self, X: Iterable[str]) -> Floats:  # noqa: N803
+        """One row for each text."""
+        _validation.check_is_fitted(self)
+        return self.vectors_.embed(
+            _column(X), weighting=self.weighting, tokenizer=self.tokenizer, threads=self.threads
+        )
+
+    def fit_transform(self, X: Iterable[str], y: object = None) -> Floats:  # noqa: N803
+        """`fit`, then `transform`. The texts may come from a generator."""
+        texts = list(X) if hasattr(X, "__next__") else X
+        return self.fit(texts).transform(texts)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """The columns' names: embedder0, embedder1 and so on."""
+        _validation.check_is_fitted(self)
+        return np.array([f"embedder{column}" for column in range(self.vectors_.dim)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _column(texts: Iterable[str]) -> Iterable[str]:
+    """A table would be iterated by its columns' names, which pass for texts."""
+    if len(getattr(texts, "shape", ())) > 1:
+        raise InputTypeError(
+            "Embedder takes one column of texts, not a table: "
+            'in a ColumnTransformer, select it as "text", not ["text"]'
+        )
+    return texts

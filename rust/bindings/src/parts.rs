@@ -1,0 +1,34 @@
+//! The optional parts of a model, for the adapters to other libraries.
+
+use crate::arguments::{from_json, to_plain};
+use crate::control::detached;
+use crate::errors::to_python;
+use crate::vectors::Vectors;
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+
+#[pyfunction]
+pub fn with_counts(vectors: &Vectors, counts: &Bound<PyArray1<u64>>) -> PyResult<Vectors> {
+    vectors.0.clone().with_counts(counts.to_vec()?).map(Vectors).map_err(to_python)
+}
+
+#[pyfunction]
+pub fn with_context(vectors: &Vectors, context: &Bound<PyArray2<f32>>) -> PyResult<Vectors> {
+    let values = context.to_vec()?;
+    detached(context.py(), || vectors.0.clone().with_context(values)).map(Vectors)
+}
+
+#[pyfunction]
+pub fn with_settings(vectors: &Vectors, settings: &str) -> PyResult<Vectors> {
+    Ok(Vectors(vectors.0.clone().with_settings(from_json(settings)?)))
+}
+
+#[pyfunction]
+pub fn with_subwords_of(vectors: &Vectors, other: &Vectors) -> PyResult<Vectors> {
+    vectors.0.clone().with_subwords_of(&other.0).map(Vectors).map_err(to_python)
+}
+
+#[pyfunction]
+pub fn tokenization<'py>(py: Python<'py>, vectors: &Vectors) -> PyResult<Bound<'py, PyAny>> {
+    to_plain(py, &vectors.0.tokenization())
+}

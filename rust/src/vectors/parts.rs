@@ -1,0 +1,50 @@
+//! The optional parts of a model, for vectors that come from another library or go to one.
+
+use super::Vectors;
+use crate::error::{Result, ensure};
+use crate::text::key::KeyKind;
+use serde_json::{Map, Value, json};
+
+impl Vectors {
+    /// These vectors with how often each word occurred, in row order.
+    pub fn with_counts(mut self, counts: Vec<u64>) -> Result<Self> {
+        let (len, given) = (self.len(), counts.len());
+        ensure!(len == given, Data, "{len} words but {given} counts: give one for each word");
+        self.counts = Some(counts.into());
+        Ok(self)
+    }
+
+    /// These vectors with output vectors, laid out as [`matrix`](Self::matrix).
+    pub fn with_context(mut self, context: Vec<f32>) -> Result<Self> {
+        let (len, dim, given) = (self.len(), self.dim(), context.len());
+        ensure!(
+            given == len * dim,
+            Data,
+            "context has {given} numbers: give {len} rows of {dim}, as in the matrix"
+        );
+        let checked = Self::new(self.words(), context, dim);
+        let checked = checked.map_err(|fault| crate::Error::Data(format!("context: {fault}")))?;
+        self.context = Some(checked.table);
+        Ok(self)
+    }
+
+    /// These vectors with a record of how they were trained: see [`settings`](Self::settings).
+    pub fn with_settings(mut self, settings: Map<String, Value>) -> Self {
+        self.settings = settings;
+        self
+    }
+
+    /// These vectors with the n-grams of `other`, which then answer for unseen words.
+    pub fn with_subwords_of(mut self, other: &Self) -> Result<Self> {
+        ensure!(self.key_kind() == KeyKind::Text, InputType, "integer ids have no n-grams");
+        let (dim, theirs) = (self.dim(), other.dim());
+        ensure!(dim == theirs, Data, "the n-grams have dim {theirs}, but the words have dim {dim}");
+        self.subwords.clone_from(&other.subwords);
+        Ok(self)
+    }
+
+    /// How the model cuts text: its "tokenizer", "lowercase" and "stop_words".
+    pub fn tokenization(&self) -> Value {
+        json!(self.tokenization)
+    }
+}
