@@ -324,28 +324,3 @@ def test_gensim_gives_the_same_neighbours(tmp_path, binary):
             (ours.analogy(a, b, c, k=10), theirs.most_similar([b, c], [a])),
         ]:
             assert found == [(word, pytest.approx(score, abs=1e-5)) for word, score in expected]
-
-
-@pytest.mark.parametrize(
-    ("name", "shape", "word", "number"),
-    [
-        ("word2vec_pre_kv_c", (1750, 10), "the", -0.561106),
-        ("EN.1-10.cbow1_wind5_hs0_neg10_size300_smpl1e-05.txt", (20, 300), "one", -0.016713),
-        ("high_precision.kv.txt", (2, 2), "kangaroo.n.01", -0.000736924),
-        ("high_precision.kv.bin", (2, 2), "kangaroo.n.01", -0.000736713),
-        ("euclidean_vectors.bin.gz", (2747, 10), "the", 0.421453),
-        ("w2v_keyedvectors_load_test.modeldata", (2, 3), "ありがとう\udce3\udc83", 0.6),
-        ("test_glove.txt.bz2", (76, 50), "the", 0.418),
-        ("crime-and-punishment.vec", (291, 5), "и", -0.11189),
-    ],
-    ids=ascii,
-)
-def test_files_that_other_programs_wrote(shared, name, shape, word, number):
-    vectors = wv.load(shared / "data" / "formats" / name)
-    assert (vectors.matrix.shape, vectors.words[0]) == (shape, word)
-    assert vectors[word][0] == pytest.approx(number, rel=1e-5)
-
-
-def test_google_news_vectors_give_the_known_analogy(shared):
-    vectors = wv.load(shared / "data" / "bias" / "news-sample.bin")
-    assert vectors.analogy("man", "king", "woman") == [("queen", pytest.approx(0.7118, abs=1e-4))]

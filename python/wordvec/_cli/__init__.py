@@ -3,14 +3,14 @@
 import click
 
 from wordvec import __version__
-from wordvec._cli import demo, query, train
+from wordvec._cli import convert, demo, query, train
 from wordvec._cli.program import Program
 
 
 @click.group(
     "wordvec",
     cls=Program,
-    commands=[train.train, query.similar, query.analogy, query.info, demo.demo],
+    commands=[train.train, query.similar, query.analogy, query.info, convert.convert, demo.demo],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="wordvec")

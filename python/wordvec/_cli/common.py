@@ -9,8 +9,10 @@ import click
 
 # Unchecked here: a missing file is a failure that the library words, not wrong usage.
 PATH = click.Path(path_type=Path, readable=False)
+FOLDER_FORMATS = ("projector", "sentence-transformers")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+member_option = click.option("--member", help="The file to read, in a zip that holds several.")
 threads_option = click.option("--threads", type=int, help="Worker threads.  [default: all cores]")
 
 
@@ -36,10 +38,10 @@ def scored(results: Iterable[tuple[object, float]]) -> list[dict[str, object]]:
     return [{"word": word, "score": score} for word, score in results]
 
 
-def check_output(path: Path) -> None:
+def check_output(path: Path, file_format: str = "native") -> None:
     """Fail now if `path` cannot be written, and not after hours of work."""
-    if path.is_dir():
-        fault = "it is a folder; name a file"
+    if path.exists() and path.is_dir() != (file_format in FOLDER_FORMATS):
+        fault = "it is a folder; name a file" if path.is_dir() else "it is a file; name a folder"
     elif not path.parent.is_dir():
         fault = f"the folder {path.parent} does not exist"
     elif not os.access(path if path.exists() else path.parent, os.W_OK):

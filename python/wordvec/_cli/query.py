@@ -6,7 +6,16 @@ from pathlib import Path
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, json_option, scored, show, show_fields, show_json
+from wordvec._cli.common import (
+    PATH,
+    json_option,
+    member_option,
+    scored,
+    show,
+    show_fields,
+    show_json,
+)
+from wordvec._loading import verify
 
 model_argument = click.argument("model", type=PATH)
 
@@ -52,16 +61,23 @@ def analogy(model: Path, words: tuple[str, str, str], k: int, as_json: bool) -> 
 
 @click.command()
 @model_argument
+@member_option
+@click.option("--verify", "check", is_flag=True, help="Check every byte against the checksum.")
 @json_option
-def info(model: Path, as_json: bool) -> None:
+def info(model: Path, member: str | None, check: bool, as_json: bool) -> None:
     """Show a model's size, settings and loss."""
-    vectors = wv.load(model)
+    if check and (str(model) == "-" or model.is_fifo()):
+        raise click.UsageError("--verify needs a file, not a pipe")
+    verified = check and verify(model, member)
+    vectors = wv.load(model, member=member)
     if as_json:
-        show_json(summarize(vectors))
+        show_json(summarize(vectors) | ({"verified": verified} if check else {}))
         return
     fields: dict[str, object] = {"words": len(vectors), "dim": vectors.dim, **vectors.settings}
     if vectors.history:
         fields["loss by epoch"] = " ".join(f"{epoch.loss:.4f}" for epoch in vectors.history)
         if perplexity := vectors.history[-1].perplexity:
             fields["held-out perplexity"] = f"{perplexity:.1f}"
+    if check:
+        fields["checksum"] = "matches" if verified else "none in this format; every row was read"
     show_fields(fields)

@@ -123,7 +123,7 @@ def train(
     """
     source = corpus_of(corpus, options)
     trainer = TRAINERS[model](**given_settings(model, options))
-    check_output(output)
+    check_output(output, file_format)
     start = time.perf_counter()
     vectors = trainer.fit(
         source,

@@ -21,6 +21,7 @@ fn warn(py: Python, warning: &Warning) -> PyResult<()> {
 }
 
 /// How to run long calls: threads, memory and where progress goes.
+#[derive(Default)]
 #[pyclass(frozen, module = "wordvec._native")]
 pub struct Run {
     threads: Option<usize>,

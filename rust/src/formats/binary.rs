@@ -2,25 +2,24 @@
 
 use super::Format;
 use super::rows::{Rows, require_writable};
+use crate::control::Control;
 use crate::error::{Error, Result, quote};
 use crate::io::{atomic, input::Stream};
 use crate::vectors::{Vectors, checked_norm};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 /// Reads what follows the header.
-pub fn read(stream: Stream, count: u64, dim: usize, path: &Path) -> Result<Vectors> {
-    let (mut stream, mut rows) = (BufReader::with_capacity(1 << 18, stream), Rows::default());
-    let (mut field, mut bytes, mut vector) = (Vec::new(), Vec::new(), Vec::new());
-    let row_bytes = (dim as u64).saturating_mul(4);
-    loop {
+pub fn read(stream: Stream, count: u64, mut rows: Rows, path: &Path) -> Result<Vectors> {
+    let mut stream = BufReader::with_capacity(1 << 18, stream);
+    let (mut field, mut vector) = (Vec::new(), Vec::new());
+    let row_bytes = rows.dim.saturating_mul(4);
+    while !rows.at_limit() {
         field.clear();
-        bytes.clear();
-        stream
-            .read_until(b' ', &mut field)
-            .and_then(|_| stream.by_ref().take(row_bytes).read_to_end(&mut bytes))
+        let bytes = (stream.read_until(b' ', &mut field))
+            .and_then(|_| read_floats(&mut stream, row_bytes, &mut vector))
             .map_err(Error::file("read", path))?;
-        if bytes.is_empty() && field.trim_ascii().is_empty() {
+        if bytes == 0 && field.trim_ascii().is_empty() {
             break;
         }
         // word2vec.c ends each vector with a line feed; gensim does not.
@@ -30,24 +29,43 @@ pub fn read(stream: Stream, count: u64, dim: usize, path: &Path) -> Result<Vecto
             let place = format!("row {} of {count} ({})", rows.read() + 1, quote(word));
             Error::in_file(path, format!("read as word2vec binary, {place}: {fault}"))
         };
-        if (bytes.len() as u64) < row_bytes {
+        if bytes < row_bytes {
             return Err(at_row("the file is cut off, or its header is wrong"));
         }
-        vector.clear();
-        vector.extend(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)));
         let norm = checked_norm(&vector).map_err(|fault| at_row(&fault))?;
         rows.push(word, &vector, norm)?;
     }
     rows.expect(count, "", path)?;
-    rows.finish(dim, path)
+    rows.finish(path)
 }
 
-pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
+/// Decodes up to `bytes` bytes into `vector`, and returns how many there were.
+fn read_floats(
+    stream: &mut BufReader<Stream>,
+    bytes: usize,
+    vector: &mut Vec<f32>,
+) -> io::Result<usize> {
+    let mut decode = |bytes: &[u8]| {
+        vector.clear();
+        vector.extend(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)));
+        bytes.len()
+    };
+    if let Some(buffered) = stream.buffer().get(..bytes) {
+        decode(buffered);
+        stream.consume(bytes);
+        return Ok(bytes);
+    }
+    let mut joined = Vec::new();
+    stream.take(bytes as u64).read_to_end(&mut joined)?;
+    Ok(decode(&joined))
+}
+
+pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
     let rule = "a word has no space or line feed";
     require_writable(vectors, Format::Word2VecBinary, rule, |word| {
         memchr::memchr2(b' ', b'\n', word).is_some()
     })?;
-    atomic::write(path, |out| {
+    atomic::write(path, control, |out| {
         writeln!(out, "{} {}", vectors.len(), vectors.dim())?;
         vectors.keys.iter().enumerate().try_for_each(|(row, word)| {
             let vector = vectors.table.row(row);

@@ -6,7 +6,7 @@ use crate::error::quote;
 /// How much of a file is looked at.
 pub const HEAD_BYTES: usize = 1 << 20;
 const SAMPLE_LINES: usize = 16;
-const BOM: &[u8] = b"\xef\xbb\xbf";
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
 pub enum Layout {
     Text { count: Option<u64>, dim: usize },

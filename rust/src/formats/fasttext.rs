@@ -1,5 +1,6 @@
 //! fastText's `.bin`: versions 11 and 12, and the form before May 2017, which has no magic.
 
+use crate::control::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::{atomic, input::Stream};
 use crate::math::dense;
@@ -115,8 +116,14 @@ impl Reader<'_> {
         Ok(values)
     }
 
-    /// The words and their counts; the labels after them are passed over.
-    fn dictionary(&mut self, words: usize, labels: usize) -> Result<(Keys, Vec<u64>)> {
+    /// A file that ends among these bytes fails at the next read.
+    fn skip(&mut self, bytes: u64) -> Result<()> {
+        let skipped = io::copy(&mut self.stream.by_ref().take(bytes), &mut io::sink());
+        skipped.map(drop).map_err(Error::file("read", self.path))
+    }
+
+    /// The first `kept` words and their counts; the other words and the labels are passed over.
+    fn dictionary(&mut self, kept: usize, words: usize, labels: usize) -> Result<(Keys, Vec<u64>)> {
         let (mut keys, mut counts, mut word) = (Interner::default(), Vec::new(), Vec::new());
         for entry in 0..words + labels {
             word.clear();
@@ -127,7 +134,7 @@ impl Reader<'_> {
                 word.pop() == Some(0) && is_label == u8::from(entry >= words),
                 "its dictionary is garbled",
             )?;
-            if entry < words {
+            if entry < kept {
                 self.require(
                     keys.intern(&word) as usize == entry,
                     "a word is in its dictionary twice",
@@ -139,7 +146,7 @@ impl Reader<'_> {
     }
 }
 
-pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Vectors> {
+pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Vectors> {
     let mut file = Reader { stream: BufReader::with_capacity(1 << 16, stream), path };
     let is_current = head.starts_with(&MAGIC.to_le_bytes());
     let version = if is_current { file.value::<[i32; 2]>()?[1] } else { 0 };
@@ -158,7 +165,8 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Vectors> {
         (file.value::<[u32; 3]>()?.map(|n| n as usize), file.value::<u64>()?);
     file.require(words > 0 && words + labels == size, "its dictionary has the wrong size")?;
     let pruned = is_current && file.value::<i64>()? != NOT_PRUNED;
-    let (keys, counts) = file.dictionary(words, labels)?;
+    let kept = words.min(limit);
+    let (keys, counts) = file.dictionary(kept, words, labels)?;
     ensure!(
         !(pruned || is_current && file.value::<u8>()? != 0),
         Data,
@@ -168,10 +176,11 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Vectors> {
 
     let (dim, buckets) = (arguments.dim as usize, arguments.buckets as u32);
     file.shape(words + buckets as usize, dim)?;
-    let mut rows = file.rows(words, dim)?;
+    let mut rows = file.rows(kept, dim)?;
+    file.skip(4 * ((words - kept) * dim) as u64)?;
     let table = Table::new(file.rows(buckets as usize, dim)?.into(), dim);
     let ngrams = Ngrams { minn: arguments.minn as usize, maxn: arguments.maxn as usize, buckets };
-    let subwords = Subwords { ngrams, buckets: (0..buckets).collect(), table };
+    let subwords = Subwords { ngrams, buckets: (0..buckets).collect(), table, steps: Vec::new() };
     for (word, row) in keys.iter().zip(rows.chunks_mut(dim)) {
         let mut parts = 1.0;
         let add = |_: &[u8], bucket: u32| {
@@ -190,7 +199,11 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Vectors> {
     }
     let outputs = if arguments.model == SUPERVISED { labels } else { words };
     file.shape(outputs, dim)?;
-    let output = Table::new(file.rows(outputs, dim)?.into(), dim);
+    let output = Table::new(file.rows(outputs.min(limit), dim)?.into(), dim);
+    if outputs <= limit {
+        // Compressed data has its checksum at the very end.
+        file.skip(u64::MAX)?;
+    }
 
     let mut vectors = Vectors::from_parts(keys, Table::new(rows.into(), dim));
     let finite = [&vectors.table, &subwords.table, &output].iter().all(|table| table.is_finite());
@@ -205,10 +218,15 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Vectors> {
 }
 
 /// Buckets that are not in use are written as zeros, and so are missing output vectors.
-pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
+pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
     if let Some(row) = vectors.keys.iter().position(|word| word.contains(&0)) {
         let fault =
             format!("fastText's format cannot hold the zero byte in {:?}", vectors.keys.key(row));
+        return Err(Error::in_file(path, fault));
+    }
+    if vectors.subwords.as_ref().is_some_and(|subwords| !subwords.steps.is_empty()) {
+        let fault = "fastText's format cannot centre or normalise unseen words as this model does: \
+                     use the native format, or drop the n-grams with prune(ngrams=0)";
         return Err(Error::in_file(path, fault));
     }
     let (words, dim, subwords) = (vectors.len(), vectors.dim(), vectors.subwords.as_ref());
@@ -216,7 +234,7 @@ pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
         subwords.map_or(Ngrams { minn: 0, maxn: 0, buckets: 0 }, |subwords| subwords.ngrams);
     let (arguments, zeros) = (arguments_of(vectors, ngrams), vec![0f32; dim]);
     let count = |row: usize| vectors.counts().map_or((words - row) as u64, |counts| counts[row]);
-    atomic::write(path, |out| {
+    atomic::write(path, control, |out| {
         out.write_all(bytes_of(&[MAGIC, VERSION]))?;
         out.write_all(bytes_of(&arguments))?;
         out.write_all(bytes_of(&[words as i32, words as i32, 0]))?;

@@ -3,16 +3,19 @@
 mod binary;
 mod detect;
 mod fasttext;
+mod load;
 mod native;
+mod projector;
 mod rows;
 mod text;
 
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::io::{input, tensors};
+use crate::io::atomic;
 use crate::vectors::Vectors;
-use detect::Layout;
-use std::{fmt, io, io::Read, path::Path, str::FromStr};
+use std::{fmt, path::Path, str::FromStr};
+
+pub use load::LoadOptions;
 
 /// A format that vectors can be saved in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,12 +30,27 @@ pub enum Format {
     Word2VecBinary,
     /// fastText's `.bin`, with every bucket.
     FastText,
+    /// GloVe's text format: word2vec's without the header.
+    GloVe,
+    /// The text that `spacy init vectors` reads: word2vec's, with UTF-8 words that have no spaces.
+    Spacy,
+    /// A folder for TensorBoard's projector. It cannot be loaded again.
+    Projector,
 }
 
 impl Format {
-    const ALL: [Self; 4] = [Self::Native, Self::Word2Vec, Self::Word2VecBinary, Self::FastText];
+    const ALL: [Self; 7] = [
+        Self::Native,
+        Self::Word2Vec,
+        Self::Word2VecBinary,
+        Self::FastText,
+        Self::GloVe,
+        Self::Spacy,
+        Self::Projector,
+    ];
     /// The names that `parse` takes and `to_string` gives.
-    pub const NAMES: &[&str] = &["native", "word2vec", "word2vec-binary", "fasttext"];
+    pub const NAMES: &[&str] =
+        &["native", "word2vec", "word2vec-binary", "fasttext", "glove", "spacy", "projector"];
 }
 
 impl fmt::Display for Format {
@@ -54,54 +72,6 @@ impl FromStr for Format {
     }
 }
 
-/// How to read a vector file, where [`Vectors::load`] is not enough.
-#[derive(Clone, Debug, Default)]
-pub struct LoadOptions {
-    header: Option<bool>,
-}
-
-impl LoadOptions {
-    /// Everything is told from the file's content.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Whether the first line gives the word count and dim. By default it does if it is two integers.
-    pub fn header(mut self, header: bool) -> Self {
-        self.header = Some(header);
-        self
-    }
-
-    /// Reads a file of any format, compressed or not; "-" is standard input.
-    pub fn load(&self, path: impl AsRef<Path>, control: &Control) -> Result<Vectors> {
-        let path = path.as_ref();
-        let size = path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        control.begin("loading", "bytes", size);
-        let (head, stream) = input::peek(input::open(path, control)?, 64, path)?;
-        if tensors::has_signature(&head) {
-            return native::load(stream, path);
-        }
-        if fasttext::matches(&head) {
-            return fasttext::read(stream, &head, path);
-        }
-        let (head, mut stream) = input::peek(stream, detect::HEAD_BYTES as u64, path)?;
-        let (layout, start) =
-            detect::layout(&head, self.header).map_err(|fault| Error::in_file(path, fault))?;
-        io::copy(&mut stream.by_ref().take(start as u64), &mut io::sink())
-            .map_err(Error::file("read", path))?;
-        let vectors = match layout {
-            Layout::Text { count, dim } => {
-                let lines = memchr::memchr_iter(b'\n', &head[..start]).count() as u64;
-                text::read(stream, count, dim, lines, path, control)?
-            }
-            Layout::Binary { count, dim } => binary::read(stream, count, dim, path)?,
-        };
-        vectors.warnings.iter().try_for_each(|warning| control.warn(warning.to_string()))?;
-        control.report()?;
-        Ok(vectors)
-    }
-}
-
 impl Vectors {
     /// Reads a file of any format, told by its content.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -115,11 +85,26 @@ impl Vectors {
 
     /// Writes the given format. If that fails, an older file is left as it was.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        self.save_with(path, format, &Control::new())
+    }
+
+    /// As [`save_as`](Self::save_as), with threads and cancellation.
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        format: Format,
+        control: &Control,
+    ) -> Result<()> {
+        let path = path.as_ref();
+        control.begin("saving", "files", None);
         match format {
-            Format::Native => native::writer(self).save(path.as_ref()),
-            Format::FastText => fasttext::save(self, path.as_ref()),
-            Format::Word2Vec => text::save(self, path.as_ref()),
-            Format::Word2VecBinary => binary::save(self, path.as_ref()),
+            Format::Native => atomic::write(path, control, |out| native::writer(self).write(out)),
+            Format::FastText => fasttext::save(self, path, control),
+            Format::Word2Vec | Format::GloVe | Format::Spacy => {
+                text::save(self, format, path, control)
+            }
+            Format::Word2VecBinary => binary::save(self, path, control),
+            Format::Projector => projector::save(self, path, control),
         }
     }
 
@@ -132,6 +117,6 @@ impl Vectors {
 
     /// Vectors from the bytes of a native file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        native::read(bytes.to_vec().into(), Path::new("<bytes>"))
+        native::read(&native::parse(bytes.to_vec().into(), Path::new("<bytes>"))?)
     }
 }

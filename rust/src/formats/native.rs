@@ -2,11 +2,11 @@
 
 use crate::error::{Error, Result};
 use crate::io::buffer::Buffer;
-use crate::io::input::{STDIN, Stream};
+use crate::io::input::{self, Stream};
 use crate::io::tensors::{self, TensorFile, TensorWriter};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
 use crate::vectors::{Predictor, Subwords, Table, Vectors};
-use std::{fs::File, io::Read, path::Path};
+use std::{io::Read, path::Path};
 
 const KIND: &str = "vectors";
 
@@ -25,35 +25,40 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
     vectors.tokenization.write(&mut out);
     out.field("settings", &vectors.settings);
     out.field("history", &vectors.history);
+    if !vectors.operations.is_empty() {
+        out.field("operations", &vectors.operations);
+    }
     out
 }
 
 /// Maps the file, or reads `stream` where it cannot be mapped: a pipe, or a compressed copy.
-pub fn load(mut stream: Stream, path: &Path) -> Result<Vectors> {
-    if path != Path::new(STDIN)
-        && path.is_file()
-        && let Ok(bytes) = File::open(path).and_then(|file| Buffer::map(&file))
+pub fn open(mut stream: Stream, path: &Path) -> Result<TensorFile> {
+    if let Some(Ok(bytes)) = input::regular_file(path).map(|file| Buffer::map(&file))
         && tensors::has_signature(&bytes)
     {
-        return read(bytes, path);
+        return parse(bytes, path);
     }
     let mut bytes = Vec::new();
     stream.read_to_end(&mut bytes).map_err(Error::file("read", path))?;
-    read(bytes.into(), path)
+    parse(bytes.into(), path)
 }
 
-pub fn read(bytes: Buffer<u8>, path: &Path) -> Result<Vectors> {
-    let file = TensorFile::new(bytes, path, KIND)?;
+pub fn parse(bytes: Buffer<u8>, path: &Path) -> Result<TensorFile> {
+    TensorFile::new(bytes, path, KIND)
+}
+
+pub fn read(file: &TensorFile) -> Result<Vectors> {
     let vectors = Vectors {
-        keys: Keys::read("keys", &file)?,
-        table: Table::read("vectors", &file)?,
+        keys: Keys::read("keys", file)?,
+        table: Table::read("vectors", file)?,
         counts: file.has("counts").then(|| file.list("counts")).transpose()?,
-        context: file.has("context").then(|| Table::read("context", &file)).transpose()?,
-        predictor: Predictor::read(&file)?,
-        subwords: file.has("subwords").then(|| Subwords::read(&file)).transpose()?,
-        tokenization: Tokenization::read(&file)?,
+        context: file.has("context").then(|| Table::read("context", file)).transpose()?,
+        predictor: Predictor::read(file)?,
+        subwords: file.has("subwords").then(|| Subwords::read(file)).transpose()?,
+        tokenization: Tokenization::read(file)?,
         settings: file.field("settings")?,
         history: file.field("history")?,
+        operations: file.field::<Option<_>>("operations")?.unwrap_or_default(),
         warnings: Vec::new(),
     };
     let (len, dim) = (vectors.len(), vectors.dim());
@@ -61,7 +66,7 @@ pub fn read(bytes: Buffer<u8>, path: &Path) -> Result<Vectors> {
     let consistent = fits(&vectors.table)
         && vectors.context.as_ref().is_none_or(fits)
         && vectors.predictor.as_ref().is_none_or(|predictor| predictor.fits(&vectors))
-        && vectors.subwords.as_ref().is_none_or(|subwords| subwords.table.dim() == dim)
+        && vectors.subwords.as_ref().is_none_or(|subwords| subwords.dim() == Some(dim))
         && vectors.counts().is_none_or(|counts| counts.len() == len);
     file.require(consistent, "its tensors differ in shape")?;
     Ok(vectors)

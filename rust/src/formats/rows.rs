@@ -2,15 +2,61 @@
 
 use super::Format;
 use crate::error::{Error, Result, Warning, quote};
+use crate::io::buffer::Buffer;
+use crate::math::matrix::pages;
 use crate::text::{interner::Interner, key::KeyKind, keys::Keys};
 use crate::vectors::{Table, Vectors};
+use memmap2::MmapMut;
 use std::path::Path;
 
-/// Collects the rows of a file. It grows with what is read, never by what a header claims.
-#[derive(Default)]
+/// Numbers as they are read.
+enum Values {
+    /// Huge pages take a fraction of the time to fill, but cannot grow.
+    Reserved {
+        pages: MmapMut,
+        bytes: usize,
+    },
+    Growing(Vec<f32>),
+}
+
+impl Values {
+    fn extend(&mut self, vector: &[f32]) -> Result<()> {
+        match self {
+            Self::Reserved { pages, bytes } => {
+                let Some(room) = pages.get_mut(*bytes..*bytes + size_of_val(vector)) else {
+                    *self = Self::Growing(bytemuck::cast_slice(&pages[..*bytes]).to_vec());
+                    return self.extend(vector);
+                };
+                room.copy_from_slice(bytemuck::cast_slice(vector));
+                *bytes += room.len();
+            }
+            Self::Growing(values) => {
+                let bytes = 4 * (values.len() + vector.len()) as u128;
+                values.try_reserve(vector.len()).map_err(|_| Error::OutOfMemory { bytes })?;
+                values.extend_from_slice(vector);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Buffer<f32> {
+        match self {
+            Self::Reserved { pages, bytes } => Buffer::from_pages(pages, bytes),
+            Self::Growing(mut values) => {
+                values.shrink_to_fit();
+                values.into()
+            }
+        }
+    }
+}
+
+/// Collects the rows of a file.
 pub struct Rows {
+    pub dim: usize,
+    /// The rows at which the reader is to stop.
+    pub limit: Option<u64>,
     words: Interner,
-    values: Vec<f32>,
+    values: Values,
     norms: Vec<f32>,
     /// The rows read, repeated words included.
     read: u64,
@@ -18,8 +64,23 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// Reserves `likely` rows, which the file's real length must bound, never a header alone.
+    pub fn new(dim: usize, likely: u64, limit: Option<u64>) -> Self {
+        let bytes = u128::from(likely.min(limit.unwrap_or(likely))) * dim as u128 * 4;
+        let values = match (bytes > 0).then(|| pages(bytes)) {
+            Some(Ok(pages)) => Values::Reserved { pages, bytes: 0 },
+            _ => Values::Growing(Vec::new()),
+        };
+        let (words, norms) = Default::default();
+        Self { dim, limit, words, values, norms, read: 0, first_repeat: None }
+    }
+
     pub fn read(&self) -> u64 {
         self.read
+    }
+
+    pub fn at_limit(&self) -> bool {
+        self.limit == Some(self.read)
     }
 
     /// Adds a row unless its word has come before.
@@ -29,16 +90,14 @@ impl Rows {
             self.first_repeat.get_or_insert_with(|| quote(word));
             return Ok(());
         }
-        let bytes = 4 * (self.values.len() + vector.len()) as u128;
-        self.values.try_reserve(vector.len()).map_err(|_| Error::OutOfMemory { bytes })?;
-        self.values.extend_from_slice(vector);
+        self.values.extend(vector)?;
         self.norms.push(norm);
         Ok(())
     }
 
     /// Checks the number of rows against a header's. `advice` follows the complaint.
     pub fn expect(&self, count: u64, advice: &str, path: &Path) -> Result<()> {
-        if self.read == count {
+        if self.read == count || self.at_limit() {
             return Ok(());
         }
         let found = self.read;
@@ -48,13 +107,12 @@ impl Rows {
         Err(Error::in_file(path, fault))
     }
 
-    pub fn finish(mut self, dim: usize, path: &Path) -> Result<Vectors> {
+    pub fn finish(self, path: &Path) -> Result<Vectors> {
         if self.read == 0 {
             return Err(Error::in_file(path, "the file holds no vectors"));
         }
-        self.values.shrink_to_fit();
         let keys = Keys::new(self.words.into_strings(), KeyKind::Text);
-        let table = Table::with_norms(self.values.into(), self.norms.into(), dim);
+        let table = Table::with_norms(self.values.finish(), self.norms.into(), self.dim);
         let mut vectors = Vectors::from_parts(keys, table);
         if let Some(word) = self.first_repeat {
             let (path, dropped) = (path.display(), self.read - vectors.len() as u64);

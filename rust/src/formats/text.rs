@@ -1,15 +1,16 @@
-//! word2vec text: an optional `count dim` line, then a word and `dim` numbers on each line.
+//! word2vec, GloVe and spaCy text: an optional `count dim` line, then a word and `dim` numbers on each line.
 
 use super::Format;
+use super::detect::BOM;
 use super::rows::{Rows, require_writable};
 use crate::control::Control;
 use crate::error::{Error, Result, Warning, quote};
 use crate::io::{atomic, input::Stream};
-use crate::text::tokenizer::is_space;
+use crate::text::{interner::Strings, tokenizer::is_space};
 use crate::vectors::{Vectors, checked_norm};
-use rayon::prelude::*;
-use std::io::{self, BufRead, BufReader, Read};
-use std::{ops::Range, path::Path};
+use rayon::{ThreadPool, prelude::*};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 
 /// A block of text is one thread's task, and stays in its cache.
 const BLOCK_BYTES: usize = 1 << 18;
@@ -22,14 +23,14 @@ const BATCH_BLOCKS: usize = 32;
 pub fn read(
     stream: Stream,
     count: Option<u64>,
-    dim: usize,
+    rows: Rows,
     lines: u64,
     path: &Path,
     control: &Control,
 ) -> Result<Vectors> {
-    let mut stream = BufReader::new(stream);
-    let mut reader =
-        Reader { path, dim, lines, rows: Rows::default(), spaced: None, ends_in_unk: false };
+    let mut stream = BufReader::with_capacity(1 << 16, stream);
+    let (dim, mut wanted) = (rows.dim, rows.limit);
+    let mut reader = Reader { path, dim, lines, rows, spaced: None, ends_in_unk: false };
     let (mut texts, mut blocks) = (Vec::new(), Vec::new());
     loop {
         // The pool parses one batch while this thread stores the last and reads the next.
@@ -39,7 +40,7 @@ pub fn read(
                 blocks = texts.par_iter().map(|text: &Vec<u8>| Block::parse(text, dim)).collect()
             });
             parsed.into_iter().try_for_each(|block| reader.store(block))?;
-            read_batch(&mut stream).map_err(Error::file("read", path))
+            read_batch(&mut stream, &mut wanted).map_err(Error::file("read", path))
         })?;
         if next.is_empty() && blocks.is_empty() {
             return reader.finish(count);
@@ -48,13 +49,23 @@ pub fn read(
     }
 }
 
-/// Blocks of whole lines; none at the end of the file.
-fn read_batch(stream: &mut impl BufRead) -> io::Result<Vec<Vec<u8>>> {
+/// Blocks of whole lines; none at the end of the file, or once no more rows are `wanted`.
+fn read_batch(stream: &mut impl BufRead, wanted: &mut Option<u64>) -> io::Result<Vec<Vec<u8>>> {
     let mut texts = Vec::new();
-    while texts.len() < BATCH_BLOCKS && !stream.fill_buf()?.is_empty() {
+    while texts.len() < BATCH_BLOCKS && *wanted != Some(0) && !stream.fill_buf()?.is_empty() {
         let mut text = Vec::with_capacity(BLOCK_BYTES + BLOCK_BYTES / 8);
-        stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut text)?;
-        stream.read_until(b'\n', &mut text)?;
+        if let Some(wanted) = wanted {
+            while let start = text.len()
+                && start < BLOCK_BYTES
+                && *wanted > 0
+                && stream.read_until(b'\n', &mut text)? > 0
+            {
+                *wanted -= u64::from(!trim_start(&text[start..]).is_empty());
+            }
+        } else {
+            stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut text)?;
+            stream.read_until(b'\n', &mut text)?;
+        }
         texts.push(text);
     }
     Ok(texts)
@@ -76,12 +87,13 @@ impl Reader<'_> {
         if let Some(fault) = block.fault {
             return Err(Error::at_line(self.path, self.lines + block.lines, fault));
         }
-        for (row, vector) in block.rows.iter().zip(block.values.chunks_exact(self.dim)) {
-            if self.spaced.is_none() && row.word.iter().any(|&byte| is_space(byte)) {
-                self.spaced = Some((self.lines + row.line, quote(&row.word)));
+        let vectors = block.values.chunks_exact(self.dim);
+        for ((word, row), vector) in block.words.iter().zip(&block.rows).zip(vectors) {
+            if self.spaced.is_none() && has_space(word) {
+                self.spaced = Some((self.lines + row.line, quote(word)));
             }
-            self.ends_in_unk = row.word == b"<unk>";
-            self.rows.push(&row.word, vector, row.norm)?;
+            self.ends_in_unk = word == b"<unk>";
+            self.rows.push(word, vector, row.norm)?;
         }
         self.lines += block.lines;
         Ok(())
@@ -96,7 +108,7 @@ impl Reader<'_> {
                 if self.dim == 1 { "; if the first line is a row, set header=False" } else { "" };
             self.rows.expect(count, advice, self.path)?;
         }
-        let mut vectors = self.rows.finish(self.dim, self.path)?;
+        let mut vectors = self.rows.finish(self.path)?;
         if let Some((line, word)) = self.spaced {
             vectors.warnings.push(Warning(format!(
                 "{}, line {line}: took {word} for one word with spaces; \
@@ -110,7 +122,6 @@ impl Reader<'_> {
 }
 
 struct Row {
-    word: Vec<u8>,
     norm: f32,
     /// Within the block, from 1.
     line: u64,
@@ -118,6 +129,7 @@ struct Row {
 
 #[derive(Default)]
 struct Block {
+    words: Strings,
     rows: Vec<Row>,
     values: Vec<f32>,
     lines: u64,
@@ -139,7 +151,8 @@ impl Block {
             let word = parse_row(line, dim, &mut self.values)?;
             let norm = checked_norm(&self.values[start..])
                 .map_err(|fault| format!("the vector of {}: {fault}", quote(word)))?;
-            self.rows.push(Row { word: word.into(), norm, line: self.lines });
+            self.words.push(word);
+            self.rows.push(Row { norm, line: self.lines });
         }
         Ok(())
     }
@@ -205,36 +218,70 @@ fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.len() - text.iter().rev().take_while(|&&byte| is_space(byte)).count()]
 }
 
-pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
+fn has_space(word: &[u8]) -> bool {
+    word.iter().any(|&byte| is_space(byte))
+}
+
+pub fn save(vectors: &Vectors, format: Format, path: &Path, control: &Control) -> Result<()> {
+    let is_one_field = |word: &[u8]| !word.is_empty() && !has_space(word);
+    if format == Format::Spacy {
+        let rule = "a word is UTF-8, not empty, and has no white space";
+        require_writable(vectors, format, rule, |word| {
+            !is_one_field(word) || str::from_utf8(word).is_err()
+        })?;
+    }
+    if format == Format::GloVe {
+        // With no header, the first row gives the dim.
+        let rule = "the first word is not empty, and has no white space or byte order mark";
+        require_writable(vectors, format, rule, |word| {
+            word == vectors.keys.bytes(0) && (!is_one_field(word) || word.starts_with(BOM))
+        })?;
+    }
     let rule = "a word has no line feed, and no white space at its ends";
-    require_writable(vectors, Format::Word2Vec, rule, |word| {
+    require_writable(vectors, format, rule, |word| {
         word.contains(&b'\n') || trim_start(trim_end(word)) != word
     })?;
-    let (len, step, control) =
-        (vectors.len(), BLOCK_VALUES.div_ceil(vectors.dim()), Control::new());
-    let (starts, pool) = (Vec::from_iter((0..len).step_by(step)), control.pool()?);
-    atomic::write(path, |out| {
-        writeln!(out, "{len} {}", vectors.dim())?;
-        starts.chunks(BATCH_BLOCKS).try_for_each(|batch| {
-            let texts =
-                batch.par_iter().map(|&start| format_rows(vectors, start..len.min(start + step)));
-            pool.install(|| texts.collect::<Vec<_>>())
-                .iter()
-                .try_for_each(|text| out.write_all(text))
+    let pool = control.pool()?;
+    atomic::write(path, control, |out| {
+        if format != Format::GloVe {
+            writeln!(out, "{} {}", vectors.len(), vectors.dim())?;
+        }
+        write_lines(vectors, out, pool, |row, text| {
+            text.extend_from_slice(vectors.keys.bytes(row));
+            text.push(b' ');
+            format_numbers(&vectors.table.row(row), b' ', text);
         })
     })
 }
 
-/// Each number gets the fewest digits that give its bits back.
-fn format_rows(vectors: &Vectors, rows: Range<usize>) -> Vec<u8> {
-    let (mut text, mut digits) = (Vec::with_capacity(BLOCK_BYTES), ryu::Buffer::new());
-    for row in rows {
-        text.extend_from_slice(vectors.keys.bytes(row));
-        for &value in vectors.table.row(row).iter() {
-            text.push(b' ');
-            text.extend_from_slice(digits.format(value).as_bytes());
+/// Writes a line for each row, in order. `format` appends it to a text, on the pool.
+pub fn write_lines(
+    vectors: &Vectors,
+    out: &mut dyn Write,
+    pool: &ThreadPool,
+    format: impl Fn(usize, &mut Vec<u8>) + Sync,
+) -> io::Result<()> {
+    let (len, step) = (vectors.len(), BLOCK_VALUES.div_ceil(vectors.dim()));
+    let block = |&start: &usize| {
+        let mut text = Vec::with_capacity(BLOCK_BYTES);
+        for row in start..len.min(start + step) {
+            format(row, &mut text);
+            text.push(b'\n');
         }
-        text.push(b'\n');
+        text
+    };
+    Vec::from_iter((0..len).step_by(step)).chunks(BATCH_BLOCKS).try_for_each(|batch| {
+        let texts: Vec<_> = pool.install(|| batch.par_iter().map(block).collect());
+        texts.iter().try_for_each(|text| out.write_all(text))
+    })
+}
+
+/// Each number gets the fewest digits that give its bits back.
+pub fn format_numbers(vector: &[f32], separator: u8, text: &mut Vec<u8>) {
+    let mut digits = ryu::Buffer::new();
+    for &value in vector {
+        text.extend_from_slice(digits.format(value).as_bytes());
+        text.push(separator);
     }
-    text
+    text.pop();
 }

@@ -16,7 +16,22 @@ pub fn open<'a>(path: &'a Path, control: &'a Control) -> Result<Stream<'a>> {
         true => Box::new(io::stdin()),
         false => Box::new(File::open(path).map_err(Error::file("read", path))?),
     };
-    decompress(Box::new(Watched { inner, control }), path)
+    decompress(watch(inner, control), path)
+}
+
+/// `path` opened, if it is a file that can be read twice and mapped, unlike a pipe.
+pub fn regular_file(path: &Path) -> Option<File> {
+    (path != Path::new(STDIN) && path.is_file()).then(|| File::open(path).ok())?
+}
+
+/// Makes reading count as progress, and lets it be cancelled.
+pub fn watch<'a>(inner: Stream<'a>, control: &'a Control) -> Stream<'a> {
+    Box::new(Watched { inner, control })
+}
+
+/// Makes the errors of a decoder for `codec` name the file.
+pub fn blame<'a>(inner: Stream<'a>, codec: &'static str, path: &'a Path) -> Stream<'a> {
+    Box::new(Decoded { inner, codec, path, lines: 0 })
 }
 
 /// Up to `len` bytes from the start of a stream, and the stream with them put back.
@@ -59,7 +74,7 @@ pub fn decompress<'a>(stream: Stream<'a>, path: &'a Path) -> Result<Stream<'a>> 
     };
     let unsupported = || Error::in_file(path, format!("{codec} is not supported: unpack it first"));
     let inner = decoder.ok_or_else(unsupported)?.map_err(Error::file("read", path))?;
-    Ok(Box::new(Decoded { inner, codec, path, lines: 0 }))
+    Ok(blame(inner, codec, path))
 }
 
 struct Watched<'a, 'c> {

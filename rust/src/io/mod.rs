@@ -1,5 +1,7 @@
 //! Files: reading through compression, atomic writes, spilling, and tensor containers.
 
+#[cfg(feature = "gzip")]
+pub mod archive;
 pub mod atomic;
 pub mod buffer;
 pub mod input;

@@ -4,12 +4,13 @@
 //! the XXH3-64 of every byte before it. The same content always gives the same bytes.
 
 use super::{atomic, buffer::Buffer};
+use crate::control::Control;
 use crate::error::{Error, Result};
 use bytemuck::Pod;
 use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorInfo};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::{cmp::Reverse, fs::File};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -37,6 +38,15 @@ elements!(u8 => U8, i8 => I8, half::f16 => F16, u32 => U32, f32 => F32, u64 => U
 /// Whether a file that starts with `head` is one of these containers.
 pub fn has_signature(head: &[u8]) -> bool {
     head.get(8..).is_some_and(|rest| rest.starts_with(SIGNATURE))
+}
+
+/// The checksum at the end of a newly opened file, if it is one of these containers.
+pub fn stated_checksum(mut file: &File) -> Option<u64> {
+    let (mut head, mut tail) = ([0; 8 + SIGNATURE.len()], [0; CHECKSUM_BYTES]);
+    file.read_exact(&mut head).ok()?;
+    file.seek(SeekFrom::End(-(CHECKSUM_BYTES as i64))).ok()?;
+    file.read_exact(&mut tail).ok()?;
+    has_signature(&head).then(|| u64::from_le_bytes(tail))
 }
 
 /// Collects borrowed tensors and metadata, then writes them.
@@ -73,7 +83,7 @@ impl<'a> TensorWriter<'a> {
     }
 
     pub fn save(self, path: &Path) -> Result<()> {
-        atomic::write(path, |out| self.write(out))
+        atomic::write(path, &Control::new(), |out| self.write(out))
     }
 
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
@@ -99,8 +109,11 @@ impl<'a> TensorWriter<'a> {
         let (length, mut hash) = ((header.len() as u64).to_le_bytes(), Xxh3::new());
         let tensors = self.tensors.iter().map(|tensor| tensor.3);
         for part in [&length[..], &header].into_iter().chain(tensors) {
-            hash.update(part);
-            out.write_all(part)?;
+            // In pieces, so that each is still in the cache when it is written.
+            for piece in part.chunks(1 << 20) {
+                hash.update(piece);
+                out.write_all(piece)?;
+            }
         }
         out.write_all(&hash.digest().to_le_bytes())
     }

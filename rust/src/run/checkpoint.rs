@@ -8,7 +8,7 @@ use crate::io::tensors::{TensorFile, TensorWriter};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -113,24 +113,8 @@ impl Checkpoint {
         tensors
             .iter()
             .for_each(|(name, matrix)| state.matrix(name, matrix.padded(), matrix.stride()));
-        atomic::write(&self.path, |out| state.write(&mut Cancellable { out, control }))?;
+        atomic::write(&self.path, control, |out| state.write(out))?;
         self.saved_at = Instant::now();
         Ok(())
-    }
-}
-
-struct Cancellable<'a, 'c> {
-    out: &'a mut dyn Write,
-    control: &'a Control<'c>,
-}
-
-impl Write for Cancellable<'_, '_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.control.poll().map_err(io::Error::other)?;
-        self.out.write(&bytes[..bytes.len().min(1 << 22)])
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
     }
 }

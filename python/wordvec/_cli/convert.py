@@ -1,0 +1,41 @@
+"""The command that rewrites a model in another format."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import wordvec as wv
+from wordvec._cli.common import PATH, check_output, json_option, member_option, show, show_json
+from wordvec._vectors import FORMATS
+
+
+@click.command()
+@click.argument("source")
+@click.argument("output", type=PATH)
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(FORMATS),
+    default="native",
+    show_default=True,
+    help="The format to write.",
+)
+@click.option("--limit", type=int, help="Keep only this many rows, from the first.")
+@member_option
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether text starts with its word count and dim.  [default: by looking]",
+)
+@click.option("--sha256", help="The SHA-256 that SOURCE must have. An address needs it.")
+@json_option
+def convert(source: str, output: Path, file_format: str, as_json: bool, **options: Any) -> None:
+    """Rewrite SOURCE, a file or an address, in another format."""
+    check_output(output, file_format)
+    vectors = wv.load(source, **options)
+    vectors.save(output, format=file_format)
+    if as_json:
+        show_json({"words": len(vectors), "dim": vectors.dim, "output": str(output)})
+    else:
+        show(f"wrote {len(vectors):,} words of dim {vectors.dim} to {output}")

@@ -1,0 +1,132 @@
+"""Reading vectors from files and addresses, and handing mapped ones to worker processes."""
+
+import hashlib
+import os
+import re
+import sys
+from multiprocessing.reduction import ForkingPickler
+from typing import Any, NoReturn
+from weakref import WeakKeyDictionary
+
+from . import _native
+from ._errors import DataError, FileError, SettingError, import_extra, show
+from ._vectors import StrPath, Vectors
+
+# The path and checksum of the file behind each set of mapped vectors.
+_MAPPED: WeakKeyDictionary[Vectors, tuple[str, int]] = WeakKeyDictionary()
+
+
+def load(
+    path: StrPath,
+    *,
+    header: bool | None = None,
+    limit: int | None = None,
+    member: str | None = None,
+    sha256: str | None = None,
+) -> Vectors:
+    """Read vectors in the native, word2vec, GloVe or fastText format, told by content.
+
+    Args:
+        path: A file, compressed or not, or an http(s) address, which is fetched once and cached.
+        header: Whether a text file starts with its word count and dim; None tells by looking.
+        limit: Read only this many rows, from the first. A subword model keeps all its n-grams.
+        member: The file to read, in a zip that holds several.
+        sha256: What the SHA-256 of the file must be, in hexadecimal. An address needs it.
+    """
+    loader = _native.Loader(header, limit, member)
+    path = _local_file(path, sha256)
+    checksum = _native.file_checksum(path)
+    vectors = Vectors._wrap(loader.load(path))
+    # Asked twice, since the file may be swapped while it is opened.
+    if checksum is not None and limit is None and checksum == _native.file_checksum(path):
+        _MAPPED[vectors] = os.path.realpath(path), checksum
+    return vectors
+
+
+def verify(path: StrPath, member: str | None = None) -> bool:
+    """Check a native file against its checksum. False for a format that has none."""
+    return _native.Loader(None, None, member).verify(path)
+
+
+def _local_file(path: StrPath, sha256: str | None) -> StrPath:
+    if sha256 is not None and not (
+        isinstance(sha256, str) and re.fullmatch("[0-9a-fA-F]{64}", sha256)
+    ):
+        raise SettingError(f"sha256 must be 64 hexadecimal digits, not {show(sha256)}")
+    if isinstance(path, str) and path.lower().startswith(("http://", "https://")):
+        if sha256 is None:
+            raise SettingError(
+                "an address needs sha256, so that the download can be checked; "
+                "or download the file yourself and give its path"
+            )
+        return _fetch(path, sha256.lower())
+    if sha256 is not None:
+        _check_digest(path, sha256.lower())
+    return path
+
+
+def _fetch(address: str, sha256: str) -> str:
+    pooch = import_extra("pooch", "download")
+    cache = os.environ.get("WORDVEC_CACHE") or pooch.os_cache("wordvec")
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    try:
+        # Named by content, so that a mirror finds the same copy.
+        return str(
+            pooch.retrieve(address, f"sha256:{sha256}", sha256, cache, progressbar=on_terminal)
+        )
+    except OSError as error:
+        raise FileError(error.errno, f"cannot fetch {address}: {error}", address) from error
+    except ValueError as error:
+        raise DataError(f"{address}: {error}") from error
+
+
+def _check_digest(path: StrPath, sha256: str) -> None:
+    # Loading words the error for what is missing or no path at all.
+    if not isinstance(path, str | os.PathLike) or not (path == "-" or os.path.exists(path)):
+        return
+    if path == "-" or not os.path.isfile(path):
+        raise SettingError(f"sha256 can only be checked for a file or an address, not {path}")
+    try:
+        with open(path, "rb") as file:
+            found = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise FileError(error.errno, f"cannot read {path}: {error.strerror}", path) from error
+    if found != sha256:
+        raise DataError(f"{path}: its SHA-256 is {found}, not {sha256}")
+
+
+def _reduce_for_worker(vectors: Vectors) -> tuple[Any, ...]:
+    """The file's name while it still holds these vectors, and otherwise a copy of them."""
+    source = _MAPPED.get(vectors)
+    if source and _native.file_checksum(source[0]) == source[1]:
+        return _map_again, source
+    return vectors.__reduce__()
+
+
+def _map_again(path: str, checksum: int) -> Vectors:
+    try:
+        vectors = load(path)
+    except (DataError, FileError):
+        return _Replaced(path)
+    return vectors if _MAPPED.get(vectors) == (path, checksum) else _Replaced(path)
+
+
+class _Replaced(Vectors):
+    """Vectors whose file changed on their way to a worker.
+
+    They fail when used: an error while unpickling would leave a `Pool` waiting for ever.
+    """
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name != "_core":
+            raise AttributeError(name)
+        raise DataError(
+            f"{self._path} was replaced or removed while its vectors were on their way to this "
+            "process: send them again"
+        )
+
+
+ForkingPickler.register(Vectors, _reduce_for_worker)

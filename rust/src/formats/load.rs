@@ -1,0 +1,155 @@
+//! From a path to the reader of its format.
+
+use super::detect::{self, Layout};
+use super::{binary, fasttext, native, rows::Rows, text};
+use crate::control::Control;
+use crate::error::{Error, Result, ensure};
+use crate::io::input::{self, Stream};
+use crate::io::tensors;
+use crate::vectors::Vectors;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Enough of a file's start to tell the formats that have a signature.
+const SIGNATURE_BYTES: u64 = 64;
+
+/// How to read a vector file, where [`Vectors::load`] is not enough.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    header: Option<bool>,
+    limit: Option<usize>,
+    member: Option<String>,
+}
+
+/// A file's content, out of its compression or archive.
+struct Content<'a> {
+    stream: Stream<'a>,
+    /// What errors call it.
+    path: &'a Path,
+    /// Its length, where the file system vouches for it.
+    size: Option<u64>,
+}
+
+impl LoadOptions {
+    /// Everything is told from the file's content.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether the first line gives the word count and dim. By default it does if it is two integers.
+    pub fn header(mut self, header: bool) -> Self {
+        self.header = Some(header);
+        self
+    }
+
+    /// Reads the first `rows` rows only. A subword model keeps all its n-grams.
+    pub fn limit(mut self, rows: usize) -> Self {
+        self.limit = Some(rows);
+        self
+    }
+
+    /// The file to read, in a zip that holds several.
+    pub fn member(mut self, name: impl Into<String>) -> Self {
+        self.member = Some(name.into());
+        self
+    }
+
+    /// Reads a file of any format, compressed or not; "-" is standard input.
+    pub fn load(&self, path: impl AsRef<Path>, control: &Control) -> Result<Vectors> {
+        ensure!(self.limit != Some(0), Setting, "limit must be at least 1");
+        let vectors = self.open(path.as_ref(), control, |content| self.read(content, control))?;
+        vectors.warnings.iter().try_for_each(|warning| control.warn(warning.to_string()))?;
+        control.report()?;
+        Ok(vectors)
+    }
+
+    /// Checks every byte of a native file against its checksum. False for a format that has none.
+    pub fn verify(&self, path: impl AsRef<Path>, control: &Control) -> Result<bool> {
+        self.open(path.as_ref(), control, |Content { stream, path, .. }| {
+            let (head, stream) = input::peek(stream, SIGNATURE_BYTES, path)?;
+            match tensors::has_signature(&head) {
+                true => native::open(stream, path)?.verify().map(|()| true),
+                false => Ok(false),
+            }
+        })
+    }
+
+    fn open<T>(
+        &self,
+        path: &Path,
+        control: &Control,
+        read: impl FnOnce(Content) -> Result<T>,
+    ) -> Result<T> {
+        let stored = input::regular_file(path);
+        let size = stored.as_ref().and_then(|file| Some(file.metadata().ok()?.len()));
+        let mut head = Vec::new();
+        if let Some(file) = &stored {
+            file.take(SIGNATURE_BYTES).read_to_end(&mut head).map_err(Error::file("read", path))?;
+        }
+        let packing = input::compression(&head);
+        #[cfg(feature = "gzip")]
+        if let (Some("zip"), Some(file)) = (packing, stored) {
+            let member = self.member.as_deref();
+            return crate::io::archive::with_member(file, path, member, control, |stream, path| {
+                read(Content { stream, path, size: None })
+            });
+        }
+        control.begin("loading", "bytes", size);
+        let stream = input::open(path, control)?;
+        ensure!(
+            self.member.is_none(),
+            Setting,
+            "member was given, but {} is not a zip file",
+            path.display()
+        );
+        read(Content { stream, path, size: size.filter(|_| packing.is_none()) })
+    }
+
+    fn read(&self, Content { stream, path, size }: Content, control: &Control) -> Result<Vectors> {
+        let limit = self.limit.unwrap_or(usize::MAX);
+        let (head, stream) = input::peek(stream, SIGNATURE_BYTES, path)?;
+        if tensors::has_signature(&head) {
+            let vectors = native::read(&native::open(stream, path)?)?;
+            return match limit < vectors.len() {
+                true => vectors.subset(vectors.words().take(limit), control),
+                false => Ok(vectors),
+            };
+        }
+        if fasttext::matches(&head) {
+            return fasttext::read(stream, &head, limit, path);
+        }
+        let (head, mut stream) = input::peek(stream, detect::HEAD_BYTES as u64, path)?;
+        let (layout, start) =
+            detect::layout(&head, self.header).map_err(|fault| Error::in_file(path, fault))?;
+        io::copy(&mut stream.by_ref().take(start as u64), &mut io::sink())
+            .map_err(Error::file("read", path))?;
+        let (size, limit) = (size.unwrap_or(0), self.limit.map(|rows| rows as u64));
+        // A limit past the header's count must not hide that the count is wrong.
+        let limit_within =
+            |count: Option<u64>| limit.filter(|&rows| count.is_none_or(|count| rows <= count));
+        let lines_in = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u64;
+        match layout {
+            Layout::Text { count, dim } => {
+                // Without a header, the lines so far and a quarter more. One more row is GloVe's <unk>.
+                let guess = || (size / head.len() as u64 + 1) * lines_in(&head) * 5 / 4;
+                let likely =
+                    count.unwrap_or_else(guess).saturating_add(1).min(size / 2 / dim as u64);
+                let rows = Rows::new(dim, likely, limit_within(count));
+                text::read(stream, count, rows, lines_in(&head[..start]), path, control)
+            }
+            Layout::Binary { count, dim } => {
+                let rows =
+                    Rows::new(dim, count.min(size / 4 / dim as u64), limit_within(Some(count)));
+                binary::read(stream, count, rows, path)
+            }
+        }
+    }
+}
+
+impl Vectors {
+    /// The checksum that a native file states, which tells one model from another without
+    /// reading either. `None` for anything that loading would not map.
+    pub fn file_checksum(path: impl AsRef<Path>) -> Option<u64> {
+        tensors::stated_checksum(&input::regular_file(path.as_ref())?)
+    }
+}
