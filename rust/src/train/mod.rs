@@ -160,7 +160,7 @@ impl Trainer {
             return Ok(Job { source, vocabulary: counts.vocabulary.clone(), init: None, control });
         }
         let (corpus, limits) = (source.corpus()?, self.recipe().vocabulary_limits());
-        let Some(old) = init else {
+        let Some(mut old) = init else {
             let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
             return Ok(Job { source, vocabulary, init: None, control });
         };
@@ -176,6 +176,9 @@ impl Trainer {
             && (&before.tokenizer, before.lowercase) != (&now.tokenizer, now.lowercase)
         {
             control.warn("init was trained with another tokenizer or lowercase than this corpus has, so a word may now have two spellings")?;
+        }
+        if old.subwords.take_if(|subwords| !subwords.steps.is_empty()).is_some() {
+            control.warn("init's n-grams are not used, since its vectors were centred or normalised after training: start from the original model to keep them")?;
         }
         let (init, vocabulary) = Init::new(old, freeze, corpus, limits)?;
         Ok(Job { source, vocabulary, init: Some(init), control })

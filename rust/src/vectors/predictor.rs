@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::io::tensors::{TensorFile, TensorWriter};
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a model has only one")]
 pub enum Predictor {
     /// The inner nodes of the Huffman tree over the counts.
     Tree(Table),

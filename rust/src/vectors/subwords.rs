@@ -1,6 +1,6 @@
 //! The n-gram rows that give unseen words a vector.
 
-use super::{Table, Vectors};
+use super::{Step, Table, Vectors};
 use crate::error::{Error, Result};
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
@@ -13,11 +13,23 @@ pub struct Subwords {
     /// The bucket of each row of `table`, rising. Any other bucket counts as a row of zeros.
     pub buckets: Buffer<u32>,
     pub table: Table,
+    /// What is done to the mean of an unseen word's rows, as it was to the known words.
+    pub steps: Vec<Step>,
 }
 
 impl Subwords {
     pub fn row_of(&self, bucket: u32) -> Option<usize> {
         self.buckets.binary_search(&bucket).ok()
+    }
+
+    /// The length of a composed vector; `None` if the steps do not fit together.
+    pub fn dim(&self) -> Option<usize> {
+        self.steps.iter().try_fold(self.table.dim(), |dim, step| step.width(dim))
+    }
+
+    /// Whether the steps only shift.
+    pub fn is_affine(&self) -> bool {
+        self.steps.iter().all(|step| matches!(step, Step::Add(_)))
     }
 
     /// The sum of a word's n-gram rows, and how many n-grams it has.
@@ -32,11 +44,14 @@ impl Subwords {
         (sum, count)
     }
 
-    /// An unseen word's vector: the mean of its n-gram rows, or zeros if it has none.
-    pub fn compose(&self, word: &[u8]) -> Vec<f32> {
+    /// An unseen word's vector: the mean of its n-gram rows, taken through the steps.
+    /// `None` if the rows say nothing about it.
+    pub fn compose(&self, word: &[u8]) -> Option<Vec<f32>> {
         let (mut sum, count) = self.sum(word);
-        dense::scale(&mut sum, 1.0 / count.max(1) as f32);
-        sum
+        sum.iter().any(|&x| x != 0.0).then(|| {
+            dense::scale(&mut sum, 1.0 / count as f32);
+            Step::apply(&self.steps, sum, self.table.dim())
+        })
     }
 
     /// The row of its own that, with its n-grams, averages to a known word's `vector`.
@@ -49,12 +64,13 @@ impl Subwords {
         out.field("ngrams", &self.ngrams);
         out.list("subwords.buckets", &self.buckets);
         self.table.write("subwords", out);
+        Step::write(&self.steps, out);
     }
 
     pub fn read(file: &TensorFile) -> Result<Self> {
         let (buckets, table) = (file.list("subwords.buckets")?, Table::read("subwords", file)?);
         file.require(buckets.len() == table.len(), "the buckets and their rows differ in number")?;
-        Ok(Self { ngrams: file.field("ngrams")?, buckets, table })
+        Ok(Self { ngrams: file.field("ngrams")?, buckets, table, steps: Step::read(file)? })
     }
 }
 

@@ -1,15 +1,22 @@
 //! Stored rows and their lengths.
 
+use super::storage::{Code, Dtype, Storage};
+use crate::control::Watch;
 use crate::error::Result;
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
 use crate::math::{dense, matrix::Matrix};
+use half::f16;
+use rayon::prelude::*;
 use std::{borrow::Cow, ops::Range};
+
+/// The rows that a worker makes between two looks at its `Watch`.
+const BLOCK_ROWS: usize = 256;
 
 /// Unpadded rows, owned or mapped. Readers get `f32` and never learn how a row is stored.
 #[derive(Clone)]
 pub struct Table {
-    values: Buffer<f32>,
+    storage: Storage,
     norms: Buffer<f32>,
     dim: usize,
 }
@@ -23,7 +30,7 @@ impl Table {
     /// For a caller that has measured each row already.
     pub fn with_norms(values: Buffer<f32>, norms: Buffer<f32>, dim: usize) -> Self {
         debug_assert_eq!(values.len(), norms.len() * dim);
-        Self { values, norms, dim }
+        Self { storage: Storage::Float32(values), norms, dim }
     }
 
     /// Takes over the matrix's memory.
@@ -31,6 +38,59 @@ impl Table {
         let dim = matrix.dim();
         let (pages, bytes) = matrix.into_packed();
         Self::new(Buffer::from_pages(pages, bytes), dim)
+    }
+
+    /// What `change` makes of each block of rows, `dim` wide and stored as `dtype`.
+    /// A row that overflows gets a norm that is not finite.
+    pub fn map(
+        &self,
+        (dim, dtype): (usize, Dtype),
+        watch: &Watch,
+        change: impl Fn(Vec<f32>) -> Vec<f32> + Sync,
+    ) -> Result<Self> {
+        match dtype {
+            Dtype::Float32 => self.map_to::<f32>(dim, watch, &change),
+            Dtype::Float16 => self.map_to::<f16>(dim, watch, &change),
+            Dtype::Int8 => self.map_to::<i8>(dim, watch, &change),
+        }
+    }
+
+    fn map_to<T: Code>(
+        &self,
+        dim: usize,
+        watch: &Watch,
+        change: &(dyn Fn(Vec<f32>) -> Vec<f32> + Sync),
+    ) -> Result<Self> {
+        let mut codes = vec![T::default(); self.len() * dim];
+        let mut measures = vec![(0.0, 0.0); self.len()];
+        let blocks =
+            codes.par_chunks_mut(BLOCK_ROWS * dim).zip(measures.par_chunks_mut(BLOCK_ROWS));
+        blocks.enumerate().try_for_each(|(block, (codes, measures))| {
+            let first = block * BLOCK_ROWS;
+            let mut values = change(self.rows(first..first + measures.len()).into_owned());
+            let rows = values.chunks_mut(dim).zip(codes.chunks_mut(dim));
+            for ((row, codes), (scale, norm)) in rows.zip(measures) {
+                *scale = T::encode(row, codes);
+                *norm = dense::norm(row);
+            }
+            watch.check()
+        })?;
+        let (scales, norms): (Vec<f32>, Vec<f32>) = measures.into_iter().unzip();
+        Ok(Self { storage: T::store(codes, scales), norms: norms.into(), dim })
+    }
+
+    /// A copy of some rows, exactly as they are stored.
+    pub fn select(&self, rows: &[usize], watch: &Watch) -> Result<Self> {
+        let dim = self.dim;
+        let storage = match &self.storage {
+            Storage::Float32(values) => Storage::Float32(gather(values, dim, rows, watch)?),
+            Storage::Float16(values) => Storage::Float16(gather(values, dim, rows, watch)?),
+            Storage::Int8 { codes, scales } => Storage::Int8 {
+                codes: gather(codes, dim, rows, watch)?,
+                scales: gather(scales, 1, rows, watch)?,
+            },
+        };
+        Ok(Self { storage, norms: gather(&self.norms, 1, rows, watch)?, dim })
     }
 
     pub fn len(&self) -> usize {
@@ -41,7 +101,11 @@ impl Table {
         self.dim
     }
 
-    /// The Euclidean length of each row.
+    pub fn dtype(&self) -> Dtype {
+        self.storage.dtype()
+    }
+
+    /// The Euclidean length of each row, as [`rows`](Self::rows) gives it.
     pub fn norms(&self) -> &[f32] {
         &self.norms
     }
@@ -53,7 +117,7 @@ impl Table {
 
     /// Some rows end to end, borrowed where the storage allows. Scans ask for a block at a time.
     pub fn rows(&self, range: Range<usize>) -> Cow<'_, [f32]> {
-        Cow::Borrowed(&self.values[range.start * self.dim..range.end * self.dim])
+        self.storage.decode(range, self.dim)
     }
 
     pub fn row(&self, index: usize) -> Cow<'_, [f32]> {
@@ -65,18 +129,46 @@ impl Table {
     }
 
     pub fn write<'a>(&'a self, name: &str, out: &mut TensorWriter<'a>) {
-        out.matrix(name, &self.values, self.dim);
+        match &self.storage {
+            Storage::Float32(values) => out.matrix(name, values, self.dim),
+            Storage::Float16(values) => out.matrix(name, values, self.dim),
+            Storage::Int8 { codes, scales } => {
+                out.matrix(name, codes, self.dim);
+                out.list(&format!("{name}.scales"), scales);
+            }
+        }
         out.list(&format!("{name}.norms"), &self.norms);
     }
 
     /// Checks the shapes without touching the rows, so that opening takes no time.
     pub fn read(name: &str, file: &TensorFile) -> Result<Self> {
-        let (values, dim) = file.matrix::<f32>(name)?;
         let norms = file.list::<f32>(&format!("{name}.norms"))?;
-        let fits = dim > 0 && norms.len().checked_mul(dim) == Some(values.len());
+        let (numbers, dim, storage) = if let Ok((values, dim)) = file.matrix::<f16>(name) {
+            (values.len(), dim, Storage::Float16(values))
+        } else if let Ok((codes, dim)) = file.matrix::<i8>(name) {
+            let scales = file.list::<f32>(&format!("{name}.scales"))?;
+            file.require(
+                scales.len() == norms.len(),
+                "the rows and their scales differ in number",
+            )?;
+            (codes.len(), dim, Storage::Int8 { codes, scales })
+        } else {
+            let (values, dim) = file.matrix::<f32>(name)?;
+            (values.len(), dim, Storage::Float32(values))
+        };
+        let fits = dim > 0 && norms.len().checked_mul(dim) == Some(numbers);
         file.require(fits, "the rows and their norms differ in number")?;
-        Ok(Self::with_norms(values, norms, dim))
+        Ok(Self { storage, norms, dim })
     }
+}
+
+fn gather<T: Code>(values: &[T], dim: usize, rows: &[usize], watch: &Watch) -> Result<Buffer<T>> {
+    let mut out = vec![T::default(); rows.len() * dim];
+    out.par_chunks_mut(dim).zip(rows).try_for_each(|(out, row)| {
+        out.copy_from_slice(&values[row * dim..][..dim]);
+        watch.check()
+    })?;
+    Ok(out.into())
 }
 
 /// The length of a row that may be stored, or why it may not.

@@ -159,6 +159,7 @@ impl Composition {
             ngrams,
             buckets,
             table: Table::new(rows.concat().into(), dim),
+            steps: Vec::new(),
         });
         (Table::new(words.into(), dim), subwords)
     }

@@ -1,0 +1,127 @@
+//! One vector for a whole text.
+
+use crate::control::{Control, Watch};
+use crate::error::{Error, Result, ensure};
+use crate::text::key::Key;
+use crate::vectors::Vectors;
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+/// SIF's `a`: a word with this share of the corpus counts half.
+const SMOOTHING: f64 = 1e-3;
+/// Less work than this, in bytes or tokens, is not worth starting threads for.
+const SMALL: usize = 4096;
+
+/// A text to embed. A `&str` converts into it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Text {
+    /// To be cut as [`Vectors::tokenize`] does.
+    Raw(Vec<u8>),
+    /// Words or ids, looked up as they are.
+    Tokens(Vec<Key>),
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self::Raw(text.into())
+    }
+}
+
+impl Text {
+    fn size(&self) -> usize {
+        match self {
+            Self::Raw(bytes) => bytes.len(),
+            Self::Tokens(tokens) => tokens.len(),
+        }
+    }
+}
+
+/// How much each word counts in the mean of a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pooling {
+    /// All the same.
+    Mean,
+    /// Smooth inverse frequency: a / (a + p), for a = 0.001 and the word's share p of all counts.
+    Sif,
+}
+
+impl Vectors {
+    /// The mean vector of each text's tokens, end to end. Tokens without a vector are left out;
+    /// texts that have no other give zeros, and one warning counts them.
+    ///
+    /// ```
+    /// use wordvec::{Control, Pooling, Vectors};
+    ///
+    /// let vectors = Vectors::new(["red", "fox"], vec![1., 0., 0., 4.], 2)?;
+    /// assert_eq!(vectors.embed(&["a red fox".into()], Pooling::Mean, &Control::new())?, [0.5, 2.]);
+    /// # Ok::<(), wordvec::Error>(())
+    /// ```
+    pub fn embed(&self, texts: &[Text], pooling: Pooling, control: &Control) -> Result<Vec<f32>> {
+        let counts = self.counts().filter(|_| pooling == Pooling::Sif);
+        ensure!(
+            counts.is_some() || pooling == Pooling::Mean,
+            Data,
+            "SIF weights need word counts, which only trained models and their native or fastText \
+             files have: use the mean"
+        );
+        let total = counts.map_or(0, |counts| counts.iter().copied().fold(0, u64::saturating_add));
+        let weight = |row: usize| {
+            let share = |counts: &[u64]| counts[row] as f64 / total.max(1) as f64;
+            SMOOTHING / (SMOOTHING + counts.map_or(0.0, share))
+        };
+        let (dim, mut out) = (self.dim(), Vec::new());
+        let bytes = texts.len() as u128 * dim as u128 * size_of::<f32>() as u128;
+        out.try_reserve_exact(texts.len() * dim).map_err(|_| Error::OutOfMemory { bytes })?;
+        out.resize(texts.len() * dim, 0.0);
+        let used: Vec<usize> = if texts.iter().map(Text::size).sum::<usize>() < SMALL {
+            let (rows, watch) = (out.chunks_mut(dim).zip(texts), Watch::default());
+            rows.map(|(out, text)| self.pool(text, weight, out, &watch)).collect::<Result<_>>()?
+        } else {
+            let rows = out.par_chunks_mut(dim).zip(texts);
+            control.supervise(|watch| {
+                rows.map(|(out, text)| self.pool(text, weight, out, watch)).collect()
+            })?
+        };
+        if let Some(first) = used.iter().position(|&tokens| tokens == 0) {
+            let (empty, all) = (used.iter().filter(|&&tokens| tokens == 0).count(), texts.len());
+            control.warn(format!(
+                "no known word in {empty} of {all} texts, first at index {first}: their vectors are zeros"
+            ))?;
+        }
+        Ok(out)
+    }
+
+    /// Writes one text's vector, and returns how many of its tokens had one.
+    fn pool(
+        &self,
+        text: &Text,
+        weight: impl Fn(usize) -> f64,
+        out: &mut [f32],
+        watch: &Watch,
+    ) -> Result<usize> {
+        let tokens: Cow<[Key]> = match text {
+            Text::Raw(bytes) => self.tokenize(bytes)?.into(),
+            Text::Tokens(tokens) => tokens.into(),
+        };
+        let (mut sum, mut used) = (vec![0.0; out.len()], 0);
+        for token in tokens.iter() {
+            watch.check()?;
+            let (vector, weight) = match (self.keys.find(token), &self.subwords, token) {
+                (Some(row), ..) => (Some(self.table.row(row)), weight(row)),
+                (None, Some(subwords), Key::Text(word)) => {
+                    (subwords.compose(word).map(Cow::from), 1.0)
+                }
+                _ => continue,
+            };
+            if let Some(vector) = vector {
+                sum.iter_mut()
+                    .zip(vector.iter())
+                    .for_each(|(sum, &x)| *sum += weight * f64::from(x));
+                used += 1;
+            }
+        }
+        out.iter_mut().zip(sum).for_each(|(out, sum)| *out = (sum / used.max(1) as f64) as f32);
+        Ok(used)
+    }
+}

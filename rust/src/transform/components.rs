@@ -1,0 +1,117 @@
+//! Principal components: keeping the first ones, or removing them.
+
+use crate::control::{Control, Watch};
+use crate::error::{Error, Result, ensure};
+use crate::math::dense;
+use crate::vectors::{Step, Table, Vectors};
+use faer::{Accum, Mat, MatRef, Par, Side, linalg::matmul::matmul};
+use rayon::prelude::*;
+
+/// Sums are cut at fixed places, so any number of threads give the same bits.
+const PARTS: usize = 16;
+const BLOCK_ROWS: usize = 512;
+/// Each part holds a covariance matrix: together 2 GB at this width.
+const MAX_DIM: usize = 4096;
+
+impl Vectors {
+    /// The centred vectors on their first `dim` principal components. The output layer is dropped.
+    pub fn reduce(&self, dim: usize, control: &Control) -> Result<Self> {
+        let old = self.dim();
+        ensure!((1..=old).contains(&dim), Setting, "dim must be from 1 to {old}, not {dim}");
+        if self.subwords.as_ref().is_some_and(|subwords| !subwords.is_affine()) {
+            control.warn(
+                "the n-gram rows keep their width, since unseen words are normalised first: \
+                 call reduce before normalize to shrink them too",
+            )?;
+        }
+        self.derive(format!("reduce({dim})"), control, |new, watch| {
+            let mean = mean(&new.table, watch)?;
+            let axes = axes(&new.table, &mean, dim, watch)?;
+            new.apply(vec![subtract(&mean), multiply(axes.as_ref())], watch)
+        })
+    }
+
+    /// The vectors less their mean and their first `n` principal components (Mu and Viswanath's
+    /// "all but the top"). The output layer is dropped.
+    pub fn remove_components(&self, n: usize, control: &Control) -> Result<Self> {
+        let dim = self.dim();
+        ensure!(n < dim, Setting, "n must be less than dim, which is {dim}, not {n}");
+        self.derive(format!("remove_components({n})"), control, |new, watch| {
+            let mean = mean(&new.table, watch)?;
+            let mut steps = vec![subtract(&mean)];
+            if n > 0 {
+                let (axes, mut rest) =
+                    (axes(&new.table, &mean, n, watch)?, Mat::identity(dim, dim));
+                matmul(&mut rest, Accum::Add, &axes, axes.transpose(), -1.0, Par::Seq);
+                steps.push(multiply(rest.as_ref()));
+            }
+            new.apply(steps, watch)
+        })
+    }
+}
+
+fn subtract(mean: &Mat<f64>) -> Step {
+    Step::Add(to_table((-mean).as_ref()))
+}
+
+fn multiply(matrix: MatRef<f64>) -> Step {
+    Step::Multiply(to_table(matrix))
+}
+
+fn to_table(matrix: MatRef<f64>) -> Table {
+    let values = matrix.row_iter().flat_map(|row| row.iter().map(|&x| x as f32));
+    Table::new(values.collect(), matrix.ncols())
+}
+
+/// The total, `height` rows tall, of what `add` makes of each block of the table.
+fn sum(
+    table: &Table,
+    height: usize,
+    watch: &Watch,
+    add: impl Fn(&mut Mat<f64>, &mut [f64]) + Sync,
+) -> Result<Mat<f64>> {
+    let (len, zeros) = (table.len(), || Mat::zeros(height, table.dim()));
+    let part_rows = len.div_ceil(PARTS).max(BLOCK_ROWS);
+    let parts = (0..len).into_par_iter().step_by(part_rows).map(|start| {
+        let (mut total, end) = (zeros(), len.min(start + part_rows));
+        for first in (start..end).step_by(BLOCK_ROWS) {
+            watch.check()?;
+            let block = table.rows(first..end.min(first + BLOCK_ROWS));
+            add(&mut total, &mut block.iter().map(|&x| x.into()).collect::<Vec<_>>());
+        }
+        Ok(total)
+    });
+    Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().fold(zeros(), |sum, part| sum + part))
+}
+
+fn mean(table: &Table, watch: &Watch) -> Result<Mat<f64>> {
+    let total = sum(table, 1, watch, |total, block| {
+        for row in block.chunks(table.dim()) {
+            total.row_mut(0).iter_mut().zip(row).for_each(|(sum, x)| *sum += x);
+        }
+    })?;
+    Ok(total / table.len() as f64)
+}
+
+/// The first `count` principal axes as columns, each with its largest entry positive.
+fn axes(table: &Table, mean: &Mat<f64>, count: usize, watch: &Watch) -> Result<Mat<f64>> {
+    let dim = table.dim();
+    ensure!(dim <= MAX_DIM, Data, "principal components need dim of at most {MAX_DIM}, not {dim}");
+    let scatter = sum(table, dim, watch, |total, block| {
+        for row in block.chunks_mut(dim) {
+            row.iter_mut().zip(mean.row(0).iter()).for_each(|(x, mean)| *x -= mean);
+        }
+        let block = dense::view(block, dim);
+        matmul(total, Accum::Add, block.transpose(), block, 1.0, Par::Seq);
+    })?;
+    let eigen = scatter.self_adjoint_eigen(Side::Lower).map_err(|_| {
+        Error::Data("the principal components did not converge: the vectors may be damaged".into())
+    })?;
+    let mut axes = eigen.U().reverse_cols().subcols(0, count).to_owned();
+    for axis in axes.col_iter_mut() {
+        let largest = axis.as_ref().iter().max_by(|a, b| a.abs().total_cmp(&b.abs()));
+        let sign = largest.map_or(1.0, |x| x.signum());
+        axis.iter_mut().for_each(|x| *x *= sign);
+    }
+    Ok(axes)
+}
