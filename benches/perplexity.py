@@ -10,10 +10,12 @@ import wordvec as wv
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus", type=Path)
-path = parser.parse_args().corpus
+parser.add_argument("--epochs", type=int, default=wv.NNLM().epochs)
+args = parser.parse_args()
+path = args.corpus
 
 start = time.perf_counter()
-v = wv.NNLM().fit(path, threads=2)
+v = wv.NNLM(epochs=args.epochs).fit(path, threads=2)
 seconds, last = time.perf_counter() - start, v.history[-1]
 counts = dict(zip(v.words, v.counts.tolist(), strict=True))
 held_out = path.read_text().split()[last.tokens :]

@@ -143,6 +143,33 @@ def test_ctrl_c_stops_within_a_second(python, corpus_file, tmp_path, source):
     assert not list(tmp_path.iterdir())
 
 
+@posix
+@pytest.mark.parametrize(
+    "trainer",
+    [
+        "GloVe(window=10**9)",
+        "GloVe(dim=1000, epochs=10**6)",
+        "PPMI(dim=300, epochs=10**6)",
+        "LSA(dim=1, epochs=10**6)",
+        "NNLM(hidden=2000)",
+        "FastText(loss='softmax', dim=300, sample=0)",
+    ],
+)
+def test_ctrl_c_stops_every_trainer(python, trainer):
+    code = f"""
+        import signal, time
+        corpus = wv.Corpus([[f"w{{i * i % 4001}}" for i in range(200_000)]])
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        due = time.monotonic() + 0.3
+        try:
+            wv.{trainer}.fit(corpus, threads=2)
+        except KeyboardInterrupt:
+            print(time.monotonic() - due)
+    """
+    assert float(python(code)) < 1
+
+
 @linux
 @pytest.mark.parametrize("signal", ["SIGTERM", "SIGKILL"])
 def test_a_killed_run_leaves_no_spill_file(python, corpus_file, tmp_path, signal):

@@ -17,10 +17,13 @@ from ._errors import (
     UnknownWordError,
     WordvecWarning,
 )
+from ._interop.gensim import from_gensim
+from ._loading import load
 from ._native import simd_level
 from ._phrases import Phrases
+from ._search import SearchResult
 from ._trainers import CBOW, LSA, NNLM, PPMI, EpochEnd, FastText, GloVe, SkipGram, Trainer
-from ._vectors import Epoch, Neighbor, Prediction, Vectors, load
+from ._vectors import Epoch, Neighbor, Prediction, Vectors
 
 __version__ = _native.VERSION
 
@@ -45,6 +48,7 @@ __all__ = [
     "Neighbor",
     "Phrases",
     "Prediction",
+    "SearchResult",
     "SettingError",
     "SkipGram",
     "Trainer",
@@ -52,6 +56,7 @@ __all__ = [
     "Vectors",
     "WordvecWarning",
     "cooccurrence",
+    "from_gensim",
     "load",
     "simd_level",
 ]

@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Self, SupportsIndex, TypeAlias, overload
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple, Self, SupportsIndex, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._errors import DataError, InputTypeError, show
+from ._errors import DataError, InputTypeError, SettingError, show
+from ._interop import static_embedding, tables
 from ._progress import running
+from ._search import Method, SearchResult, Terms, weighted
 
 Key: TypeAlias = str | int
 KeyLike: TypeAlias = str | SupportsIndex
 StrPath: TypeAlias = str | os.PathLike[str]
 Floats: TypeAlias = NDArray[np.float32]
 
-FORMATS = tuple(_native.FORMATS)
+FORMATS = (*_native.FORMATS, "sentence-transformers")
 
 
 class Neighbor(NamedTuple):
@@ -54,12 +57,28 @@ class Vectors:
     Args:
         words: Distinct strings, or distinct 64-bit integers.
         matrix: One row for each word. It is copied.
+        counts: How often each word occurred.
+        context: The output vectors, in the shape of `matrix`.
     """
 
     __slots__ = ("__weakref__", "_core")
 
-    def __init__(self, words: Iterable[KeyLike], matrix: ArrayLike) -> None:
+    def __init__(
+        self,
+        words: Iterable[KeyLike],
+        matrix: ArrayLike,
+        *,
+        counts: ArrayLike | None = None,
+        context: ArrayLike | None = None,
+    ) -> None:
         self._core = _native.Vectors(words, _floats(matrix, 2, "matrix must be rows of numbers"))
+        if counts is not None:
+            self._core = _native.with_counts(self._core, _counts(counts))
+        if context is not None:
+            context = _floats(context, 2, "context must be rows of numbers")
+            if context.shape != (shape := (len(self), self.dim)):
+                raise DataError(f"context needs the shape of matrix, {shape}, not {context.shape}")
+            self._core = _native.with_context(self._core, context)
 
     @classmethod
     def _wrap(cls, native: _native.Vectors) -> Self:
@@ -77,13 +96,23 @@ class Vectors:
         return self._core.dim
 
     @property
+    def dtype(self) -> str:
+        """How the vectors are stored: "float32", "float16" or "int8". They read as float32."""
+        return self._core.dtype
+
+    @property
+    def operations(self) -> tuple[str, ...]:
+        """What was done to derive these vectors, in order, such as "reduce(50)"."""
+        return tuple(self._core.operations())
+
+    @property
     def words(self) -> Sequence[Key]:
         """The words in row order, commonest first if trained here. `words.index` is fast."""
         return _Words(self._core)
 
     @property
     def matrix(self) -> Floats:
-        """All vectors, of shape (words, dim), as a read-only view."""
+        """All vectors, of shape (words, dim), read-only: a view if stored as float32."""
         return self._core.matrix().reshape(-1, self.dim)
 
     @property
@@ -117,9 +146,84 @@ class Vectors:
             query = _floats(query, 1, "a query must be one word or one vector")
         return list(map(Neighbor._make, self._core.similar(query, k)))
 
-    def analogy(self, a: KeyLike, b: KeyLike, c: KeyLike, k: int = 1) -> list[Neighbor]:
-        """`a` is to `b` as `c` is to what? The `k` words nearest to b - a + c, but for those."""
-        return list(map(Neighbor._make, self._core.analogy((a, b, c), k)))
+    def analogy(
+        self,
+        a: KeyLike,
+        b: KeyLike,
+        c: KeyLike,
+        k: int = 1,
+        *,
+        method: Method = "3cosadd",
+        keep_query: bool = False,
+    ) -> list[Neighbor]:
+        """`a` is to `b` as `c` is to what? The `k` words nearest to b - a + c; see `nearest`."""
+        return self.nearest([b, c], [a], k, method=method, keep_query=keep_query)
+
+    def nearest(
+        self,
+        positive: Terms,
+        negative: Terms = (),
+        k: int = 10,
+        *,
+        method: Method = "3cosadd",
+        keep_query: bool = False,
+    ) -> list[Neighbor]:
+        """The `k` words that are most like the `positive` words and least like the `negative`.
+
+        Args:
+            positive: Words, or a mapping of words to weights.
+            negative: The same; their weights count against.
+            k: How many answers.
+            method: "3cosadd" sums unit vectors; "3cosmul" multiplies shifted cosines.
+            keep_query: Whether the question's own words may be answers.
+        """
+        terms = weighted(positive, 1) + weighted(negative, -1)
+        return list(map(Neighbor._make, _native.nearest(self._core, terms, k, method, keep_query)))
+
+    def odd_one_out(self, words: Iterable[KeyLike]) -> Key:
+        """The word that is furthest, by cosine, from the mean of them all."""
+        return _native.odd_one_out(self._core, words)
+
+    def search(
+        self,
+        queries: Iterable[KeyLike] | ArrayLike,
+        k: int = 10,
+        *,
+        metric: Literal["cosine", "dot"] = "cosine",
+        against: Literal["words", "context"] = "words",
+        allow: Iterable[KeyLike] | None = None,
+        deny: Iterable[KeyLike] = (),
+        deny_each: Iterable[Iterable[KeyLike]] | None = None,
+        keep_query: bool = False,
+        threads: int | None = None,
+        progress: bool | None = False,
+    ) -> SearchResult:
+        """The `k` nearest words to each of many queries, exactly.
+
+        Args:
+            queries: Words or ids, or a matrix with one vector a row.
+            k: How many hits for each.
+            metric: How a query and a word are compared.
+            against: The table to search. A query word always stands for its word vector.
+            allow: Only these words may be hits.
+            deny: These words are never hits.
+            deny_each: For each query, words that are not hits for it.
+            keep_query: Whether a query word may be its own hit.
+            threads: By default, all cores.
+            progress: Whether to draw a bar; None draws one on a terminal or in a notebook.
+        """
+        nested = isinstance(queries, list | tuple) and any(map(_is_many, queries[:1]))
+        if nested or getattr(queries, "ndim", None) == 2:
+            queries = _floats(queries, 2, "queries must be words, or rows of numbers")
+        filters: dict[str, object] = {
+            "metric": metric,
+            "against": against,
+            "keep_query": keep_query,
+        }
+        filters |= {"allow": allow, "deny": deny, "deny_each": deny_each}
+        with running(threads=threads, progress=progress) as run:
+            hits = _native.search(self._core, queries, k, filters, run)
+        return SearchResult._pad(hits, min(k, len(self)), self._core.word)
 
     def predict(self, context: Iterable[KeyLike], k: int = 5) -> list[Prediction]:
         """The `k` likeliest words amid the `context` words (for NNLM, after them)."""
@@ -146,15 +250,87 @@ class Vectors:
         """
         return self._core.tokenize(text, tokenizer)
 
+    def embed(
+        self,
+        texts: Iterable[str | Iterable[KeyLike]],
+        weighting: str = "mean",
+        tokenizer: Callable[[str], Iterable[str]] | None = None,
+        threads: int | None = None,
+    ) -> Floats:
+        """The mean vector of each text. Texts with no known word give zeros and one warning.
+
+        Args:
+            texts: Strings, which are cut as by `tokenize`, or lists of words or ids.
+            weighting: "mean", or "sif" to make common words count less, which needs `counts`.
+            tokenizer: As for `tokenize`.
+            threads: All cores by default.
+        """
+        with running(threads=threads, progress=False) as run:
+            return _native.embed(self._core, texts, weighting, tokenizer, run).reshape(-1, self.dim)
+
+    def subset(self, words: Iterable[KeyLike]) -> Self:
+        """Only these words of the vocabulary, in this order. All n-grams are kept."""
+        return self._derive(_native.subset, words)
+
+    def prune(self, words: int | None = None, ngrams: int | None = None) -> Self:
+        """At most so many of the commonest words and most useful n-grams; no context vectors."""
+        return self._derive(_native.prune, words, ngrams)
+
+    def normalize(self) -> Self:
+        """Vectors of unit length; zeros stay zeros."""
+        return self._derive(_native.normalize)
+
+    def reduce(self, dim: int) -> Self:
+        """The centred vectors on their first `dim` principal components."""
+        return self._derive(_native.reduce, dim)
+
+    def remove_components(self, n: int = 0) -> Self:
+        """The vectors less their mean and their first `n` principal components."""
+        return self._derive(_native.remove_components, n)
+
+    def astype(self, dtype: DTypeLike) -> Self:
+        """The same model, stored and searched as "float32", "float16" or "int8"."""
+        return self._derive(_native.astype, dtype)
+
+    def _derive(self, operation: Callable[..., _native.Vectors], *arguments: object) -> Self:
+        with running(progress=False) as run:
+            return self._wrap(operation(self._core, *arguments, run))
+
     def save(self, path: StrPath, format: str = "native") -> None:
         """Write the vectors atomically: if that fails, an older file is left as it was.
 
         Args:
             path: The file to write.
-            format: "native" keeps everything; "word2vec" (text) and "word2vec-binary" keep the
-                words and their vectors; "fasttext" keeps n-grams too.
+            format: "native" keeps everything; "word2vec" (text), "word2vec-binary", "glove" and
+                "spacy" keep the words and their vectors; "fasttext" keeps n-grams too;
+                "projector" is a folder for TensorBoard.
+                "sentence-transformers" writes the folder of a `StaticEmbedding` model.
         """
-        self._core.save(path, format)
+        if not isinstance(format, str) or format not in FORMATS:
+            raise SettingError(f"format must be one of {', '.join(FORMATS)}, not {show(format)}")
+        if format == "sentence-transformers":
+            static_embedding.save(self, path)
+        else:
+            self._core.save(path, format)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's `KeyedVectors`, with the counts and any n-grams."""
+        from ._interop.gensim import to_gensim  # That module builds on this one.
+
+        return to_gensim(self)
+
+    def to_torch(self, *, freeze: bool = True, padding: bool = False) -> tuple[Any, dict[Key, int]]:
+        """A copy as a `torch.nn.Embedding`, and each word's row in it.
+
+        Args:
+            freeze: Whether training leaves the layer as it is.
+            padding: Whether to add a last row of zeros, the layer's `padding_idx`.
+        """
+        return tables.to_torch(self, freeze, padding)
+
+    def to_frame(self) -> Any:
+        """A copy as a pandas `DataFrame`, indexed by word."""
+        return tables.to_frame(self)
 
     def __getitem__(self, words: KeyLike | Iterable[KeyLike]) -> Floats:
         if _is_many(words):
@@ -170,27 +346,22 @@ class Vectors:
     def __len__(self) -> int:
         return len(self._core)
 
+    def __deepcopy__(self, memo: object) -> Self:
+        # Nothing can change, and scikit-learn's `clone` would copy the matrix for every fold.
+        return self
+
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return self._from_bytes, (self._core.to_bytes(),)
 
     def __repr__(self) -> str:
         facts = [f"{len(self):,} words", f"dim {self.dim}"]
+        if self.dtype != "float32":
+            facts.append(self.dtype)
         if model := self.settings.get("model"):
             facts.append(str(model))
         if history := self.history:
             facts.append(f"loss {history[-1].loss:.4g} after epoch {history[-1].number}")
         return f"<Vectors: {', '.join(facts)}>"
-
-
-def load(path: StrPath, *, header: bool | None = None) -> Vectors:
-    """Read vectors in the native, word2vec, GloVe or fastText format, told by content.
-
-    Args:
-        path: The file to read.
-        header: Whether a text file starts with its word count and dim; None tells by looking.
-    """
-    with running(progress=False) as run:
-        return Vectors._wrap(_native.Vectors.load(path, header, run))
 
 
 def _is_many(value: object) -> bool:
@@ -211,6 +382,14 @@ def _floats(value: object, ndim: int, expected: str) -> Floats:
     # What overflows becomes infinite, and the core says where.
     with np.errstate(over="ignore"):
         return np.require(array, np.float32, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def _counts(value: ArrayLike) -> NDArray[np.uint64]:
+    with suppress(ValueError):
+        array = np.asarray(value)
+        if array.ndim == 1 and array.dtype.kind in "iu" and (array >= 0).all():
+            return np.require(array, np.uint64, ["C_CONTIGUOUS", "ALIGNED"])
+    raise DataError(f"counts must be a list of integers from 0 up, not {show(value)}")
 
 
 class _Words(Sequence[Key]):

@@ -26,6 +26,7 @@ mod query;
 mod run;
 mod text;
 mod train;
+mod transform;
 mod vectors;
 
 pub use control::{Control, Progress};
@@ -33,7 +34,10 @@ pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
 pub use corpus::{Corpus, CorpusOptions, Pairs, PhraseOptions, Scoring, Sink, SourceFormat};
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
-pub use query::{Neighbor, Prediction, Query};
+pub use query::{
+    Combination, Metric, Neighbor, Pooling, Prediction, Query, Question, SearchOptions,
+    SearchResult, Side, Text,
+};
 pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
 pub use text::{split::Split, tokenizer::Tokenizer};
@@ -41,7 +45,7 @@ pub use train::{
     Architecture, CBOW, FastText, GloVe, LSA, Loss, NNLM, NegativeSharing, PPMI, SettingInfo,
     SkipGram, Source, Trainer,
 };
-pub use vectors::{Epoch, Vectors};
+pub use vectors::{Dtype, Epoch, Vectors};
 
 /// The instruction set that the kernels use here: "avx512", "avx2", "neon" or "portable".
 ///

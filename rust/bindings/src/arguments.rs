@@ -25,6 +25,12 @@ pub fn switch(name: &str, value: &Bound<PyAny>) -> PyResult<Option<bool>> {
     value.extract().map_err(|_| bad_setting(name, "True, False or None", value))
 }
 
+/// One of the names of an enum of the core.
+pub fn choice<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> PyResult<T> {
+    serde_json::from_value(value.extract::<&str>().unwrap_or_default().into())
+        .map_err(|cause| bad_setting(name, &format!("one of its names ({cause})"), value))
+}
+
 /// A number of bytes, or text such as "256MB" or "1.5 GiB".
 pub fn byte_size(name: &str, value: &Bound<PyAny>) -> PyResult<usize> {
     let size = match value.extract::<&str>() {

@@ -7,9 +7,13 @@ mod cooccur;
 mod corpus;
 mod errors;
 mod keys;
+mod loading;
+mod parts;
 mod phrases;
+mod search;
 mod sources;
 mod train;
+mod transform;
 mod vectors;
 
 use pyo3::prelude::*;
@@ -27,9 +31,13 @@ mod _native {
         control::Run,
         cooccur::Cooccurrence,
         corpus::{Corpus, Pairs, Reading},
+        loading::{Loader, file_checksum},
+        parts::{tokenization, with_context, with_counts, with_settings, with_subwords_of},
         phrases::phrase_options,
+        search::{nearest, odd_one_out, search},
         simd_level,
         train::{Snapshot, Trainer},
+        transform::{astype, embed, normalize, prune, reduce, remove_components, subset},
         vectors::Vectors,
     };
 

@@ -1,6 +1,6 @@
 //! Lookups, queries and files. Arrays cross flat; Python gives them their shape.
 
-use crate::arguments::{self, bad_setting, count, switch, to_plain};
+use crate::arguments::{self, bad_setting, count, to_plain};
 use crate::arrays::view;
 use crate::control::{Run, detached};
 use crate::errors::to_python;
@@ -9,7 +9,7 @@ use crate::phrases;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use std::borrow::Cow;
-use wordvec::{Format, LoadOptions, Neighbor, Query};
+use wordvec::{Format, Neighbor, Query};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Scored = Vec<(Word, f32)>;
@@ -29,21 +29,12 @@ impl Vectors {
         detached(py, || wordvec::Vectors::new(words, values, dim)).map(Self)
     }
 
-    #[staticmethod]
-    fn load(py: Python, path: &Bound<PyAny>, header: &Bound<PyAny>, run: &Run) -> PyResult<Self> {
-        let (path, mut options) = (arguments::path(path)?, LoadOptions::new());
-        if let Some(header) = switch("header", header)? {
-            options = options.header(header);
-        }
-        run.call(py, |control| options.load(&path, control)).map(Self)
-    }
-
     fn save(&self, py: Python, path: &Bound<PyAny>, format: &Bound<PyAny>) -> PyResult<()> {
         let path = arguments::path(path)?;
         let name: &str = format.extract().map_err(|_| {
             bad_setting("format", &format!("one of {}", Format::NAMES.join(", ")), format)
         })?;
-        detached(py, || self.0.save_as(&path, name.parse()?))
+        Run::default().call(py, |control| self.0.save_with(&path, name.parse()?, control))
     }
 
     #[staticmethod]
@@ -62,6 +53,15 @@ impl Vectors {
     #[getter]
     fn dim(&self) -> usize {
         self.0.dim()
+    }
+
+    #[getter]
+    fn dtype(&self) -> &'static str {
+        self.0.dtype().name()
+    }
+
+    fn operations(&self) -> &[String] {
+        self.0.operations()
     }
 
     fn words(&self) -> Vec<Word> {
@@ -137,11 +137,6 @@ impl Vectors {
         };
         let k = count("k", k, 0)?;
         detached(py, || self.0.similar(query, k)).map(scored)
-    }
-
-    fn analogy(&self, py: Python, words: [Bound<PyAny>; 3], k: &Bound<PyAny>) -> PyResult<Scored> {
-        let (a, b, c, k) = (key(&words[0])?, key(&words[1])?, key(&words[2])?, count("k", k, 0)?);
-        detached(py, || self.0.analogy(a, b, c, k)).map(scored)
     }
 
     fn predict(&self, py: Python, context: &Bound<PyAny>, k: &Bound<PyAny>) -> PyResult<Scored> {

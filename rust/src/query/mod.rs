@@ -1,14 +1,22 @@
 //! Questions to [`Vectors`]: cosines, neighbours, analogies and predictions. All are exact.
 
+mod best;
+mod embed;
 mod predict;
+mod question;
+mod rank;
 mod scan;
+mod search;
 
+pub use embed::{Pooling, Text};
 pub use predict::Prediction;
+pub use question::{Combination, Question};
+pub use search::{Metric, SearchOptions, SearchResult, Side};
 
-use crate::error::{Error, Result, ensure};
+use crate::error::Result;
 use crate::math::dense;
 use crate::text::key::Key;
-use crate::vectors::{Vectors, checked_norm};
+use crate::vectors::Vectors;
 use serde::Serialize;
 
 /// A word near a query.
@@ -50,12 +58,14 @@ impl Vectors {
 
     /// The `k` words nearest by cosine to a word or a vector: best first, ties in row order.
     pub fn similar(&self, query: impl Into<Query>, k: usize) -> Result<Vec<Neighbor>> {
-        match query.into() {
-            Query::Word(word) => {
-                self.nearest(self.vector(&word)?, &format!("the vector of {word:?}"), &[word], k)
-            }
-            Query::Vector(vector) => self.nearest(vector, "the query", &[], k),
-        }
+        let (scores, own) = match query.into() {
+            Query::Word(word) => (
+                self.cosines(self.vector(&word)?, &format!("the vector of {word:?}"))?,
+                self.row(word),
+            ),
+            Query::Vector(vector) => (self.cosines(vector, "the query")?, None),
+        };
+        Ok(self.neighbors(&scores, k, own.as_slice()))
     }
 
     /// `a` is to `b` as `c` is to what? The `k` other words nearest to b - a + c, of unit vectors.
@@ -66,41 +76,13 @@ impl Vectors {
         c: impl Into<Key>,
         k: usize,
     ) -> Result<Vec<Neighbor>> {
-        let (words, mut target) = ([a.into(), b.into(), c.into()], vec![0.0; self.dim()]);
-        for (word, sign) in words.iter().zip([-1.0, 1.0, 1.0]) {
-            dense::add_scaled(&mut target, sign, &self.unit_vector(word)?);
-        }
-        let [a, b, c] = &words;
-        self.nearest(target, &format!("{b:?} - {a:?} + {c:?}"), &words, k)
+        self.nearest(&Question::new([(a.into(), -1.0), (b.into(), 1.0), (c.into(), 1.0)]), k)
     }
 
     fn unit_vector(&self, word: impl Into<Key>) -> Result<Vec<f32>> {
         let mut vector = self.vector(word)?;
         dense::normalize(&mut vector);
         Ok(vector)
-    }
-
-    /// `name` stands for the target in errors.
-    fn nearest(
-        &self,
-        mut target: Vec<f32>,
-        name: &str,
-        left_out: &[Key],
-        k: usize,
-    ) -> Result<Vec<Neighbor>> {
-        let (len, dim) = (target.len(), self.dim());
-        ensure!(len == dim, Data, "{name} has {len} numbers, but these vectors have {dim}");
-        let norm =
-            checked_norm(&target).map_err(|fault| Error::Data(format!("{name}: {fault}")))?;
-        ensure!(dense::inverse(norm) > 0.0, Data, "{name} is zero, so it has no neighbours");
-        dense::scale(&mut target, dense::inverse(norm));
-        let mut scores = scan::dots(&self.table, &target)?;
-        for (score, &norm) in scores.iter_mut().zip(self.table.norms()) {
-            *score = cosine(*score, norm);
-        }
-        let left_out: Vec<usize> = left_out.iter().filter_map(|word| self.row(word)).collect();
-        let best = scan::top_k(&scores, k, &left_out).into_iter();
-        Ok(best.map(|(row, score)| Neighbor { word: self.keys.key(row), score }).collect())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The likeliest words in a context, by whichever output layer was trained.
 
-use super::scan;
+use super::{best::top_k, scan};
 use crate::error::{Error, Result, ensure};
 use crate::math::{dense, huffman::HuffmanTree};
 use crate::text::key::Key;
@@ -45,7 +45,7 @@ impl Vectors {
                 )));
             }
         };
-        let best = scan::top_k(&shares, k, &[]).into_iter();
+        let best = top_k(&shares, k, &[]).into_iter();
         Ok(best
             .map(|(row, probability)| Prediction { word: self.keys.key(row), probability })
             .collect())

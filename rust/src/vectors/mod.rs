@@ -1,11 +1,16 @@
 //! What every trainer returns and every file holds: keys with their vectors.
 
+mod parts;
 mod predictor;
+mod step;
+mod storage;
 mod subwords;
 mod table;
 mod text;
 
 pub(crate) use predictor::Predictor;
+pub(crate) use step::Step;
+pub use storage::Dtype;
 pub(crate) use subwords::Subwords;
 pub(crate) use table::{Table, checked_norm};
 
@@ -52,6 +57,7 @@ pub struct Vectors {
     pub(crate) tokenization: Tokenization,
     pub(crate) settings: Map<String, Value>,
     pub(crate) history: Vec<Epoch>,
+    pub(crate) operations: Vec<String>,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -92,6 +98,7 @@ impl Vectors {
             tokenization: Tokenization::default(),
             settings: Map::new(),
             history: Vec::new(),
+            operations: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -109,6 +116,11 @@ impl Vectors {
     /// The length of each vector.
     pub fn dim(&self) -> usize {
         self.table.dim()
+    }
+
+    /// How the vectors are stored.
+    pub fn dtype(&self) -> Dtype {
+        self.table.dtype()
     }
 
     /// Whether the keys are text or integers.
@@ -142,7 +154,9 @@ impl Vectors {
         let word = word.into();
         match (self.keys.find(&word), &self.subwords, &word) {
             (Some(row), ..) => Ok(self.table.row(row).into_owned()),
-            (None, Some(subwords), Key::Text(bytes)) => Ok(subwords.compose(bytes)),
+            (None, Some(subwords), Key::Text(bytes)) => {
+                Ok(subwords.compose(bytes).unwrap_or_else(|| vec![0.0; self.dim()]))
+            }
             _ => Err(self.keys.unknown(&word)),
         }
     }
@@ -170,6 +184,11 @@ impl Vectors {
     /// The epochs of training.
     pub fn history(&self) -> &[Epoch] {
         &self.history
+    }
+
+    /// What was done to these vectors since, in order, such as "reduce(50)".
+    pub fn operations(&self) -> &[String] {
+        &self.operations
     }
 
     /// What was doubtful while these vectors were trained or loaded. Files do not keep it.

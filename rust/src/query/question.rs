@@ -1,0 +1,135 @@
+//! Questions made of several words.
+
+use super::best::top_k;
+use super::{Neighbor, cosine, scan};
+use crate::error::{Result, ensure};
+use crate::math::dense;
+use crate::{Key, Vectors};
+use serde::{Deserialize, Serialize};
+
+/// Keeps 3CosMul's quotient finite; gensim's value.
+const COSMUL_EPSILON: f32 = 1e-6;
+
+/// How the words of a question are combined (Levy and Goldberg 2014).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Combination {
+    /// The cosine with the weighted sum of their unit vectors.
+    #[default]
+    #[serde(rename = "3cosadd")]
+    CosAdd,
+    /// The product of (1 + cosine) / 2 with each positive word, over that with each negative one.
+    /// Weights are exponents.
+    #[serde(rename = "3cosmul")]
+    CosMul,
+}
+
+/// Words to be near and words to be far from, for [`Vectors::nearest`].
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    terms: Vec<(Key, f32)>,
+    method: Combination,
+    keep_query: bool,
+}
+
+impl Question {
+    /// Words with their weights; a negative weight pushes away.
+    pub fn new<K: Into<Key>>(terms: impl IntoIterator<Item = (K, f32)>) -> Self {
+        Self {
+            terms: terms.into_iter().map(|(word, weight)| (word.into(), weight)).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// How the words are combined.
+    pub fn method(self, method: Combination) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Whether the question's own words may be answers.
+    pub fn keep_query(self, keep_query: bool) -> Self {
+        Self { keep_query, ..self }
+    }
+}
+
+impl Vectors {
+    /// The `k` best answers to a question: best first, ties in row order.
+    pub fn nearest(&self, question: &Question, k: usize) -> Result<Vec<Neighbor>> {
+        let terms = &question.terms;
+        ensure!(!terms.is_empty(), Data, "the question needs at least one word");
+        ensure!(
+            terms.iter().all(|(_, weight)| weight.is_finite()),
+            Setting,
+            "a word's weight must be finite"
+        );
+        let scores = match question.method {
+            Combination::CosAdd => {
+                let mut sum = vec![0.0; self.dim()];
+                for (word, weight) in terms {
+                    dense::add_scaled(&mut sum, *weight, &self.unit_vector(word)?);
+                }
+                self.cosines(sum, "the sum of the question's words")?
+            }
+            Combination::CosMul => {
+                let mut products = [vec![1.0; self.len()], vec![1.0; self.len()]];
+                for (word, weight) in terms {
+                    let cosines =
+                        self.cosines(self.vector(word)?, &format!("the vector of {word:?}"))?;
+                    for (product, cosine) in
+                        products[usize::from(*weight < 0.0)].iter_mut().zip(cosines)
+                    {
+                        *product *= f32::midpoint(1.0, cosine).powf(weight.abs());
+                    }
+                }
+                products[0]
+                    .iter()
+                    .zip(&products[1])
+                    .map(|(near, far)| near / (far + COSMUL_EPSILON))
+                    .collect()
+            }
+        };
+        let own =
+            terms.iter().filter(|_| !question.keep_query).filter_map(|(word, _)| self.row(word));
+        Ok(self.neighbors(&scores, k, &own.collect::<Vec<_>>()))
+    }
+
+    /// The word whose vector is furthest, by cosine, from the mean of all their unit vectors.
+    pub fn odd_one_out(&self, words: impl IntoIterator<Item = impl Into<Key>>) -> Result<Key> {
+        let mut words: Vec<Key> = words.into_iter().map(Into::into).collect();
+        ensure!(
+            words.len() >= 3,
+            Data,
+            "an odd one out needs at least 3 words, not {}",
+            words.len()
+        );
+        let units = words.iter().map(|word| self.unit_vector(word)).collect::<Result<Vec<_>>>()?;
+        let mut sum = vec![0.0; self.dim()];
+        units.iter().for_each(|unit| dense::add_scaled(&mut sum, 1.0, unit));
+        let distances: Vec<f32> = units.iter().map(|unit| -dense::dot(unit, &sum)).collect();
+        Ok(words.swap_remove(top_k(&distances, 1, &[]).first().map_or(0, |hit| hit.0)))
+    }
+
+    /// The cosine of `target` with every word. `name` stands for it in errors.
+    pub(super) fn cosines(&self, target: Vec<f32>, name: &str) -> Result<Vec<f32>> {
+        let mut target = self.checked_query(target, name)?;
+        ensure!(
+            dense::inverse(dense::norm(&target)) > 0.0,
+            Data,
+            "{name} is zero, so it has no neighbours"
+        );
+        dense::normalize(&mut target);
+        let mut scores = scan::dots(&self.table, &target)?;
+        scores
+            .iter_mut()
+            .zip(self.table.norms())
+            .for_each(|(score, &norm)| *score = cosine(*score, norm));
+        Ok(scores)
+    }
+
+    pub(super) fn neighbors(&self, scores: &[f32], k: usize, left_out: &[usize]) -> Vec<Neighbor> {
+        top_k(scores, k, left_out)
+            .into_iter()
+            .map(|(row, score)| Neighbor { word: self.keys.key(row), score })
+            .collect()
+    }
+}
