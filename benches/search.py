@@ -39,6 +39,5 @@ print(f"largest score difference: {np.abs(result.scores - scores).max():.1e} fro
 print(f"{np.abs(result.scores[:SAMPLE] - full).max():.1e} from a full sort of {SAMPLE}")
 
 exact, small = (model.search(words[:1000], K).rows for model in (v, v.astype("int8")))
-print(
-    f"int8 recall@{K}: {np.mean([np.isin(a, b).mean() for a, b in zip(exact, small, strict=True)]):.3f}"
-)
+recall = np.mean([np.isin(a, b).mean() for a, b in zip(exact, small, strict=True)])
+print(f"int8 recall@{K}: {recall:.3f}")

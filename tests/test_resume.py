@@ -36,7 +36,7 @@ def test_a_resumed_run_ends_with_the_same_bytes(trainer, sentences, tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork and SIGKILL")
 @pytest.mark.parametrize("model", ["SkipGram", "FastText", "GloVe"])
 def test_twenty_kills_lose_nothing(python, corpus_file, tmp_path, model):
-    # Each child is killed at a random moment after it has saved once, so every run gets further.
+    # Each child is killed at a random moment after it has saved once, so each gets further.
     code = """
         import os, random, time, warnings
         warnings.simplefilter("ignore")
