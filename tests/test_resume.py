@@ -43,7 +43,8 @@ def test_twenty_kills_lose_nothing(python, corpus_file, tmp_path, model):
         corpus, state = wv.Corpus([sys.argv[1]] * 50), sys.argv[2] + "/checkpoint.state"
         trainer = getattr(wv, sys.argv[3])(dim=4, window=2, epochs=25)
         whole, rng = trainer.fit(corpus, threads=1), random.Random(0)
-        resume = lambda: trainer.fit(corpus, threads=1, checkpoint=sys.argv[2], checkpoint_seconds=0)
+        saving = {"checkpoint": sys.argv[2], "checkpoint_seconds": 0}
+        resume = lambda: trainer.fit(corpus, threads=1, **saving)
         stamp = lambda: os.path.exists(state) and os.stat(state).st_mtime_ns
         for _ in range(20):
             before, start = stamp(), time.monotonic()
@@ -148,7 +149,21 @@ def test_vectors_without_context_go_on_with_a_warning(trainer, sentences):
     old = wv.Vectors(["zebu", "aardvark", "animal1"], np.eye(3))
     with pytest.warns(wv.WordvecWarning, match="start afresh"):
         new = trainer(dim=3).fit(sentences, init=old)
-    assert (len(new), new.words[-2:]) == (42, ["zebu", "aardvark"])
+    assert (len(new), new.words[:3], new.counts) == (42, list(old.words), None)
+
+
+def test_ngrams_that_no_kept_word_has_go_on_too(fit, sentences, topics):
+    old = fit(sentences, wv.FastText).subset(topics[0])
+    with pytest.warns(wv.WordvecWarning, match="start afresh"):
+        new = wv.FastText(dim=8).fit([["animal1", "zebu"]] * 9, init=old.prune(), freeze=True)
+    assert new["colour"].tobytes() == old["colour"].tobytes() != bytes(32)
+
+
+def test_phrases_outlive_text_without_them(fit, sentences):
+    old = fit(wv.Corpus(sentences + [["new", "york"]] * 30, phrases=True))
+    with pytest.warns(wv.WordvecWarning, match="phrases are not joined"):
+        new = wv.SkipGram(dim=8).fit(sentences, init=old)
+    assert new.tokenize("new york") == ["new_york"]
 
 
 def test_what_cannot_go_on_says_why(sentences):

@@ -19,7 +19,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="looks into /proc")
 def test_on_epoch_sees_the_history(fit, sentences):
     seen = []
     vectors = fit(sentences, epochs=3, on_epoch=lambda e: seen.append((e.number, e.loss, e.tokens)))
-    assert seen == [tuple(epoch) for epoch in vectors.history]
+    assert seen == [epoch[:3] for epoch in vectors.history]
     assert [(number, tokens) for number, _, tokens in seen] == [(n, 20_000) for n in (1, 2, 3)]
 
 

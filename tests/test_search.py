@@ -93,6 +93,7 @@ def test_bad_searches_are_named(v, queries, options, error, message):
         v.search(queries, **options)
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated")
 def test_questions_agree_with_gensim(v):
     theirs = KeyedVectors(v.dim)
     theirs.add_vectors(list(v.words), v.matrix)
@@ -119,3 +120,10 @@ def test_the_questions_words_can_be_answers(v):
         v.nearest([])
     with pytest.raises(wv.DataError, match="at least 3"):
         v.odd_one_out(["w1", "w2"])
+
+
+def test_a_zero_vector_never_drops_out_of_a_question():
+    v = wv.Vectors(["a", "b", "c", "z"], [[1, 0], [0, 1], [1, 1], [0, 0]])
+    for ask in lambda: v.analogy("a", "b", "z"), lambda: v.odd_one_out(["a", "b", "z"]):
+        with pytest.raises(wv.DataError, match='"z" is zero'):
+            ask()

@@ -66,7 +66,7 @@ impl Vectors {
             Combination::CosAdd => {
                 let mut sum = vec![0.0; self.dim()];
                 for (word, weight) in terms {
-                    dense::add_scaled(&mut sum, *weight, &self.unit_vector(word)?);
+                    dense::add_scaled(&mut sum, *weight, &self.direction(word)?);
                 }
                 self.cosines(sum, "the sum of the question's words")?
             }
@@ -102,11 +102,18 @@ impl Vectors {
             "an odd one out needs at least 3 words, not {}",
             words.len()
         );
-        let units = words.iter().map(|word| self.unit_vector(word)).collect::<Result<Vec<_>>>()?;
+        let units = words.iter().map(|word| self.direction(word)).collect::<Result<Vec<_>>>()?;
         let mut sum = vec![0.0; self.dim()];
         units.iter().for_each(|unit| dense::add_scaled(&mut sum, 1.0, unit));
         let distances: Vec<f32> = units.iter().map(|unit| -dense::dot(unit, &sum)).collect();
         Ok(words.swap_remove(top_k(&distances, 1, &[]).first().map_or(0, |hit| hit.0)))
+    }
+
+    /// A word's unit vector. A zero one would drop out of a question unnoticed.
+    fn direction(&self, word: &Key) -> Result<Vec<f32>> {
+        let unit = self.unit_vector(word)?;
+        ensure!(dense::norm(&unit) > 0.0, Data, "the vector of {word:?} is zero: leave it out");
+        Ok(unit)
     }
 
     /// The cosine of `target` with every word. `name` stands for it in errors.

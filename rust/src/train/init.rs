@@ -3,8 +3,8 @@
 use crate::Control;
 use crate::corpus::{Corpus, vocabulary::Vocabulary};
 use crate::error::{Result, ensure};
-use crate::text::keys::Keys;
-use crate::vectors::{Table, Vectors};
+use crate::text::{keys::Keys, phrases::Phrases, tokenizer::Tokenization};
+use crate::vectors::{Predictor, Table, Vectors};
 use std::cmp::Reverse;
 
 /// An AdaGrad sum so large that no step changes its row.
@@ -21,10 +21,11 @@ pub struct Init {
 impl Init {
     /// Also returns the new vocabulary: all old words, and the corpus's own that pass the limits.
     pub fn new(
-        vectors: Vectors,
+        mut vectors: Vectors,
         freeze: bool,
         corpus: &Corpus,
         (min_count, max_vocab): (u64, Option<usize>),
+        control: &Control,
     ) -> Result<(Self, Vocabulary)> {
         let kind = vectors.key_kind();
         ensure!(
@@ -32,6 +33,13 @@ impl Init {
             InputType,
             "init and the corpus must both have words, or both integer ids"
         );
+        warn_of_other_tokens(&vectors, corpus, control)?;
+        if vectors.subwords.take_if(|subwords| !subwords.steps.is_empty()).is_some() {
+            control.warn(
+                "init's n-grams are not used, since its vectors were centred or normalised after \
+                 training: start from the original model to keep them",
+            )?;
+        }
         let old = vectors.keys.iter().enumerate().map(|(row, word)| {
             let added = corpus.keys.find_bytes(word).map_or(0, |row| corpus.counts[row]);
             (
@@ -47,8 +55,10 @@ impl Init {
         let mut words: Vec<_> =
             old.chain(new.take(room).map(|(word, &count)| (word, count, None))).collect();
         ensure!(words.len() >= 2, Data, "need at least 2 words: lower min_count or add text");
-        // Stable, because files without counts are sorted by them all the same.
-        words.sort_by_key(|&(_, count, _)| Reverse(count));
+        // Without counts, the old order is all that is known of which words are common.
+        if vectors.counts.is_some() {
+            words.sort_by_key(|&(_, count, _)| Reverse(count));
+        }
         let mut rows = vec![0; vectors.len()];
         for (row, (.., old)) in words.iter().enumerate() {
             old.iter().for_each(|&old| rows[old] = row);
@@ -74,7 +84,8 @@ impl Init {
         Ok(self)
     }
 
-    /// Gives old words their old bits where training left them alone but for rounding.
+    /// Gives old words their old bits where training left them alone but for rounding, and keeps
+    /// what else the new text cannot tell.
     pub fn restore(&self, trained: &mut Vectors, corpus: &Corpus) {
         let (mut values, dim) = (trained.table.all().into_owned(), trained.dim());
         for (row, old) in self.rows() {
@@ -85,7 +96,35 @@ impl Init {
             }
         }
         trained.table = Table::new(values.into(), dim);
+        // The new text's counts alone would pass for the whole truth; only a tree needs them.
+        if self.vectors.counts.is_none() && !matches!(trained.predictor, Some(Predictor::Tree(_))) {
+            trained.counts = None;
+        }
+        if trained.tokenization.phrases.is_none() {
+            trained.tokenization.phrases.clone_from(&self.vectors.tokenization.phrases);
+        }
     }
+}
+
+fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus, control: &Control) -> Result<()> {
+    let (before, now) = (&old.tokenization, &corpus.tokenization);
+    let is_same = before.tokenizer == now.tokenizer
+        && before.lowercase == now.lowercase
+        && before.stop_words == now.stop_words;
+    if !old.history.is_empty() && !is_same {
+        control.warn(
+            "init was trained with another tokenizer, lowercase or stop_words than this corpus has. \
+             The new model takes the corpus's, so a word may now have two spellings",
+        )?;
+    }
+    let phrases = |side: &Tokenization| side.phrases.as_ref().map(Phrases::list);
+    if before.phrases.is_some() && phrases(before) != phrases(now) {
+        control.warn(
+            "init's phrases are not joined in the new text, which has its own or none: \
+             to train them, pass it through init.tokenize first",
+        )?;
+    }
+    Ok(())
 }
 
 pub fn warn_of_fresh_context(control: &Control) -> Result<()> {

@@ -160,7 +160,7 @@ impl Trainer {
             return Ok(Job { source, vocabulary: counts.vocabulary.clone(), init: None, control });
         }
         let (corpus, limits) = (source.corpus()?, self.recipe().vocabulary_limits());
-        let Some(mut old) = init else {
+        let Some(old) = init else {
             let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
             return Ok(Job { source, vocabulary, init: None, control });
         };
@@ -171,16 +171,7 @@ impl Trainer {
             "dim is {dim}, but init has dim {0}: set dim={0}",
             old.dim()
         );
-        let (before, now) = (&old.tokenization, &corpus.tokenization);
-        if !old.history.is_empty()
-            && (&before.tokenizer, before.lowercase) != (&now.tokenizer, now.lowercase)
-        {
-            control.warn("init was trained with another tokenizer or lowercase than this corpus has, so a word may now have two spellings")?;
-        }
-        if old.subwords.take_if(|subwords| !subwords.steps.is_empty()).is_some() {
-            control.warn("init's n-grams are not used, since its vectors were centred or normalised after training: start from the original model to keep them")?;
-        }
-        let (init, vocabulary) = Init::new(old, freeze, corpus, limits)?;
+        let (init, vocabulary) = Init::new(old, freeze, corpus, limits, control)?;
         Ok(Job { source, vocabulary, init: Some(init), control })
     }
 
@@ -218,12 +209,12 @@ impl Trainer {
             ))?;
         }
         run(&*method, control, on_epoch, checkpoint, &|vectors| {
-            if let (Some(init), Ok(corpus)) = (&job.init, source.corpus()) {
-                init.restore(vectors, corpus);
-            }
             vectors.counts = Some(job.vocabulary.counts.clone());
             vectors.tokenization = source.tokenization().clone();
             vectors.settings = resolved.description();
+            if let (Some(init), Ok(corpus)) = (&job.init, source.corpus()) {
+                init.restore(vectors, corpus);
+            }
         })
     }
 }

@@ -135,8 +135,9 @@ impl Method for Model {
             round: 4,
             unit: "cells",
             units: self.grid.cells(),
-            // An untrained cell's loss is at most the square of its log count.
-            loss_ceiling: 1e3,
+            // An untrained cell's loss is at most the square of its log count. Other models'
+            // vectors can start anywhere.
+            loss_ceiling: if self.init.is_some() { 1e12 } else { 1e3 },
         }
     }
 

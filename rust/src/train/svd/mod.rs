@@ -13,6 +13,9 @@ use crate::error::{Result, ensure};
 use crate::run::Method;
 use iteration::{Config, TruncatedSvd};
 
+/// Each iteration holds several dense matrices of this width squared, and factors one.
+const MAX_DIM: usize = 2000;
+
 trainer!(
     /// The truncated SVD of positive pointwise mutual information (Levy et al. 2015).
     PPMI {
@@ -92,6 +95,7 @@ fn refuse_init(job: &Job) -> Result<()> {
 }
 
 fn require_rank(dim: usize, limit: usize, what: &str) -> Result<()> {
+    ensure!(dim <= MAX_DIM, Setting, "dim must be at most {MAX_DIM} for an SVD, not {dim}");
     ensure!(
         dim <= limit,
         Setting,

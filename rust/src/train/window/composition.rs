@@ -47,20 +47,20 @@ impl Composition {
         }
     }
 
-    /// A bucket that `inherited` has starts from a value of its own, so it shares no row.
+    /// A bucket that `inherited` has is kept, in a row of its own, since it has its own value.
     pub fn new(
         keys: &Keys,
         ngrams: Ngrams,
         inherited: Option<&Subwords>,
         watch: &Watch,
     ) -> Result<Self> {
-        let mut signatures = HashMap::<u32, u64>::new();
+        let old_buckets = inherited.iter().flat_map(|old| old.buckets.iter().zip(0..));
+        let mut signatures: HashMap<u32, u64> =
+            old_buckets.map(|(&bucket, row)| (bucket, sign(1, row))).collect();
         for (word, bytes) in keys.iter().enumerate() {
             watch.check()?;
             ngrams.each(bytes, |_, bucket| {
-                let signature = signatures.entry(bucket).or_insert_with(|| {
-                    inherited.and_then(|old| old.row_of(bucket)).map_or(0, |row| sign(1, row))
-                });
+                let signature = signatures.entry(bucket).or_default();
                 *signature = sign(*signature, word);
             });
         }
