@@ -24,8 +24,8 @@ def main():
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
 
-    one, two = (fit(corpus, threads=threads, epochs=2).seconds for threads in (1, 2))
-    print(f"two epochs: {one:.1f} s on one thread, {two:.1f} s on two: {one / two:.2f}x")
+    one, two = (fit(corpus, threads=threads, epochs=5).seconds for threads in (1, 2))
+    print(f"five epochs: {one:.1f} s on one thread, {two:.1f} s on two: {one / two:.2f}x")
 
     plain, generated = fit(corpus), fit(corpus, FROM_GENERATOR)
     print(

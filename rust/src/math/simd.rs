@@ -226,6 +226,18 @@ pub fn prefetch<T>(at: *const T) {
     let _ = at;
 }
 
+/// As [`prefetch`], but takes the line from other cores now, so that a store to it need not wait.
+#[inline(always)]
+pub fn prefetch_to_write<T>(at: *const T) {
+    // SAFETY: it never faults and changes no register; older x86-64 CPUs run it as a no-op.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::asm!("prefetchw [{0}]", in(reg) at, options(nostack, preserves_flags, readonly))
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch(at);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

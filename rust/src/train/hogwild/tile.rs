@@ -5,7 +5,7 @@
 
 use super::{Kernels, Row};
 use crate::math::dense;
-use crate::math::simd::{Lanes, MAX_LANES, prefetch, with_simd};
+use crate::math::simd::{Lanes, MAX_LANES, prefetch_to_write, with_simd};
 
 /// The most output rows in a tile: AVX2's 16 registers hold six rows and their six changes.
 const MAX_OUTPUTS: usize = 6;
@@ -249,7 +249,7 @@ fn update<S: Lanes, const K: usize>(
         // One line of each coming row at a time: a burst would stall on the miss buffers.
         if at % MAX_LANES == 0 {
             for row in ahead {
-                prefetch(row.0.wrapping_add(at));
+                prefetch_to_write(row.0.wrapping_add(at));
             }
         }
         let (mut u, mut changes) = ([zero; K], [zero; K]);
