@@ -3,7 +3,8 @@
 A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors from a file.
 """
 
-from . import _native
+from . import _native, evaluate
+from ._compare import Change, Comparison, align, compare, fit_resampled, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus
 from ._errors import (
@@ -32,6 +33,8 @@ __all__ = [
     "LSA",
     "NNLM",
     "PPMI",
+    "Change",
+    "Comparison",
     "Contrast",
     "Cooccurrence",
     "Corpus",
@@ -55,8 +58,13 @@ __all__ = [
     "UnknownWordError",
     "Vectors",
     "WordvecWarning",
+    "align",
+    "compare",
     "cooccurrence",
+    "evaluate",
+    "fit_resampled",
     "from_gensim",
     "load",
     "simd_level",
+    "translate",
 ]

@@ -3,13 +3,13 @@
 import hashlib
 import os
 import re
-import sys
 from multiprocessing.reduction import ForkingPickler
 from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 from . import _native
-from ._errors import DataError, FileError, SettingError, import_extra, show
+from ._download import fetch
+from ._errors import DataError, FileError, SettingError, show
 from ._vectors import StrPath, Vectors
 
 # The path and checksum of the file behind each set of mapped vectors.
@@ -59,25 +59,10 @@ def _local_file(path: StrPath, sha256: str | None) -> StrPath:
                 "an address needs sha256, so that the download can be checked; "
                 "or download the file yourself and give its path"
             )
-        return _fetch(path, sha256.lower())
+        return fetch(path, sha256.lower())
     if sha256 is not None:
         _check_digest(path, sha256.lower())
     return path
-
-
-def _fetch(address: str, sha256: str) -> str:
-    pooch = import_extra("pooch", "download")
-    cache = os.environ.get("WORDVEC_CACHE") or pooch.os_cache("wordvec")
-    on_terminal = sys.stderr is not None and sys.stderr.isatty()
-    try:
-        # Named by content, so that a mirror finds the same copy.
-        return str(
-            pooch.retrieve(address, f"sha256:{sha256}", sha256, cache, progressbar=on_terminal)
-        )
-    except OSError as error:
-        raise FileError(error.errno, f"cannot fetch {address}: {error}", address) from error
-    except ValueError as error:
-        raise DataError(f"{address}: {error}") from error
 
 
 def _check_digest(path: StrPath, sha256: str) -> None:

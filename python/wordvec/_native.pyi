@@ -18,9 +18,13 @@ __all__ = [
     "Snapshot",
     "Trainer",
     "Vectors",
+    "align",
+    "analogies",
     "astype",
+    "compare",
     "embed",
     "file_checksum",
+    "fit_resampled",
     "nearest",
     "normalize",
     "odd_one_out",
@@ -29,13 +33,16 @@ __all__ = [
     "reduce",
     "remove_components",
     "search",
+    "share_interval",
     "simd_level",
     "subset",
     "tokenization",
+    "translate",
     "with_context",
     "with_counts",
     "with_settings",
     "with_subwords_of",
+    "word_similarity",
 ]
 
 _Key: TypeAlias = str | int
@@ -48,6 +55,27 @@ FORMATS: list[str]
 
 def phrase_options(phrases: object) -> str: ...
 def simd_level() -> str: ...
+def analogies(
+    models: Sequence[Vectors],
+    file: object,
+    method: object,
+    matching: tuple[object, object],
+    run: Run,
+) -> list[dict[str, Any]]: ...
+def word_similarity(
+    models: Sequence[Vectors], file: object, matching: tuple[object, object], run: Run
+) -> list[dict[str, Any]]: ...
+def share_interval(hits: int, trials: int) -> tuple[float, float]: ...
+def align(
+    source: Vectors, target: Vectors, dictionary: Sequence[tuple[object, object]] | None, run: Run
+) -> Vectors: ...
+def translate(
+    source: Vectors, target: Vectors, words: object, k: object, limit: object, run: Run
+) -> list[_Scored]: ...
+def compare(
+    a: Corpus, b: Corpus, trainer: Trainer | None, runs: object, min_count: object, run: Run
+) -> dict[str, Any]: ...
+def fit_resampled(trainer: Trainer, corpus: Corpus, runs: object, run: Run) -> list[Vectors]: ...
 def embed(
     vectors: Vectors, texts: object, weighting: object, tokenizer: object, run: Run
 ) -> _Floats: ...

@@ -15,10 +15,12 @@
 //! [`Corpus::open`] reads files. Threads, progress and cancellation go through a [`Control`].
 #![warn(missing_docs)]
 
+mod compare;
 mod control;
 mod cooccur;
 mod corpus;
 mod error;
+pub mod evaluate;
 mod formats;
 mod io;
 mod math;
@@ -29,6 +31,7 @@ mod train;
 mod transform;
 mod vectors;
 
+pub use compare::{Change, CompareOptions, Comparison};
 pub use control::{Control, Progress};
 pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
 pub use corpus::{Corpus, CorpusOptions, Pairs, PhraseOptions, Scoring, Sink, SourceFormat};

@@ -3,16 +3,25 @@
 import click
 
 from wordvec import __version__
-from wordvec._cli import convert, demo, query, train
+from wordvec._cli import convert, demo, evaluate, query, train
 from wordvec._cli.program import Program
 
 
 @click.group(
     "wordvec",
     cls=Program,
-    commands=[train.train, query.similar, query.analogy, query.info, convert.convert, demo.demo],
+    commands=[
+        train.train,
+        query.similar,
+        query.analogy,
+        query.info,
+        convert.convert,
+        evaluate.evaluate,
+        evaluate.compare,
+        demo.demo,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="wordvec")
 def main() -> None:
-    """Train and query word vectors. To see it work, run `wordvec demo`."""
+    """Train, query and evaluate word vectors. To see it work, run `wordvec demo`."""

@@ -10,6 +10,7 @@ import click
 import wordvec as wv
 from wordvec._cli.common import PATH, check_output, json_option, show, show_json, threads_option
 from wordvec._cli.query import summarize
+from wordvec._cli.sources import corpus_of, corpus_options
 from wordvec._trainers import TRAINERS, describe
 from wordvec._vectors import FORMATS
 
@@ -54,18 +55,6 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def corpus_of(paths: tuple[Path, ...], options: dict[str, Any]) -> wv.Corpus:
-    """The corpus, as yet unread. Takes its options out of `options`."""
-    names = ["column", "encoding", "tokenizer", "lowercase", "split", "phrases"]
-    chosen = {name: options.pop(name) for name in names} | {"format": options.pop("source_format")}
-    if file := options.pop("stop_words"):
-        try:
-            chosen["stop_words"] = file.read().split()
-        except UnicodeDecodeError as error:
-            raise click.ClickException(f"{file.name} is not UTF-8: {error}") from None
-    return wv.Corpus(list(paths), **{name: x for name, x in chosen.items() if x is not None})
-
-
 @click.command()
 @click.argument("corpus", type=PATH, nargs=-1, required=True)
 @click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
@@ -84,16 +73,7 @@ def corpus_of(paths: tuple[Path, ...], options: dict[str, Any]) -> wv.Corpus:
     show_default=True,
     help="How to save.",
 )
-@click.option("--column", help="The column of a CSV, TSV, JSON Lines or Parquet file.")
-@click.option("--source-format", help="text, csv or jsonl.  [default: by file name]")
-@click.option("--encoding", help="The text's encoding.  [default: UTF-8]")
-@click.option("--tokenizer", help="whitespace or words.  [default: words for a column]")
-@click.option("--lowercase/--no-lowercase", default=None, help="[default: under words]")
-@click.option(
-    "--stop-words", type=click.File(encoding="utf-8-sig"), help="A file of words to drop."
-)
-@click.option("--split", help="Where a window ends: line, paragraph, sentence or document.")
-@click.option("--phrases", is_flag=True, default=None, help="Join pairs such as new_york.")
+@corpus_options
 @click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
 @click.option("--init", type=PATH, help="A model to go on from.")
 @click.option("--freeze", is_flag=True, help="Train only the words that --init lacks.")
@@ -121,7 +101,7 @@ def train(
     CORPUS is one or more files or folders, or - for standard input. By default each line is a
     sentence, and white space separates its words.
     """
-    source = corpus_of(corpus, options)
+    (source,) = corpus_of([corpus], options)
     trainer = TRAINERS[model](**given_settings(model, options))
     check_output(output, file_format)
     start = time.perf_counter()

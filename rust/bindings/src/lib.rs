@@ -6,6 +6,7 @@ mod control;
 mod cooccur;
 mod corpus;
 mod errors;
+mod evaluate;
 mod keys;
 mod loading;
 mod parts;
@@ -31,6 +32,9 @@ mod _native {
         control::Run,
         cooccur::Cooccurrence,
         corpus::{Corpus, Pairs, Reading},
+        evaluate::{
+            align, analogies, compare, fit_resampled, share_interval, translate, word_similarity,
+        },
         loading::{Loader, file_checksum},
         parts::{tokenization, with_context, with_counts, with_settings, with_subwords_of},
         phrases::phrase_options,

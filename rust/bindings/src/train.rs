@@ -35,7 +35,7 @@ fn seconds(value: &Bound<PyAny>) -> PyResult<Duration> {
 }
 
 #[pyclass(frozen, module = "wordvec._native")]
-pub struct Trainer(wordvec::Trainer);
+pub struct Trainer(pub wordvec::Trainer);
 
 #[pymethods]
 impl Trainer {

@@ -12,6 +12,7 @@ pub use embed::{Pooling, Text};
 pub use predict::Prediction;
 pub use question::{Combination, Question};
 pub use search::{Metric, SearchOptions, SearchResult, Side};
+pub(crate) use {best::Best, question::COSMUL_EPSILON, rank::Ranking};
 
 use crate::error::Result;
 use crate::math::dense;

@@ -8,7 +8,7 @@ use crate::{Key, Vectors};
 use serde::{Deserialize, Serialize};
 
 /// Keeps 3CosMul's quotient finite; gensim's value.
-const COSMUL_EPSILON: f32 = 1e-6;
+pub const COSMUL_EPSILON: f32 = 1e-6;
 
 /// How the words of a question are combined (Levy and Goldberg 2014).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

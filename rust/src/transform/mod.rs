@@ -1,5 +1,6 @@
 //! New [`Vectors`] from old. What happens to the words happens to unseen words too.
 
+mod align;
 mod components;
 mod select;
 

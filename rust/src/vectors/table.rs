@@ -124,6 +124,13 @@ impl Table {
         self.rows(index..index + 1)
     }
 
+    /// Copies of some rows at unit length, end to end.
+    pub fn unit_rows(&self, rows: impl Iterator<Item = usize>) -> Vec<f32> {
+        let mut units = rows.map(|row| self.row(row)).collect::<Vec<_>>().concat();
+        units.chunks_mut(self.dim()).for_each(dense::normalize);
+        units
+    }
+
     pub fn all(&self) -> Cow<'_, [f32]> {
         self.rows(0..self.len())
     }

@@ -1,0 +1,68 @@
+"""Results that print as tables and convert to JSON and data frames."""
+
+import html
+import json
+from abc import ABC, abstractmethod
+from typing import Any
+
+from ._errors import import_extra
+
+Row = dict[str, Any]
+_SHOWN_ROWS = 40
+
+
+class Report(ABC):
+    """A result with a caption and rows."""
+
+    @abstractmethod
+    def rows(self) -> list[Row]:
+        """The table, as a dict for each row."""
+
+    @abstractmethod
+    def _caption(self) -> str: ...
+
+    def to_json(self) -> str:
+        """The caption and all rows, as JSON."""
+        return json.dumps({"caption": self._caption(), "rows": self.rows()})
+
+    def to_frame(self) -> Any:
+        """All rows, as a pandas data frame."""
+        return import_extra("pandas", "pandas").DataFrame(self.rows())
+
+    def _cells(self) -> tuple[str, list[list[str]]]:
+        rows, caption = self.rows(), self._caption()
+        if len(rows) > _SHOWN_ROWS:
+            caption += f" (the first {_SHOWN_ROWS} of {len(rows):,} rows)"
+        lines = [list(map(_cell, row.values())) for row in rows[:_SHOWN_ROWS]]
+        return caption, [list(rows[0]), *lines] if rows else []
+
+    def __repr__(self) -> str:
+        caption, lines = self._cells()
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return "\n".join([caption, *aligned])
+
+    def _repr_html_(self) -> str:
+        caption, lines = self._cells()
+        body = ""
+        for index, line in enumerate(lines):
+            tag = "td" if index else "th"
+            body += f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in line)}</tr>"
+        # The class keeps a notebook from typesetting a word such as $x^2$.
+        start = '<table class="tex2jax_ignore mathjax_ignore">'
+        return f"{start}<caption>{html.escape(caption)}</caption>{body}</table>"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if value == 0 or abs(value) >= 5e-4 else f"{value:.0e}"
+    if isinstance(value, tuple):
+        return " to ".join(map(_cell, value))
+    if isinstance(value, list):
+        return " ".join(map(_cell, value))
+    return "-" if value is None else str(value)
+
+
+def plain_key(key: Any) -> Any:
+    """A key as the core's JSON has it, where text that is not UTF-8 is a list of bytes."""
+    return bytes(key["$bytes"]).decode(errors="surrogateescape") if isinstance(key, dict) else key

@@ -1,0 +1,33 @@
+"""Scores for vectors, each with its coverage and a 95% interval."""
+
+from ._intrinsic import (
+    AnalogyReport,
+    Mistake,
+    SideBySide,
+    SimilarityReport,
+    Tally,
+    analogies,
+    side_by_side,
+    similarity,
+)
+from ._probes import classification, parsing, tagging
+from ._retrieval import next_item, translation
+from ._tasks import Score, TaskReport
+
+__all__ = [
+    "AnalogyReport",
+    "Mistake",
+    "Score",
+    "SideBySide",
+    "SimilarityReport",
+    "Tally",
+    "TaskReport",
+    "analogies",
+    "classification",
+    "next_item",
+    "parsing",
+    "side_by_side",
+    "similarity",
+    "tagging",
+    "translation",
+]

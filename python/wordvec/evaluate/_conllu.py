@@ -1,0 +1,60 @@
+"""Treebanks in CoNLL-U."""
+
+import bz2
+import gzip
+import lzma
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordvec._errors import DataError, FileError
+from wordvec._vectors import StrPath
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_COLUMNS = 10
+MAX_SENTENCE = 1000
+
+
+class Token(NamedTuple):
+    """A word, its universal tag, and its head's place from 1; 0 is the root, and None unknown."""
+
+    form: str
+    tag: str
+    head: int | None
+
+
+def read(path: StrPath) -> list[list[Token]]:
+    """The sentences, without multiword ranges and empty nodes, which are not words of the tree."""
+    try:
+        with _OPENERS.get(Path(path).suffix, open)(path, "rt", encoding="utf-8-sig") as file:
+            lines = [line.rstrip() for line in file]
+    except (UnicodeError, EOFError, lzma.LZMAError) as error:
+        raise DataError(f"{path}: cannot be read as UTF-8 text: {error}") from error
+    except OSError as error:
+        raise FileError(error.errno, f"cannot read {path}: {error.strerror or error}") from error
+    sentences: list[list[Token]] = []
+    for number, line in enumerate(lines, 1):
+        fields = line.split("\t")
+        if (
+            not line
+            or line.startswith("#")
+            or (len(fields) == _COLUMNS and not fields[0].isdecimal())
+        ):
+            continue
+        if fields[0] == "1":
+            sentences.append([])
+        in_order = sentences and fields[0] == str(len(sentences[-1]) + 1)
+        if (
+            len(fields) != _COLUMNS
+            or not in_order
+            or not (fields[6].isdecimal() or fields[6] == "_")
+        ):
+            fault = f"expected {_COLUMNS} columns set off by tabs, with the ID in order and a HEAD"
+            raise DataError(f"{path}, line {number}: {fault}")
+        if len(sentences[-1]) == MAX_SENTENCE:
+            raise DataError(f"{path}, line {number}: a sentence may have {MAX_SENTENCE} words")
+        sentences[-1].append(
+            Token(fields[1], fields[3], None if fields[6] == "_" else int(fields[6]))
+        )
+    if not sentences:
+        raise DataError(f"{path}: the file has no sentences")
+    return sentences

@@ -1,0 +1,243 @@
+"""Analogies and word similarity. The core scores them; this gives the results their types."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from wordvec import _native
+from wordvec._compare import core
+from wordvec._errors import InputTypeError, show
+from wordvec._progress import running
+from wordvec._reports import Report, Row, plain_key
+from wordvec._search import Method
+from wordvec._vectors import Key, StrPath, Vectors
+
+from ._sets import ANALOGIES, SIMILARITIES, locate
+
+
+class Tally(NamedTuple):
+    """The counts of a group of questions, and their accuracy; None if none was scored."""
+
+    accuracy: float | None
+    interval: tuple[float, float] | None
+    correct: int
+    scored: int
+    skipped: int
+
+
+class Mistake(NamedTuple):
+    """`a` is to `b` as `c` is to `expected`, but the vectors gave `answer`."""
+
+    section: str
+    a: str
+    b: str
+    c: str
+    expected: str
+    answer: Key | None
+
+
+def _policy(limit: int | None, case_sensitive: bool) -> str:
+    words = "all words" if limit is None else f"the first {limit:,} words"
+    return f"{words}, case {'kept' if case_sensitive else 'ignored'}"
+
+
+@dataclass(frozen=True, repr=False)
+class _Scored(Report):
+    interval: tuple[float, float]
+    scored: int
+    skipped: int
+    limit: int | None
+    case_sensitive: bool
+
+    @property
+    def coverage(self) -> float:
+        """The share of the set whose words are all known."""
+        return self.scored / (self.scored + self.skipped)
+
+
+@dataclass(frozen=True, repr=False)
+class AnalogyReport(_Scored):
+    """The accuracy on the `scored` questions, with its 95% `interval`.
+
+    Attributes:
+        sections: Each section's `Tally`, by name.
+        semantic: That of the sections whose names do not start with "gram".
+        syntactic: That of those whose names do.
+        mistakes: Every wrong answer.
+    """
+
+    accuracy: float
+    correct: int
+    sections: dict[str, Tally]
+    semantic: Tally
+    syntactic: Tally
+    mistakes: list[Mistake]
+    method: str
+
+    def rows(self) -> list[Row]:
+        """The table, as a dict for each section and for the totals."""
+        total = Tally(self.accuracy, self.interval, self.correct, self.scored, self.skipped)
+        totals = {"semantic": self.semantic, "syntactic": self.syntactic, "all": total}
+        groups = [*self.sections.items(), *totals.items()]
+        return [{"section": name, **tally._asdict()} for name, tally in groups]
+
+    def _caption(self) -> str:
+        return f"Analogies by {self.method}: {_policy(self.limit, self.case_sensitive)}"
+
+
+@dataclass(frozen=True, repr=False)
+class SimilarityReport(_Scored):
+    """The correlations of cosines with ratings on the `scored` pairs; `interval` is Spearman's.
+
+    Attributes:
+        preamble: The titles and header that stood before the first pair.
+    """
+
+    spearman: float
+    pearson: float
+    preamble: list[str]
+
+    def rows(self) -> list[Row]:
+        """The table, as one dict."""
+        names = ["spearman", "interval", "pearson", "scored", "skipped"]
+        return [{name: getattr(self, name) for name in names}]
+
+    def _caption(self) -> str:
+        passed = f"; passed over {show(self.preamble)}" if self.preamble else ""
+        return f"Word similarity: {_policy(self.limit, self.case_sensitive)}{passed}"
+
+
+def _tally(fields: dict[str, Any]) -> Tally:
+    tally = Tally._make(fields[name] for name in Tally._fields)
+    return tally._replace(interval=fields["interval"] and tuple(fields["interval"]))
+
+
+def _common(fields: dict[str, Any]) -> dict[str, Any]:
+    counts = {"scored": fields["scored"], "skipped": fields["skipped"]}
+    return {"interval": tuple(fields["interval"]), **counts, **fields["policy"]}
+
+
+def analogies(
+    vectors: Vectors,
+    questions: StrPath = "google",
+    limit: int | None = None,
+    case_sensitive: bool = False,
+    *,
+    method: Method = "3cosadd",
+) -> AnalogyReport:
+    """Score analogy questions. Only the exact word counts, and a, b and c are never answers.
+
+    Args:
+        vectors: The model.
+        questions: "google", or a file of `a b c d` lines in sections that start with `: name`.
+        limit: Only this many first words are known, and possible answers.
+        case_sensitive: If false, the first row stands for all spellings of its word.
+        method: "3cosadd" or "3cosmul".
+    """
+    path = locate(questions, ANALOGIES)
+    with running() as run:
+        (found,) = _native.analogies([core(vectors)], path, method, (limit, case_sensitive), run)
+    sections: dict[str, Tally] = {}
+    for index, (name, tally) in enumerate(found["sections"], 1):
+        sections[f"{name} ({index})" if name in sections else name] = _tally(tally)
+    mistakes = [
+        Mistake._make([wrong["section"], *wrong["question"], plain_key(wrong["answer"])])
+        for wrong in found["mistakes"]
+    ]
+    return AnalogyReport(
+        **_common(found),
+        **{name: found[name] for name in ("accuracy", "correct", "method")},
+        sections=sections,
+        semantic=_tally(found["semantic"]),
+        syntactic=_tally(found["syntactic"]),
+        mistakes=mistakes,
+    )
+
+
+def similarity(
+    vectors: Vectors,
+    pairs: StrPath = "wordsim353",
+    limit: int | None = None,
+    case_sensitive: bool = False,
+) -> SimilarityReport:
+    """Score how well cosines follow people's ratings.
+
+    Args:
+        vectors: The model.
+        pairs: "wordsim353", "simlex999", or a file with two words and a rating on each line.
+        limit: Only this many first words are known.
+        case_sensitive: If false, the first row stands for all spellings of its word.
+    """
+    path = locate(pairs, SIMILARITIES)
+    with running() as run:
+        (found,) = _native.word_similarity([core(vectors)], path, (limit, case_sensitive), run)
+    own = {name: found[name] for name in ("spearman", "pearson", "preamble")}
+    return SimilarityReport(**_common(found), **own)
+
+
+@dataclass(frozen=True, repr=False)
+class SideBySide(Report):
+    """Several models on the questions that they all cover, each against the first."""
+
+    _rows: list[Row]
+    _matching: str
+
+    def rows(self) -> list[Row]:
+        """The table, as a dict for each set and model."""
+        return [dict(row) for row in self._rows]
+
+    def _caption(self) -> str:
+        return f"Analogy accuracy and Spearman on what all models cover: {self._matching}"
+
+
+def side_by_side(
+    models: Mapping[str, Vectors],
+    analogies: Iterable[StrPath] = tuple(ANALOGIES),
+    similarity: Iterable[StrPath] = tuple(SIMILARITIES),
+    *,
+    limit: int | None = None,
+    case_sensitive: bool = False,
+    method: Method = "3cosadd",
+) -> SideBySide:
+    """Score named models on the same questions, with each one's paired difference from the first.
+
+    The other arguments are those of `analogies` and `similarity`, with a list of sets for each.
+    """
+    if not isinstance(models, Mapping) or any(
+        isinstance(s, str | os.PathLike) for s in (analogies, similarity)
+    ):
+        raise InputTypeError("side_by_side takes a dict of names and models, and lists of sets")
+    cores, matching = list(map(core, models.values())), (limit, case_sensitive)
+    rows: list[Row] = []
+
+    def add(source: StrPath, measure: str, reports: list[dict[str, Any]]) -> None:
+        for model, report in zip(models, reports, strict=True):
+            difference = report["difference"]
+            rows.append(
+                {
+                    "set": os.path.basename(source),
+                    "model": model,
+                    "score": report[measure],
+                    "interval": tuple(report["interval"]),
+                    "difference": difference and difference["value"],
+                    "paired_interval": difference and tuple(difference["interval"]),
+                    "scored": report["scored"],
+                    "skipped": report["skipped"],
+                }
+            )
+
+    with running() as run:
+        for source in analogies:
+            add(
+                source,
+                "accuracy",
+                _native.analogies(cores, locate(source, ANALOGIES), method, matching, run),
+            )
+        for source in similarity:
+            add(
+                source,
+                "spearman",
+                _native.word_similarity(cores, locate(source, SIMILARITIES), matching, run),
+            )
+    return SideBySide(rows, f"{_policy(limit, case_sensitive)}, {method}")

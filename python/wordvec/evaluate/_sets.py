@@ -1,0 +1,39 @@
+"""Test sets by name, fetched once and cached."""
+
+from typing import NamedTuple
+
+from wordvec._download import fetch
+from wordvec._vectors import StrPath
+
+# gensim's copies, pinned by commit.
+BASE_URL = (
+    "https://raw.githubusercontent.com/piskvorky/gensim/"
+    "37f90ec121eb7cd401448a947e80953e0c53ccdc/gensim/test/test_data/"
+)
+
+
+class NamedSet(NamedTuple):
+    file: str
+    sha256: str
+
+
+ANALOGIES = {
+    "google": NamedSet(
+        "questions-words.txt", "8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36"
+    ),
+}
+SIMILARITIES = {
+    "wordsim353": NamedSet(
+        "wordsim353.tsv", "f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d"
+    ),
+    "simlex999": NamedSet(
+        "simlex999.txt", "d5e0501971478a511430ee880bd0121e94ac701ba86d90544d83e6d2ba3db05d"
+    ),
+}
+
+
+def locate(name_or_path: StrPath, named: dict[str, NamedSet]) -> StrPath:
+    """The file of a set with one of these names; anything else is a path."""
+    if isinstance(name_or_path, str) and (entry := named.get(name_or_path)):
+        return fetch(BASE_URL + entry.file, entry.sha256, entry.file)
+    return name_or_path

@@ -1,0 +1,220 @@
+//! Which words are used differently in two corpora, beyond what chance gives.
+
+mod resample;
+
+use crate::control::Watch;
+use crate::error::{Result, ensure};
+use crate::evaluate::statistics::{mean_and_deviation, student_tail};
+use crate::math::dense;
+use crate::math::random::Permutation;
+use crate::{Control, Corpus, FitOptions, Key, SkipGram, Trainer, Vectors};
+use rayon::prelude::*;
+use resample::{Unit, fit_resample, has_documents, single, stream, units};
+use serde::Serialize;
+
+const NEIGHBORS: usize = 8;
+/// Few words or runs estimate the share badly, and too low a one would flag too much.
+const LEAST_SHARE: f64 = 0.1;
+
+/// How to compare two corpora.
+#[derive(Clone, Debug)]
+pub struct CompareOptions {
+    trainer: Option<Trainer>,
+    runs: usize,
+    min_count: u64,
+}
+
+impl Default for CompareOptions {
+    fn default() -> Self {
+        Self { trainer: None, runs: 20, min_count: 20 }
+    }
+}
+
+/// One word's change.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The word.
+    pub word: Key,
+    /// How often it occurs in each corpus.
+    pub counts: [u64; 2],
+    /// One less the cosine of its two aligned vectors, as the mean over the runs.
+    pub change: f64,
+    /// The mean less and plus 1.96 standard deviations of the runs.
+    pub interval: (f64, f64),
+    /// The same mean when the documents are dealt to the two sides at random.
+    pub baseline: f64,
+    /// The chance of a change so far above the baseline if the corpora did not differ.
+    pub p_value: f64,
+    /// Its nearest words in each corpus.
+    pub neighbors: [Vec<Key>; 2],
+}
+
+/// What [`CompareOptions::compare`] found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The words that could be judged, surest change first.
+    pub changes: Vec<Change>,
+    /// The other words, with their counts: too rare in a corpus, or in too few of its documents.
+    pub too_few: Vec<(Key, [u64; 2])>,
+    /// The tokens of each corpus.
+    pub tokens: [u64; 2],
+    /// What was resampled: "documents" or "lines".
+    pub unit: &'static str,
+}
+
+impl CompareOptions {
+    /// 20 runs of skip-gram at dim 50, window 10 and 5 epochs, judging words seen 20 times in each corpus.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What each run trains. Its seed decides everything that is random.
+    pub fn trainer(self, trainer: impl Into<Trainer>) -> Self {
+        Self { trainer: Some(trainer.into()), ..self }
+    }
+
+    /// How many resampled runs, and as many shuffled ones. Each trains two models.
+    pub fn runs(self, runs: usize) -> Self {
+        Self { runs, ..self }
+    }
+
+    /// A word must occur this often in each corpus to be judged.
+    pub fn min_count(self, min_count: u64) -> Self {
+        Self { min_count, ..self }
+    }
+
+    /// Trains on resamples of `a` and `b`, and of random splits of both together as a control.
+    pub fn compare(&self, a: &Corpus, b: &Corpus, control: &Control) -> Result<Comparison> {
+        let (runs, min_count) = (self.runs, self.min_count.max(1));
+        ensure!((5..=10_000).contains(&runs), Setting, "runs must be from 5 to 10000, not {runs}");
+        let counts = |word: &Key| [a.count(word), b.count(word)];
+        let all = a.words().chain(b.words().filter(|word| a.count(word) == 0));
+        let (words, mut rare): (Vec<Key>, Vec<Key>) =
+            all.partition(|word| counts(word).iter().all(|&count| count >= min_count));
+        ensure!(
+            !words.is_empty(),
+            Data,
+            "no word occurs min_count={min_count} times in both corpora: lower it or add text"
+        );
+        let by_document = has_documents(a) && has_documents(b);
+        let (a_units, b_units) = (units(a, by_document), units(b, by_document));
+        ensure!(
+            a_units.len().min(b_units.len()) >= 2,
+            Data,
+            "a corpus of one line cannot be resampled: split it into sentences"
+        );
+        let pooled = [&a_units[..], &b_units].concat();
+
+        // Wide windows and strong thinning give topics more weight than syntax.
+        let sample = (40.0 / a.tokens().min(b.tokens()) as f64).clamp(1e-4, 1.0);
+        let default = || SkipGram::new().dim(50).epochs(5).window(10).sample(sample).into();
+        let trainer = &self.trainer.clone().unwrap_or_else(default);
+
+        control.begin("comparing", "models", Some(4 * runs as u64));
+        let (all, whole) = control.supervise(|watch| {
+            let all = (0..2 * runs).into_par_iter().with_max_len(1).map(|run| {
+                if run < runs {
+                    return distances(trainer, [&a_units, &b_units], run, &words, watch);
+                }
+                // Two control runs share each shuffle, which shows how much of their noise is its.
+                let order =
+                    Permutation::new(pooled.len(), stream(trainer, "shuffle", (run - runs) / 2));
+                let dealt: Vec<Unit> = (0..pooled.len()).map(|at| pooled[order.at(at)]).collect();
+                distances(trainer, dealt.split_at(a_units.len()).into(), run, &words, watch)
+            });
+            let all = all.collect::<Result<Vec<_>>>()?;
+            let whole = [a, b]
+                .into_par_iter()
+                .map(|corpus| trainer.fit_with(corpus, &single(watch), FitOptions::new()));
+            Ok((all, whole.collect::<Result<Vec<Vectors>>>()?))
+        })?;
+
+        let (observed, shuffled) = all.split_at(runs);
+        let (mut changes, lasting) = (Vec::new(), share_of_shuffle(shuffled));
+        for (index, word) in words.into_iter().enumerate() {
+            control.poll()?;
+            let of = |runs: &[Vec<Option<f64>>]| {
+                runs.iter().filter_map(|run| run[index]).collect::<Vec<_>>()
+            };
+            let (seen, chance) = (of(observed), of(shuffled));
+            if 2 * seen.len().min(chance.len()) <= runs {
+                rare.push(word);
+                continue;
+            }
+            let ((change, spread), (baseline, noise)) =
+                (mean_and_deviation(&seen), mean_and_deviation(&chance));
+            // Averaging removes the noise of resampling and training, but not that of the split.
+            let variance = lasting
+                + (1.0 - lasting) / seen.len() as f64
+                + (1.0 + lasting) / chance.len() as f64;
+            let t = (change - baseline) / (noise.max(1e-12) * variance.sqrt());
+            let near = |side: usize| {
+                whole[side]
+                    .similar(&word, NEIGHBORS)
+                    .into_iter()
+                    .flatten()
+                    .map(|near| near.word)
+                    .collect()
+            };
+            changes.push(Change {
+                counts: counts(&word),
+                change,
+                interval: ((change - 1.96 * spread).max(0.0), change + 1.96 * spread),
+                baseline,
+                p_value: student_tail(t, chance.len() - 1),
+                neighbors: [near(0), near(1)],
+                word,
+            });
+        }
+        changes.sort_by(|x, y| x.p_value.total_cmp(&y.p_value));
+        let too_few = rare.into_iter().map(|word| (word.clone(), counts(&word))).collect();
+        Ok(Comparison {
+            changes,
+            too_few,
+            tokens: [a.tokens(), b.tokens()],
+            unit: if by_document { "documents" } else { "lines" },
+        })
+    }
+}
+
+/// Each word's distance between one resample of each side; `None` if either lacks it.
+fn distances(
+    trainer: &Trainer,
+    [a, b]: [&[Unit]; 2],
+    run: usize,
+    words: &[Key],
+    watch: &Watch,
+) -> Result<Vec<Option<f64>>> {
+    let control = single(watch);
+    // A small corpus puts all words in a narrow cone, whose width varies from run to run.
+    let fit = |units, side| {
+        let vectors = fit_resample(trainer, units, stream(trainer, side, run), watch)?;
+        vectors.normalize(&control)?.remove_components(0, &control)?.normalize(&control)
+    };
+    let b = fit(b, "b")?;
+    let a = fit(a, "a")?.align(&b, None, &control)?;
+    let distance = |word: &Key| {
+        Some(1.0 - f64::from(dense::dot(&a.table.row(a.row(word)?), &b.table.row(b.row(word)?))))
+    };
+    Ok(words.iter().map(distance).collect())
+}
+
+/// The share of the control runs' variance that two runs on one shuffle have in common: their
+/// intraclass correlation, over all words.
+fn share_of_shuffle(runs: &[Vec<Option<f64>>]) -> f64 {
+    let of_word = |word: usize| {
+        let pairs: Vec<(f64, f64)> =
+            runs.chunks_exact(2).filter_map(|two| two[0][word].zip(two[1][word])).collect();
+        pairs.get(1)?;
+        let means: Vec<f64> = pairs.iter().map(|(x, y)| (x + y) / 2.0).collect();
+        let within =
+            pairs.iter().map(|(x, y)| (x - y).powi(2) / 2.0).sum::<f64>() / pairs.len() as f64;
+        let share = 1.0 - within / (mean_and_deviation(&means).1.powi(2) + within / 2.0);
+        // Over few pairs this ratio is too low by about one in their number.
+        share.is_finite().then_some(share + 1.0 / pairs.len() as f64)
+    };
+    let shares: Vec<f64> = (0..runs[0].len()).filter_map(of_word).collect();
+    (shares.iter().sum::<f64>() / shares.len().max(1) as f64).clamp(LEAST_SHARE, 1.0)
+}

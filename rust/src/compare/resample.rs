@@ -1,0 +1,77 @@
+//! Training on resampled text: runs side by side, one thread each, so that a seed repeats.
+
+use crate::control::Watch;
+use crate::corpus::{DOCUMENT_END, LINE_END};
+use crate::math::random::Random;
+use crate::{Control, Corpus, CorpusOptions, FitOptions, Result, Trainer, Vectors};
+use rayon::prelude::*;
+
+/// With fewer documents than this, lines are resampled.
+const ENOUGH_DOCUMENTS: u64 = 10;
+
+/// A document or a line: what is drawn as a whole.
+pub type Unit<'a> = (&'a Corpus, &'a [u32]);
+
+pub fn has_documents(corpus: &Corpus) -> bool {
+    corpus.documents() >= ENOUGH_DOCUMENTS
+}
+
+pub fn units(corpus: &Corpus, by_document: bool) -> Vec<Unit<'_>> {
+    let end = if by_document { DOCUMENT_END } else { LINE_END };
+    corpus.stream.split_inclusive(|&id| id >= end).map(|ids| (corpus, ids)).collect()
+}
+
+/// One thread, stopped by `watch`.
+pub fn single(watch: &Watch) -> Control<'_> {
+    Control::new().threads(1).on_progress(|_| watch.check())
+}
+
+/// Trains on as many units as there are, drawn with replacement.
+pub fn fit_resample(
+    trainer: &Trainer,
+    units: &[Unit],
+    mut random: Random,
+    watch: &Watch,
+) -> Result<Vectors> {
+    let mut settings = trainer.settings();
+    settings.insert("seed".into(), random.bits().into());
+    let (trainer, control) = (Trainer::from_settings(trainer.model(), &settings)?, single(watch));
+    let sample = CorpusOptions::new().read(&control, |sink| {
+        for (corpus, ids) in units.iter().map(|_| units[random.below(units.len())]) {
+            for &id in ids {
+                match corpus.rows.get(id as usize) {
+                    Some(&row) => sink.key(&corpus.keys.key(row as usize))?,
+                    None => sink.end_document()?,
+                }
+            }
+        }
+        Ok(())
+    })?;
+    let mut vectors = trainer.fit_with(&sample, &control, FitOptions::new())?;
+    vectors.tokenization = units[0].0.tokenization.clone();
+    watch.advance(1);
+    Ok(vectors)
+}
+
+/// The stream of one side of one run.
+pub fn stream(trainer: &Trainer, purpose: &str, run: usize) -> Random {
+    Random::new(trainer.settings()["seed"].as_u64().unwrap_or_default(), purpose).branch(run as u64)
+}
+
+impl Trainer {
+    /// Vectors from each of `runs` resamples of the corpus's documents, or of its lines if it has
+    /// under ten documents. A statistic's spread over them is its uncertainty.
+    pub fn fit_resampled(
+        &self,
+        corpus: &Corpus,
+        runs: usize,
+        control: &Control,
+    ) -> Result<Vec<Vectors>> {
+        let units = units(corpus, has_documents(corpus));
+        control.begin("resampling", "runs", Some(runs as u64));
+        control.supervise(|watch| {
+            let fit = |run| fit_resample(self, &units, stream(self, "a", run), watch);
+            (0..runs).into_par_iter().with_max_len(1).map(fit).collect()
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Which row stands for a word of a test set.
+
+use crate::Vectors;
+use crate::error::{Result, ensure};
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+/// How the words of a test set are matched. A word outside the vocabulary is unknown even to a
+/// subword model, so that all models are asked alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    /// Only this many first rows are known words and possible answers.
+    pub limit: Option<usize>,
+    /// If false, words match in lower case, and the first row stands for all its spellings.
+    pub case_sensitive: bool,
+}
+
+pub struct Lookup {
+    policy: Policy,
+    rows: HashMap<Vec<u8>, usize>,
+    /// For each row within the limit, the row that stands for it.
+    pub first_spelling: Vec<usize>,
+}
+
+impl Policy {
+    // Lower case, because upper case would merge Maße with Masse.
+    fn fold(self, word: &[u8]) -> Vec<u8> {
+        match str::from_utf8(word) {
+            Ok(text) if !self.case_sensitive => text.to_lowercase().into(),
+            _ => word.into(),
+        }
+    }
+
+    /// Why nothing may have been found.
+    pub(super) fn advice(self) -> &'static str {
+        match self {
+            Self { case_sensitive: true, .. } => "try case_sensitive=False",
+            Self { limit: Some(_), .. } => "raise limit",
+            _ => "check that the set is in the vectors' language",
+        }
+    }
+}
+
+impl Lookup {
+    pub fn for_each(models: &[&Vectors], policy: Policy) -> Result<Vec<Self>> {
+        ensure!(!models.is_empty(), Setting, "there is no model to evaluate");
+        let lookup = |vectors: &&Vectors| {
+            let mut rows = HashMap::new();
+            let words = vectors.keys.iter().take(policy.limit.unwrap_or(usize::MAX)).enumerate();
+            let first_spelling =
+                words.map(|(row, word)| *rows.entry(policy.fold(word)).or_insert(row)).collect();
+            Self { policy, rows, first_spelling }
+        };
+        Ok(models.iter().map(lookup).collect())
+    }
+
+    /// The rows of all the words, unless one is unknown.
+    pub fn rows<const N: usize>(&self, words: &[String; N]) -> Option<[usize; N]> {
+        let rows =
+            words.iter().map(|word| self.rows.get(&self.policy.fold(word.as_bytes())).copied());
+        rows.collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+}
