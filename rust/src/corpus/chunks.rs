@@ -89,6 +89,16 @@ impl Chunks {
         &self.counts
     }
 
+    /// How often each of the model's rows is expected to survive subsampling in an epoch.
+    pub fn uses(&self) -> Vec<f64> {
+        let mut uses = vec![0.0; self.counts.len()];
+        for &Entry { row, keep } in self.entries.iter().filter(|entry| entry.row != DROPPED) {
+            uses[row as usize] =
+                self.counts[row as usize] as f64 * f64::from(keep) / f64::from(u32::MAX);
+        }
+        uses
+    }
+
     pub fn tokens(&self) -> u64 {
         self.tokens
     }

@@ -52,6 +52,7 @@ pub fn inverse(norm: f32) -> f32 {
     if norm >= f32::MIN_POSITIVE { 1.0 / norm } else { 0.0 }
 }
 
+#[inline]
 pub fn scale(vector: &mut [f32], factor: f32) {
     vector.iter_mut().for_each(|x| *x *= factor);
 }
@@ -61,6 +62,7 @@ pub fn normalize(vector: &mut [f32]) {
     scale(vector, inverse(norm(vector)));
 }
 
+#[inline]
 pub fn add_scaled(target: &mut [f32], factor: f32, vector: &[f32]) {
     target.iter_mut().zip(vector).for_each(|(sum, x)| *sum += factor * x);
 }

@@ -4,6 +4,7 @@ mod glove;
 mod hogwild;
 mod init;
 mod job;
+mod merge;
 mod nnlm;
 mod schedule;
 mod settings;

@@ -7,8 +7,10 @@
 //! row ever exists, and no value read from one decides an index or a length.
 #![allow(unsafe_code)]
 
+mod hot;
 mod tile;
 
+pub use hot::{HotRows, Private};
 pub use tile::LossSum;
 
 use crate::control::Watch;
@@ -17,7 +19,7 @@ use crate::math::matrix::Matrix;
 use crate::math::simd::{Cpu, Lanes, with_simd};
 use crate::run::Tally;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{marker::PhantomData, ops::Range};
+use std::{hint::select_unpredictable, marker::PhantomData, ops::Range};
 
 /// Hands out `steps` to the threads of the pool, each of which builds its own worker.
 pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
@@ -53,7 +55,12 @@ pub struct Shared<'a> {
     rows: usize,
     dim: usize,
     stride: usize,
+    /// The thread's own copies of the hot rows, and which row is where: see [`Private`].
+    copies: Row<'a>,
+    slots: &'a [u16],
 }
+
+const NOT_HOT: u16 = u16::MAX;
 
 // SAFETY: racing on the rows is the point; see the module's documentation.
 unsafe impl Send for Shared<'_> {}
@@ -63,19 +70,25 @@ unsafe impl Sync for Shared<'_> {}
 impl<'a> Shared<'a> {
     pub fn new(matrix: &'a mut Matrix) -> Self {
         let (rows, dim, stride) = (matrix.rows(), matrix.dim(), matrix.stride());
-        Self { first: Row(matrix.padded_mut().as_mut_ptr(), PhantomData), rows, dim, stride }
+        let first = Row(matrix.padded_mut().as_mut_ptr(), PhantomData);
+        Self { first, rows, dim, stride, copies: first, slots: &[NOT_HOT] }
     }
 
     pub fn rows(self) -> usize {
         self.rows
     }
 
+    #[inline]
     fn start(self, row: usize) -> *mut f32 {
         assert!(row < self.rows);
-        self.first.0.wrapping_add(row * self.stride)
+        let slot = self.slots[row.min(self.slots.len() - 1)];
+        let (first, at) =
+            select_unpredictable(slot == NOT_HOT, (self.first, row), (self.copies, slot.into()));
+        first.0.wrapping_add(at * self.stride)
     }
 
     /// Appends a copy of a row to `out`.
+    #[inline]
     pub fn append_row(self, row: usize, out: &mut Vec<f32>) {
         let start = self.start(row);
         // SAFETY: the row holds `dim` floats.
@@ -83,6 +96,7 @@ impl<'a> Shared<'a> {
     }
 
     /// Adds `factor * values` to the start of a row.
+    #[inline]
     pub fn add_scaled(self, row: usize, factor: f32, values: &[f32]) {
         let start = self.start(row);
         for (at, value) in values[..values.len().min(self.dim)].iter().enumerate() {

@@ -14,7 +14,7 @@ pub use noise::NegativeSharing;
 pub use objective::Loss;
 pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 
-use super::hogwild::{Shared, share_steps};
+use super::hogwild::{HotRows, Shared, share_steps};
 use super::init::Init;
 use super::{Job, decayed, sampled_plan};
 use crate::control::Watch;
@@ -31,6 +31,11 @@ use worker::Worker;
 
 /// The vocabulary from which the exact softmax is hundreds of times the work of the other losses.
 const SLOW_SOFTMAX: usize = 3000;
+
+/// The size of a thread's copy of the hot rows of one matrix.
+const HOT_FLOATS: usize = 1 << 17;
+/// In a run so short that each thread would merge less often, the copies would cost quality.
+const LEAST_MERGES: usize = 100;
 
 /// The settings that these models share, with none left to choose.
 struct Config {
@@ -60,6 +65,8 @@ struct WindowModel {
     init: Option<Init>,
     /// The most composed words that a worker holds at once.
     widest_window: usize,
+    /// Of the input and of the output.
+    hot: [HotRows; 2],
 }
 
 impl WindowModel {
@@ -86,7 +93,12 @@ impl WindowModel {
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
         let (widest_window, threads) =
             (longest_line.unwrap_or(0).min(2 * config.window + 1), job.control.thread_count());
+        let merges = chunks.len() * config.epochs / threads.max(1);
+        let most = if threads > 1 && merges >= LEAST_MERGES { HOT_FLOATS / config.dim } else { 0 };
+        let hot = row_uses(&chunks, composition.as_ref(), &objective)
+            .map(|uses| HotRows::new(&uses, most));
         Ok(Self {
+            hot,
             config,
             cpu: Cpu::current(),
             threads,
@@ -102,6 +114,30 @@ impl WindowModel {
     fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
         decayed(self.config.lr, epoch, elapsed, self.config.epochs)
     }
+}
+
+/// About how often an epoch writes each input row, and each output row.
+fn row_uses(
+    chunks: &Chunks,
+    composition: Option<&Composition>,
+    objective: &Objective,
+) -> [Vec<f64>; 2] {
+    let words = chunks.uses();
+    let spread = |len: usize, rows_of: &dyn Fn(usize) -> Vec<u32>| {
+        let mut uses = vec![0.0; len];
+        for (word, count) in words.iter().enumerate() {
+            rows_of(word).into_iter().for_each(|row| uses[row as usize] += count);
+        }
+        uses
+    };
+    let input = composition.map(|parts| spread(parts.len, &|word| parts.parts(word).0.to_vec()));
+    let output = match objective {
+        Objective::Hierarchical(tree) => {
+            spread(words.len() - 1, &|word| tree.path(word).map(|(node, _)| node).collect())
+        }
+        _ => words.clone(),
+    };
+    [input.unwrap_or(words), output]
 }
 
 /// Words are composed of rows if they have n-grams, or if some are frozen.

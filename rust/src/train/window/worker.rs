@@ -8,12 +8,12 @@ use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, window};
 use crate::math::{matrix::Matrix, random::Random};
 use crate::run::Tally;
-use crate::train::hogwild::{Kernels, Shared};
+use crate::train::hogwild::{Kernels, Private, Shared};
 
 pub struct Worker<'a> {
     model: &'a WindowModel,
-    input: Shared<'a>,
-    output: Shared<'a>,
+    input: Private<'a>,
+    output: Private<'a>,
     /// This thread's own rows: CBOW's mean with its backup, and the ring of [`Inputs`].
     mean: Matrix,
     ring: Matrix,
@@ -22,6 +22,8 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(model: &'a WindowModel, input: Shared<'a>, output: Shared<'a>) -> Result<Self> {
         let ring = Matrix::zeros(2 * model.widest_window.next_power_of_two(), model.config.dim)?;
+        let (input, output) =
+            (Private::new(input, &model.hot[0])?, Private::new(output, &model.hot[1])?);
         Ok(Self { model, input, output, mean: Matrix::zeros(2, model.config.dim)?, ring })
     }
 
@@ -42,8 +44,8 @@ impl<'a> Worker<'a> {
         );
         let [mean, backup] = [0, 1].map(|index| kernels.row(own, index));
         let mut inputs =
-            Inputs::new(kernels, self.input, model.composition.as_ref(), ring, &chunk.rows);
-        let mut outputs = Outputs::new(&model.objective, kernels, self.output, &mut random);
+            Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, &chunk.rows);
+        let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), &mut random);
         let pair_by_pair =
             config.loss == Loss::Negative && config.negative_sharing == NegativeSharing::Pair;
         let mut context = Vec::new();
@@ -78,10 +80,9 @@ impl<'a> Worker<'a> {
             }
         }
         inputs.hold(chunk.rows.len()..chunk.rows.len());
-        Ok(Tally {
-            loss: outputs.loss.total(),
-            examples: outputs.predictions,
-            tokens: chunk.tokens,
-        })
+        let (loss, examples) = (outputs.loss.total(), outputs.predictions);
+        self.input.merge();
+        self.output.merge();
+        Ok(Tally { loss, examples, tokens: chunk.tokens })
     }
 }
