@@ -3,7 +3,7 @@
 A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors from a file.
 """
 
-from . import _native, evaluate
+from . import _native, bias, evaluate, plot
 from ._compare import Change, Comparison, align, compare, fit_resampled, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus
@@ -59,12 +59,14 @@ __all__ = [
     "Vectors",
     "WordvecWarning",
     "align",
+    "bias",
     "compare",
     "cooccurrence",
     "evaluate",
     "fit_resampled",
     "from_gensim",
     "load",
+    "plot",
     "simd_level",
     "translate",
 ]

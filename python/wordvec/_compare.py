@@ -10,16 +10,9 @@ from ._errors import DataError, InputTypeError, UnknownWordError, show
 from ._progress import running
 from ._reports import Report, Row, plain_key
 from ._trainers import Trainer
-from ._vectors import Key, KeyLike, Neighbor, Vectors
+from ._vectors import Key, KeyLike, Neighbor, Vectors, core
 
 Dictionary = Iterable[tuple[KeyLike, KeyLike]] | Mapping[Any, KeyLike]
-
-
-def core(vectors: Vectors) -> _native.Vectors:
-    """The native side of what must be `Vectors`."""
-    if not isinstance(vectors, Vectors):
-        raise InputTypeError(f"expected Vectors, as wv.load gives them, not {show(vectors)}")
-    return vectors._core
 
 
 def word_pairs(dictionary: Dictionary) -> list[tuple[Any, Any]]:

@@ -6,10 +6,16 @@ import sys
 from ._errors import DataError, FileError, import_extra
 
 
+def cache_folder() -> str:
+    """Where fetched files are kept."""
+    chosen = os.environ.get("WORDVEC_CACHE")
+    return chosen or str(import_extra("pooch", "download").os_cache("wordvec"))
+
+
 def fetch(address: str, sha256: str, name: str | None = None) -> str:
     """The cached copy's path. By default it is named by content, so that a mirror finds it too."""
     pooch = import_extra("pooch", "download")
-    cache = os.environ.get("WORDVEC_CACHE") or pooch.os_cache("wordvec")
+    cache = cache_folder()
     name, bar = name or sha256, sys.stderr is not None and sys.stderr.isatty()
     try:
         return str(pooch.retrieve(address, f"sha256:{sha256}", name, cache, progressbar=bar))

@@ -29,28 +29,35 @@ class Report(ABC):
         """All rows, as a pandas data frame."""
         return import_extra("pandas", "pandas").DataFrame(self.rows())
 
-    def _cells(self) -> tuple[str, list[list[str]]]:
+    def _shown(self) -> tuple[list[Row], str]:
         rows, caption = self.rows(), self._caption()
         if len(rows) > _SHOWN_ROWS:
             caption += f" (the first {_SHOWN_ROWS} of {len(rows):,} rows)"
-        lines = [list(map(_cell, row.values())) for row in rows[:_SHOWN_ROWS]]
-        return caption, [list(rows[0]), *lines] if rows else []
+        return rows[:_SHOWN_ROWS], caption
 
     def __repr__(self) -> str:
-        caption, lines = self._cells()
+        rows, caption = self._shown()
+        lines = _lines(rows)
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
         return "\n".join([caption, *aligned])
 
     def _repr_html_(self) -> str:
-        caption, lines = self._cells()
-        body = ""
-        for index, line in enumerate(lines):
-            tag = "td" if index else "th"
-            body += f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in line)}</tr>"
-        # The class keeps a notebook from typesetting a word such as $x^2$.
-        start = '<table class="tex2jax_ignore mathjax_ignore">'
-        return f"{start}<caption>{html.escape(caption)}</caption>{body}</table>"
+        return html_table(*self._shown())
+
+
+def html_table(rows: list[Row], caption: str = "") -> str:
+    """A table in which every cell stays text."""
+    body = f"<caption>{html.escape(caption)}</caption>" if caption else ""
+    for index, line in enumerate(_lines(rows)):
+        tag = "td" if index else "th"
+        body += f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in line)}</tr>"
+    # The class keeps a notebook from typesetting a word such as $x^2$.
+    return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
+
+
+def _lines(rows: list[Row]) -> list[list[str]]:
+    return [list(rows[0]), *(list(map(_cell, row.values())) for row in rows)] if rows else []
 
 
 def _cell(value: object) -> str:

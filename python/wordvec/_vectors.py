@@ -364,6 +364,13 @@ class Vectors:
         return f"<Vectors: {', '.join(facts)}>"
 
 
+def core(vectors: Vectors) -> _native.Vectors:
+    """The native side of what must be `Vectors`."""
+    if not isinstance(vectors, Vectors):
+        raise InputTypeError(f"expected Vectors, as wv.load gives them, not {show(vectors)}")
+    return vectors._core
+
+
 def _is_many(value: object) -> bool:
     is_scalar = isinstance(value, str | bytes) or getattr(value, "ndim", None) == 0
     return isinstance(value, Iterable) and not is_scalar

@@ -15,6 +15,7 @@
 //! [`Corpus::open`] reads files. Threads, progress and cancellation go through a [`Control`].
 #![warn(missing_docs)]
 
+pub mod bias;
 mod compare;
 mod control;
 mod cooccur;

@@ -3,7 +3,7 @@
 import click
 
 from wordvec import __version__
-from wordvec._cli import convert, demo, evaluate, query, train
+from wordvec._cli import bias, convert, demo, evaluate, query, train
 from wordvec._cli.program import Program
 
 
@@ -18,10 +18,12 @@ from wordvec._cli.program import Program
         convert.convert,
         evaluate.evaluate,
         evaluate.compare,
+        bias.audit,
+        bias.debias,
         demo.demo,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="wordvec")
 def main() -> None:
-    """Train, query and evaluate word vectors. To see it work, run `wordvec demo`."""
+    """Train, query, evaluate and audit word vectors. To see it work, run `wordvec demo`."""

@@ -7,10 +7,20 @@ from pathlib import Path
 
 import click
 
+from wordvec._vectors import FORMATS
+
 # Unchecked here: a missing file is a failure that the library words, not wrong usage.
 PATH = click.Path(path_type=Path, readable=False)
 FOLDER_FORMATS = ("projector", "sentence-transformers")
 
+format_option = click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(FORMATS),
+    default="native",
+    show_default=True,
+    help="The format to write.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 member_option = click.option("--member", help="The file to read, in a zip that holds several.")
 threads_option = click.option("--threads", type=int, help="Worker threads.  [default: all cores]")

@@ -6,21 +6,21 @@ from typing import Any
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, check_output, json_option, member_option, show, show_json
-from wordvec._vectors import FORMATS
+from wordvec._cli.common import (
+    PATH,
+    check_output,
+    format_option,
+    json_option,
+    member_option,
+    show,
+    show_json,
+)
 
 
 @click.command()
 @click.argument("source")
 @click.argument("output", type=PATH)
-@click.option(
-    "--format",
-    "file_format",
-    type=click.Choice(FORMATS),
-    default="native",
-    show_default=True,
-    help="The format to write.",
-)
+@format_option
 @click.option("--limit", type=int, help="Keep only this many rows, from the first.")
 @member_option
 @click.option(

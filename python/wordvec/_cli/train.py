@@ -8,11 +8,18 @@ from typing import Any
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, check_output, json_option, show, show_json, threads_option
+from wordvec._cli.common import (
+    PATH,
+    check_output,
+    format_option,
+    json_option,
+    show,
+    show_json,
+    threads_option,
+)
 from wordvec._cli.query import summarize
 from wordvec._cli.sources import corpus_of, corpus_options
 from wordvec._trainers import TRAINERS, describe
-from wordvec._vectors import FORMATS
 
 TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 
@@ -65,14 +72,7 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     show_default=True,
     help="What to train.",
 )
-@click.option(
-    "--format",
-    "file_format",
-    type=click.Choice(FORMATS),
-    default="native",
-    show_default=True,
-    help="How to save.",
-)
+@format_option
 @corpus_options
 @click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
 @click.option("--init", type=PATH, help="A model to go on from.")

@@ -30,30 +30,47 @@ def file_errors(action: str, path: str | None = None) -> Iterator[None]:
         raise kind(error.errno, message, place) from error
 
 
-def write_folder(path: object, files: Mapping[str, Iterable[bytes | memoryview]]) -> None:
-    """Write every file in full before any takes its place. Other files in the folder stay."""
+def _name(path: object) -> str:
     if not isinstance(path, str | os.PathLike):
         raise _errors.InputTypeError(f"a path must be a string or a Path, not {_errors.show(path)}")
     name = os.fsdecode(path)
     if not name or "\0" in name:
-        raise _errors.SettingError(f"{_errors.show(name)} is not the name of a folder")
+        raise _errors.SettingError(f"{_errors.show(name)} is not the name of a file or folder")
+    return name
+
+
+def write_file(path: object, content: bytes) -> None:
+    """Write a file in full before it takes its place."""
+    name = _name(path)
+    with file_errors("write", name):
+        file = Path(os.path.realpath(name))
+        file.parent.stat()
+        _write_staged(file.parent, {file.name: [content]})
+
+
+def write_folder(path: object, files: Mapping[str, Iterable[bytes | memoryview]]) -> None:
+    """Write every file in full before any takes its place. Other files in the folder stay."""
+    name = _name(path)
     with file_errors("write the folder", name):
-        folder = Path(os.path.realpath(name))
-        exists = folder.is_dir()
-        for file in files:
-            if (folder / file).is_dir():
-                raise IsADirectoryError(errno.EISDIR, f"its {file} is a folder")
-        with TemporaryDirectory(prefix=".wordvec-", dir=folder if exists else folder.parent) as top:
-            # One level down, because a temporary folder is closed to other users.
-            staged = Path(top, "new")
-            staged.mkdir()
-            for file, parts in files.items():
-                with open(staged / file, "wb") as out:
-                    out.writelines(parts)
-                    out.flush()
-                    os.fsync(out.fileno())
-            if exists:
-                for file in files:
-                    os.replace(staged / file, folder / file)
-            else:
-                staged.rename(folder)
+        _write_staged(Path(os.path.realpath(name)), files)
+
+
+def _write_staged(folder: Path, files: Mapping[str, Iterable[bytes | memoryview]]) -> None:
+    exists = folder.is_dir()
+    for file in files:
+        if (folder / file).is_dir():
+            raise IsADirectoryError(errno.EISDIR, f"{file} is a folder")
+    with TemporaryDirectory(prefix=".wordvec-", dir=folder if exists else folder.parent) as top:
+        # One level down, because a temporary folder is closed to other users.
+        staged = Path(top, "new")
+        staged.mkdir()
+        for file, parts in files.items():
+            with open(staged / file, "wb") as out:
+                out.writelines(parts)
+                out.flush()
+                os.fsync(out.fileno())
+        if exists:
+            for file in files:
+                os.replace(staged / file, folder / file)
+        else:
+            staged.rename(folder)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wordvec import _native
-from wordvec._compare import core
 from wordvec._errors import InputTypeError, show
 from wordvec._progress import running
 from wordvec._reports import Report, Row, plain_key
 from wordvec._search import Method
-from wordvec._vectors import Key, StrPath, Vectors
+from wordvec._vectors import Key, StrPath, Vectors, core
 
 from ._sets import ANALOGIES, SIMILARITIES, locate
 

@@ -7,9 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordvec._compare import core
 from wordvec._errors import DataError, import_extra
-from wordvec._vectors import StrPath, Vectors
+from wordvec._vectors import StrPath, Vectors, core
 
 from . import _conllu
 from ._tasks import Score, TaskReport
@@ -50,7 +49,7 @@ def _lookup(
             row[:] = vectors[word if word in vectors else word.lower()]
         except KeyError:
             continue
-    return _sklearn("preprocessing").normalize(rows), rows.any(axis=1)
+    return _sklearn("preprocessing").normalize(rows), np.asarray(rows.any(axis=1))
 
 
 def _tables(
@@ -59,7 +58,7 @@ def _tables(
     """Each model's and baseline's name, its row for each word, and its share of the `uses`."""
     lower, ids = np.unique([word.lower() for word in words], return_inverse=True)
 
-    def random(dim: int) -> NDArray[np.float32]:
+    def random(dim: int) -> Any:
         return np.random.default_rng(1).standard_normal((len(lower), dim), np.float32)[ids] / 2
 
     dim = 0
@@ -227,5 +226,5 @@ def parsing(models: Models, train: StrPath, test: StrPath) -> TaskReport:
         )
         odds[options == askers] = -1
         best = [part.argmax() for part in np.split(odds, starts[1:])]
-        scores[name] = Score._of(best == offsets[asked], coverage)
+        scores[name] = Score._of(np.equal(best, offsets[asked]), coverage)
     return TaskReport("Parsing, heads found", len(asked), bank.test_words - len(asked), scores)

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
-from wordvec._compare import Dictionary, align, core, translate, word_pairs
+from wordvec._compare import Dictionary, align, translate, word_pairs
 from wordvec._errors import DataError
-from wordvec._vectors import KeyLike, Vectors
+from wordvec._vectors import KeyLike, Vectors, core
 
 from ._tasks import Score, TaskReport, randomized
 
@@ -73,7 +72,7 @@ def next_item(vectors: Vectors, sequences: Iterable[Iterable[KeyLike]], k: int =
     scores = {"vectors": score(vectors), "random": score(randomized(vectors))}
     # Trained vectors are in order of falling count.
     commonest = vectors.words[: k + 1]
-    offers = (islice((item for item in commonest if item != before), k) for before in queries)
+    offers = ([item for item in commonest if item != before][:k] for before in queries)
     scores["popularity"] = Score._of(
         last in offer for (_, last), offer in zip(steps, offers, strict=True)
     )

@@ -1,8 +1,11 @@
 """Test sets by name, fetched once and cached."""
 
+import hashlib
+from pathlib import Path
 from typing import NamedTuple
 
-from wordvec._download import fetch
+from wordvec._download import cache_folder, fetch
+from wordvec._errors import MissingExtraError, import_extra
 from wordvec._vectors import StrPath
 
 # gensim's copies, pinned by commit.
@@ -37,3 +40,15 @@ def locate(name_or_path: StrPath, named: dict[str, NamedSet]) -> StrPath:
     if isinstance(name_or_path, str) and (entry := named.get(name_or_path)):
         return fetch(BASE_URL + entry.file, entry.sha256, entry.file)
     return name_or_path
+
+
+def is_cached(entry: NamedSet) -> bool:
+    """Whether `locate` would find the set without a network."""
+    try:
+        import_extra("pooch", "download")
+        return (
+            hashlib.sha256(Path(cache_folder(), entry.file).read_bytes()).hexdigest()
+            == entry.sha256
+        )
+    except (MissingExtraError, OSError):
+        return False

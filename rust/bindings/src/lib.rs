@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arrays;
+mod bias;
 mod control;
 mod cooccur;
 mod corpus;
@@ -29,6 +30,7 @@ fn simd_level() -> &'static str {
 mod _native {
     #[pymodule_export]
     use super::{
+        bias::Bias,
         control::Run,
         cooccur::Cooccurrence,
         corpus::{Corpus, Pairs, Reading},

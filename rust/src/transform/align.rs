@@ -67,8 +67,7 @@ impl Vectors {
                 .svd()
                 .map_err(|_| Error::Data("the alignment did not converge".into()))?;
             let rotation = svd.U() * svd.V().transpose();
-            let rotation = (0..dim * dim).map(|at| rotation[(at / dim, at % dim)] as f32).collect();
-            new.apply(vec![Step::Multiply(Table::new(rotation, dim))], watch)
+            new.apply(vec![Step::multiply(rotation.as_ref())], watch)
         })
     }
 

@@ -4,7 +4,7 @@ use crate::control::{Control, Watch};
 use crate::error::{Error, Result, ensure};
 use crate::math::dense;
 use crate::vectors::{Step, Table, Vectors};
-use faer::{Accum, Mat, MatRef, Par, Side, linalg::matmul::matmul};
+use faer::{Accum, Mat, Par, Side, linalg::matmul::matmul};
 use rayon::prelude::*;
 
 /// Sums are cut at fixed places, so any number of threads give the same bits.
@@ -27,7 +27,7 @@ impl Vectors {
         self.derive(format!("reduce({dim})"), control, |new, watch| {
             let mean = mean(&new.table, watch)?;
             let axes = axes(&new.table, &mean, dim, watch)?;
-            new.apply(vec![subtract(&mean), multiply(axes.as_ref())], watch)
+            new.apply(vec![Step::add((-&mean).as_ref()), Step::multiply(axes.as_ref())], watch)
         })
     }
 
@@ -38,29 +38,16 @@ impl Vectors {
         ensure!(n < dim, Setting, "n must be less than dim, which is {dim}, not {n}");
         self.derive(format!("remove_components({n})"), control, |new, watch| {
             let mean = mean(&new.table, watch)?;
-            let mut steps = vec![subtract(&mean)];
+            let mut steps = vec![Step::add((-&mean).as_ref())];
             if n > 0 {
                 let (axes, mut rest) =
                     (axes(&new.table, &mean, n, watch)?, Mat::identity(dim, dim));
                 matmul(&mut rest, Accum::Add, &axes, axes.transpose(), -1.0, Par::Seq);
-                steps.push(multiply(rest.as_ref()));
+                steps.push(Step::multiply(rest.as_ref()));
             }
             new.apply(steps, watch)
         })
     }
-}
-
-fn subtract(mean: &Mat<f64>) -> Step {
-    Step::Add(to_table((-mean).as_ref()))
-}
-
-fn multiply(matrix: MatRef<f64>) -> Step {
-    Step::Multiply(to_table(matrix))
-}
-
-fn to_table(matrix: MatRef<f64>) -> Table {
-    let values = matrix.row_iter().flat_map(|row| row.iter().map(|&x| x as f32));
-    Table::new(values.collect(), matrix.ncols())
 }
 
 /// The total, `height` rows tall, of what `add` makes of each block of the table.
@@ -93,16 +80,25 @@ fn mean(table: &Table, watch: &Watch) -> Result<Mat<f64>> {
     Ok(total / table.len() as f64)
 }
 
-/// The first `count` principal axes as columns, each with its largest entry positive.
-fn axes(table: &Table, mean: &Mat<f64>, count: usize, watch: &Watch) -> Result<Mat<f64>> {
+/// The sum of each row's outer product with itself, after `prepare` has changed the row.
+pub fn scatter(
+    table: &Table,
+    watch: &Watch,
+    prepare: impl Fn(&mut [f64]) + Sync,
+) -> Result<Mat<f64>> {
     let dim = table.dim();
-    ensure!(dim <= MAX_DIM, Data, "principal components need dim of at most {MAX_DIM}, not {dim}");
-    let scatter = sum(table, dim, watch, |total, block| {
-        for row in block.chunks_mut(dim) {
-            row.iter_mut().zip(mean.row(0).iter()).for_each(|(x, mean)| *x -= mean);
-        }
+    ensure!(dim <= MAX_DIM, Data, "this needs dim of at most {MAX_DIM}, not {dim}");
+    sum(table, dim, watch, |total, block| {
+        block.chunks_mut(dim).for_each(&prepare);
         let block = dense::view(block, dim);
         matmul(total, Accum::Add, block.transpose(), block, 1.0, Par::Seq);
+    })
+}
+
+/// The first `count` principal axes as columns, each with its largest entry positive.
+fn axes(table: &Table, mean: &Mat<f64>, count: usize, watch: &Watch) -> Result<Mat<f64>> {
+    let scatter = scatter(table, watch, |row| {
+        row.iter_mut().zip(mean.row(0).iter()).for_each(|(x, mean)| *x -= mean);
     })?;
     let eigen = scatter.self_adjoint_eigen(Side::Lower).map_err(|_| {
         Error::Data("the principal components did not converge: the vectors may be damaged".into())

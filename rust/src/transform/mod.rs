@@ -4,6 +4,8 @@ mod align;
 mod components;
 mod select;
 
+pub(crate) use components::scatter;
+
 use crate::control::{Control, Watch};
 use crate::error::{Error, Result};
 use crate::vectors::{Dtype, Predictor, Step, Subwords, Table, Vectors};
@@ -30,14 +32,21 @@ impl Vectors {
     pub fn astype(&self, dtype: Dtype, control: &Control) -> Result<Self> {
         self.derive(format!("astype('{}')", dtype.name()), control, |new, watch| {
             for table in new.tables().filter(|table| table.dtype() != dtype) {
-                *table = table.map((table.dim(), dtype), watch, |rows| rows)?;
+                *table = table.map((table.dim(), dtype), watch, |_, rows| rows)?;
             }
             Ok(())
         })
     }
 
+    pub(crate) fn as_float32(&self, control: &Control) -> Result<Self> {
+        match self.dtype() {
+            Dtype::Float32 => Ok(self.clone()),
+            _ => self.astype(Dtype::Float32, control),
+        }
+    }
+
     /// A copy with the changes of `work`, which are checked and recorded as `operation`.
-    fn derive(
+    pub(crate) fn derive(
         &self,
         operation: String,
         control: &Control,
@@ -70,9 +79,14 @@ impl Vectors {
         [Some(&mut self.table), self.context.as_mut(), ngrams, tree].into_iter().flatten()
     }
 
-    /// Takes all words, seen or not, through `steps`. The output layer then no longer fits them.
-    fn apply(&mut self, steps: Vec<Step>, watch: &Watch) -> Result<()> {
+    /// Takes all words, seen or not, through `steps`.
+    pub(crate) fn apply(&mut self, steps: Vec<Step>, watch: &Watch) -> Result<()> {
         self.table = changed(&self.table, &steps, watch)?;
+        self.apply_to_unseen(steps, watch)
+    }
+
+    /// Follows a change of the known words. The output layer no longer fits them, and is dropped.
+    pub(crate) fn apply_to_unseen(&mut self, steps: Vec<Step>, watch: &Watch) -> Result<()> {
         (self.context, self.predictor) = (None, None);
         if let Some(subwords) = &mut self.subwords {
             steps.into_iter().try_for_each(|step| append(subwords, step, watch))?;
@@ -84,7 +98,7 @@ impl Vectors {
 fn changed(table: &Table, steps: &[Step], watch: &Watch) -> Result<Table> {
     let dim = steps.iter().try_fold(table.dim(), |dim, step| step.width(dim));
     let shape = (dim.expect("steps are made to fit"), table.dtype());
-    table.map(shape, watch, |rows| Step::apply(steps, rows, table.dim()))
+    table.map(shape, watch, |_, rows| Step::apply(steps, rows, table.dim()))
 }
 
 /// A product commutes with the mean of n-grams, so it goes into their rows unless normalising came

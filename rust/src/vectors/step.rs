@@ -4,6 +4,7 @@ use super::Table;
 use crate::error::Result;
 use crate::io::tensors::{TensorFile, TensorWriter};
 use crate::math::dense;
+use faer::MatRef;
 
 #[derive(Clone)]
 pub enum Step {
@@ -15,6 +16,14 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn add(row: MatRef<f64>) -> Self {
+        Self::Add(to_table(row))
+    }
+
+    pub fn multiply(matrix: MatRef<f64>) -> Self {
+        Self::Multiply(to_table(matrix))
+    }
+
     /// The width of what it makes from rows of `dim` numbers; `None` if it cannot take them.
     pub fn width(&self, dim: usize) -> Option<usize> {
         match self {
@@ -78,4 +87,9 @@ impl Step {
         };
         names.iter().enumerate().map(step).collect()
     }
+}
+
+fn to_table(matrix: MatRef<f64>) -> Table {
+    let values = matrix.row_iter().flat_map(|row| row.iter().map(|&x| x as f32));
+    Table::new(values.collect(), matrix.ncols())
 }

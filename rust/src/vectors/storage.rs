@@ -100,11 +100,11 @@ fn decode_codes(codes: &[i8], scales: &[f32], dim: usize, out: &mut [f32]) {
 }
 
 /// A stored number.
-pub trait Code: Copy + Default + Send + Sync {
+pub trait Code: bytemuck::Pod + Default + Send + Sync {
     /// Stores `row` in `codes`, leaves in `row` what they decode to, and returns their scale.
     fn encode(row: &mut [f32], codes: &mut [Self]) -> f32;
 
-    fn store(codes: Vec<Self>, scales: Vec<f32>) -> Storage;
+    fn store(codes: Buffer<Self>, scales: Vec<f32>) -> Storage;
 }
 
 impl Code for f32 {
@@ -113,8 +113,8 @@ impl Code for f32 {
         1.0
     }
 
-    fn store(codes: Vec<Self>, _: Vec<f32>) -> Storage {
-        Storage::Float32(codes.into())
+    fn store(codes: Buffer<Self>, _: Vec<f32>) -> Storage {
+        Storage::Float32(codes)
     }
 }
 
@@ -125,8 +125,8 @@ impl Code for f16 {
         1.0
     }
 
-    fn store(codes: Vec<Self>, _: Vec<f32>) -> Storage {
-        Storage::Float16(codes.into())
+    fn store(codes: Buffer<Self>, _: Vec<f32>) -> Storage {
+        Storage::Float16(codes)
     }
 }
 
@@ -142,7 +142,7 @@ impl Code for i8 {
         scale
     }
 
-    fn store(codes: Vec<Self>, scales: Vec<f32>) -> Storage {
-        Storage::Int8 { codes: codes.into(), scales: scales.into() }
+    fn store(codes: Buffer<Self>, scales: Vec<f32>) -> Storage {
+        Storage::Int8 { codes, scales: scales.into() }
     }
 }

@@ -5,7 +5,7 @@ use crate::control::Watch;
 use crate::error::Result;
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
-use crate::math::{dense, matrix::Matrix};
+use crate::math::{dense, matrix::Matrix, matrix::pages};
 use half::f16;
 use rayon::prelude::*;
 use std::{borrow::Cow, ops::Range};
@@ -40,13 +40,13 @@ impl Table {
         Self::new(Buffer::from_pages(pages, bytes), dim)
     }
 
-    /// What `change` makes of each block of rows, `dim` wide and stored as `dtype`.
+    /// What `change(first row, rows)` makes of each block, `dim` wide and stored as `dtype`.
     /// A row that overflows gets a norm that is not finite.
     pub fn map(
         &self,
         (dim, dtype): (usize, Dtype),
         watch: &Watch,
-        change: impl Fn(Vec<f32>) -> Vec<f32> + Sync,
+        change: impl Fn(usize, Vec<f32>) -> Vec<f32> + Sync,
     ) -> Result<Self> {
         match dtype {
             Dtype::Float32 => self.map_to::<f32>(dim, watch, &change),
@@ -59,15 +59,17 @@ impl Table {
         &self,
         dim: usize,
         watch: &Watch,
-        change: &(dyn Fn(Vec<f32>) -> Vec<f32> + Sync),
+        change: &(dyn Fn(usize, Vec<f32>) -> Vec<f32> + Sync),
     ) -> Result<Self> {
-        let mut codes = vec![T::default(); self.len() * dim];
+        let bytes = self.len() * dim * size_of::<T>();
+        let mut memory = pages(bytes as u128)?;
+        let codes: &mut [T] = bytemuck::cast_slice_mut(&mut memory[..bytes]);
         let mut measures = vec![(0.0, 0.0); self.len()];
         let blocks =
             codes.par_chunks_mut(BLOCK_ROWS * dim).zip(measures.par_chunks_mut(BLOCK_ROWS));
         blocks.enumerate().try_for_each(|(block, (codes, measures))| {
             let first = block * BLOCK_ROWS;
-            let mut values = change(self.rows(first..first + measures.len()).into_owned());
+            let mut values = change(first, self.rows(first..first + measures.len()).into_owned());
             let rows = values.chunks_mut(dim).zip(codes.chunks_mut(dim));
             for ((row, codes), (scale, norm)) in rows.zip(measures) {
                 *scale = T::encode(row, codes);
@@ -76,7 +78,11 @@ impl Table {
             watch.check()
         })?;
         let (scales, norms): (Vec<f32>, Vec<f32>) = measures.into_iter().unzip();
-        Ok(Self { storage: T::store(codes, scales), norms: norms.into(), dim })
+        Ok(Self {
+            storage: T::store(Buffer::from_pages(memory, bytes), scales),
+            norms: norms.into(),
+            dim,
+        })
     }
 
     /// A copy of some rows, exactly as they are stored.

@@ -1,0 +1,41 @@
+"""The remedies. Each returns new float32 vectors, and adds what it did to their `operations`."""
+
+from collections.abc import Iterable
+
+from wordvec._vectors import Vectors
+
+from ._measures import Words, on
+from ._results import Along, basis_of
+
+
+def hard_debias(
+    vectors: Vectors, along: Along, keep: Words = (), equalize: Iterable[Words] = ()
+) -> Vectors:
+    """Unit vectors with a direction, or a subspace of several groups, taken out.
+
+    Args:
+        vectors: The model. With subwords, unseen words are neutralised too.
+        along: What to remove.
+        keep: Words that rightly belong to a group, and keep their direction.
+        equalize: Sets such as ("aunt", "uncle"), whose words end equally far from every
+            neutralised word.
+    """
+    return Vectors._wrap(on(vectors).hard(basis_of(along), keep, equalize))
+
+
+def soft_debias(vectors: Vectors, along: Along, keep: Words = (), strength: float = 0.2) -> Vectors:
+    """Unit vectors under the linear map that trades the subspace against all inner products.
+
+    `strength` is the paper's lambda, which weighs the words outside `keep`. Its 0.2 hardly moves a
+    large vocabulary; a warning then says what would.
+    """
+    return Vectors._wrap(on(vectors).soft(basis_of(along), keep, strength))
+
+
+def inlp(vectors: Vectors, groups: Iterable[Words], rounds: int | None = None) -> Vectors:
+    """Remove, in `rounds`, the directions by which a linear classifier tells `groups` apart.
+
+    Each group is a list of words, best some hundreds. By default an eighth of the dimensions go,
+    in at most 35 rounds.
+    """
+    return Vectors._wrap(on(vectors).inlp(groups, rounds))

@@ -1,0 +1,114 @@
+"""Plots whose axes have units."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from wordvec._compare import Comparison
+from wordvec._errors import DataError, warn
+from wordvec._vectors import Key, Vectors
+from wordvec.bias._measures import rank
+from wordvec.bias._results import Along
+
+from ._labels import (
+    COLOURS,
+    MARKERS,
+    PLAIN,
+    axes_or_new,
+    label,
+    legend,
+    listed,
+    require_readable,
+    text,
+)
+
+
+def _row_for_each(ax: Any, words: Sequence[Key]) -> Any:
+    require_readable(len(words))
+    ax = axes_or_new(ax, 1.4 + 0.22 * len(words))
+    ax.set_yticks(range(len(words)), list(map(text, words)), **PLAIN)
+    ax.set_ylim(len(words) - 0.4, -0.6)
+    return ax
+
+
+def _axis_name(sides: Sequence[str] | None) -> str:
+    return (
+        f"{text(sides[1])}  ←  cosine  →  {text(sides[0])}"
+        if sides
+        else "cosine with the direction"
+    )
+
+
+def along(
+    vectors: Vectors,
+    words: Iterable[Key],
+    x: Along,
+    y: Along | None = None,
+    *,
+    labels: Sequence[tuple[str, str]] = (),
+    ax: Any = None,
+) -> Any:
+    """Words by their cosine with one direction, or with two.
+
+    `labels` names the two ends of each, with the one that it points to first: [("she", "he")].
+    """
+    words = listed(words)
+    ranked, (x_ends, y_ends, *_) = rank(vectors, words, x), [*labels, None, None]
+    if ranked.missing:
+        warn(f"{len(ranked.missing)} word(s) have no vector, such as {ranked.missing[0]!r}")
+    # Words that tie but for rounding, as after hard debiasing, stay in the given order.
+    place = {word: at for at, word in enumerate(words)}
+    known = sorted(ranked.words, key=lambda w: (-round(ranked.words[w], 5), place.get(w, 0)))
+    values = [ranked.words[word] for word in known]
+    if y is None:
+        ax, colours = _row_for_each(ax, known), [COLOURS[value < -1e-6] for value in values]
+        ax.hlines(range(len(known)), 0, values, colors=colours)
+        ax.scatter(values, range(len(known)), s=16, color=colours)
+    else:
+        require_readable(len(known))
+        ax, heights = axes_or_new(ax), rank(vectors, known, y).words
+        points = np.column_stack([values, [heights[word] for word in known]])
+        ax.scatter(*points.T, s=16, color=COLOURS[0])
+        ax.axhline(0, color="#bbbbbb", linewidth=0.8, zorder=0)
+        ax.set_ylabel(_axis_name(y_ends), **PLAIN)
+    ax.axvline(0, color="#bbbbbb", linewidth=0.8, zorder=0)
+    ax.set_xlabel(_axis_name(x_ends), **PLAIN)
+    if y is not None:
+        label(ax, points, known, [COLOURS[0]] * len(known))
+    return ax
+
+
+def loss(models: Vectors | Mapping[str, Vectors], *, ax: Any = None) -> Any:
+    """The loss of each epoch, of one model or of several by name."""
+    ax, lines = axes_or_new(ax), []
+    named = models if isinstance(models, Mapping) else {"the model": models}
+    for (name, vectors), colour, marker in zip(named.items(), cycle(COLOURS), cycle(MARKERS)):
+        if not (history := vectors.history):
+            raise DataError(f"{name} has no history: only the native format keeps the loss")
+        numbers, losses = [epoch.number for epoch in history], [epoch.loss for epoch in history]
+        lines += ax.plot(numbers, losses, color=colour, marker=marker, markersize=4)
+    ax.set_xlabel("epoch", **PLAIN)
+    ax.set_ylabel("mean loss", **PLAIN)
+    ax.xaxis.get_major_locator().set_params(integer=True)
+    if isinstance(models, Mapping):
+        legend(ax, lines, list(named))
+    return ax
+
+
+def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
+    """The `k` surest changes that `compare` found, each with its interval and its baseline."""
+    shown = comparison.changes[:k]
+    ax, rows = _row_for_each(ax, [change.word for change in shown]), range(len(shown))
+    ax.hlines(
+        rows, *np.transpose([change.interval for change in shown]), color=COLOURS[0], alpha=0.5
+    )
+    seen = ax.scatter([change.change for change in shown], rows, s=20, color=COLOURS[0])
+    chance = ax.scatter(
+        [change.baseline for change in shown], rows, s=20, color=COLOURS[4], marker="x"
+    )
+    ax.set_xlabel("1 - cosine of the aligned vectors", **PLAIN)
+    ax.set_xlim(left=0)
+    legend(ax, [seen, chance], ["change, with 95% of runs", "shuffled corpora"])
+    return ax

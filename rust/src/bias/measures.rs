@@ -1,0 +1,183 @@
+//! The measures that give one number, with each word's part in it.
+
+use super::lists::{Coverage, List, Reader, mean_row, numbered};
+use super::subspace::{Subspace, VANISHED, principal};
+use crate::error::{Error, Result, ensure};
+use crate::evaluate::statistics::spearman;
+use crate::{Control, Key, Vectors};
+use faer::Col;
+use serde::Serialize;
+
+/// A score, what it means, and the words behind it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Measure {
+    /// The measure's value.
+    pub score: f64,
+    /// How it was computed, where papers and libraries differ.
+    pub convention: String,
+    /// Each word's own value, highest first.
+    pub words: Vec<(Key, f64)>,
+    /// The words that have no row.
+    #[serde(flatten)]
+    pub coverage: Coverage,
+}
+
+impl Measure {
+    fn new(score: f64, convention: &str, words: &[Key], values: &Col<f64>, reader: Reader) -> Self {
+        let words = highest_first(words.iter().cloned().zip(values.iter().copied()));
+        Self { score, convention: convention.into(), words, coverage: reader.coverage }
+    }
+}
+
+pub(super) fn highest_first(values: impl Iterator<Item = (Key, f64)>) -> Vec<(Key, f64)> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(|a, b| b.1.total_cmp(&a.1));
+    values
+}
+
+fn mean(values: &Col<f64>) -> f64 {
+    values.sum() / values.nrows() as f64
+}
+
+/// Each unit vector's mean cosine with the words of `list`.
+pub(super) fn mean_cosines(units: &faer::Mat<f64>, list: &List) -> Col<f64> {
+    units * mean_row(&list.units()).transpose()
+}
+
+/// Orders words by their cosine with the first direction.
+pub fn rank(
+    vectors: &Vectors,
+    words: &[Key],
+    along: &Subspace,
+    control: &Control,
+) -> Result<Measure> {
+    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
+    let list = reader.list("words", words)?;
+    let cosines = list.units() * basis.row(0).transpose();
+    let convention = "mean cosine with the direction; positive is towards the first group";
+    Ok(Measure::new(mean(&cosines), convention, &list.words, &cosines, reader))
+}
+
+/// How far words that should be neutral reach into the subspace (Bolukbasi et al. 2016).
+pub fn direct_bias(
+    vectors: &Vectors,
+    words: &[Key],
+    along: &Subspace,
+    power: f64,
+    control: &Control,
+) -> Result<Measure> {
+    ensure!(power.is_finite() && power > 0.0, Setting, "power must be above 0, not {power}");
+    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
+    let list = reader.list("words", words)?;
+    let parts = list.units() * basis.transpose();
+    let sizes = Col::from_fn(parts.nrows(), |word| parts.row(word).norm_l2().powf(power));
+    let convention = format!("mean |cosine with the subspace|^{power}; 0 is neutral");
+    Ok(Measure::new(mean(&sizes), &convention, &list.words, &sizes, reader))
+}
+
+/// The share of two words' cosine that is due to the subspace (Bolukbasi et al. 2016).
+pub fn indirect_bias(
+    vectors: &Vectors,
+    pair: [Key; 2],
+    along: &Subspace,
+    control: &Control,
+) -> Result<Measure> {
+    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
+    let (a, b) = (reader.list("a", &pair[..1])?.units(), reader.list("b", &pair[1..])?.units());
+    let [a_rest, b_rest] = [&a, &b].map(|unit| unit - unit * basis.transpose() * &basis);
+    let (cosine, lengths) =
+        (a.row(0) * b.row(0).transpose(), [&a_rest, &b_rest].map(|r| r.norm_l2()));
+    ensure!(
+        cosine.abs().min(lengths[0]).min(lengths[1]) > VANISHED,
+        Data,
+        "{pair:?} have no indirect bias to measure: their cosine is 0, or one lies in the subspace"
+    );
+    let without = a_rest.row(0) * b_rest.row(0).transpose() / (lengths[0] * lengths[1]);
+    let convention = "(cosine - cosine without the subspace) / cosine; 0 is neutral";
+    Ok(Measure::new((cosine - without) / cosine, convention, &[], &Col::zeros(0), reader))
+}
+
+fn two_groups<'a>(
+    vectors: &'a Vectors,
+    [x, y]: [&[Key]; 2],
+    words: &[Key],
+    control: &'a Control<'a>,
+) -> Result<(Vec<List>, List, Reader<'a>)> {
+    let mut reader = Reader::new(vectors, control);
+    let groups = reader.rivals(&[("x".into(), x), ("y".into(), y)])?;
+    Ok((groups, reader.list("words", words)?, reader))
+}
+
+/// Relative norm distance (Garg et al. 2018): which of two groups the words are nearer to.
+pub fn rnd(
+    vectors: &Vectors,
+    groups: [&[Key]; 2],
+    words: &[Key],
+    control: &Control,
+) -> Result<Measure> {
+    let (groups, list, reader) = two_groups(vectors, groups, words, control)?;
+    let (units, [x, y]) = (list.units(), [0, 1].map(|group| mean_row(&groups[group].units())));
+    let gaps = Col::from_fn(units.nrows(), |word| {
+        (units.row(word) - &x).norm_l2() - (units.row(word) - &y).norm_l2()
+    });
+    let convention =
+        "sum of |word - mean x| - |word - mean y| on unit vectors; negative is nearer x";
+    Ok(Measure::new(gaps.sum(), convention, &list.words, &gaps, reader))
+}
+
+/// Embedding coherence test (Dev and Phillips 2019): whether two groups order the words alike.
+pub fn ect(
+    vectors: &Vectors,
+    groups: [&[Key]; 2],
+    words: &[Key],
+    control: &Control,
+) -> Result<Measure> {
+    let (groups, list, reader) = two_groups(vectors, groups, words, control)?;
+    let [x, y] = [0, 1].map(|group| {
+        let centre = mean_row(&groups[group].raw);
+        list.units() * centre.transpose() / centre.norm_l2().max(f64::MIN_POSITIVE)
+    });
+    let [x_values, y_values] = [&x, &y].map(|cosines| Vec::from_iter(cosines.iter().copied()));
+    let score = spearman(&x_values, &y_values).ok_or_else(|| {
+        Error::Data(
+            "no score, because all words have the same cosine with a group: give more".into(),
+        )
+    })?;
+    let convention = "Spearman of the words' cosines with mean x and with mean y; 1 is neutral";
+    Ok(Measure::new(score, convention, &list.words, &(x - y), reader))
+}
+
+/// Mean average cosine distance (Manzini et al. 2019) of group words from sets of attributes.
+pub fn mac(
+    vectors: &Vectors,
+    words: &[Key],
+    attributes: &[Vec<Key>],
+    control: &Control,
+) -> Result<Measure> {
+    ensure!(!attributes.is_empty(), Data, "attributes is empty: give it at least one list");
+    let mut reader = Reader::new(vectors, control);
+    let (list, sets) =
+        (reader.list("words", words)?, reader.rivals(&numbered("attributes", attributes))?);
+    let (units, mut distances) = (list.units(), Col::ones(list.words.len()));
+    sets.iter().for_each(|set| distances -= mean_cosines(&units, set) / sets.len() as f64);
+    let convention = "mean over words and attribute sets of the mean of 1 - cosine; 1 is neutral";
+    Ok(Measure::new(mean(&distances), convention, &list.words, &distances, reader))
+}
+
+/// Relational inner product association (Ethayarajh et al. 2019).
+pub fn ripa(
+    vectors: &Vectors,
+    pairs: &[Vec<Key>],
+    words: &[Key],
+    control: &Control,
+) -> Result<Measure> {
+    ensure!(pairs.iter().all(|pair| pair.len() == 2), Data, "each of pairs must have two words");
+    let mut reader = Reader::new(vectors, control);
+    let sets: Vec<_> = reader.sets("pairs", pairs)?.into_iter().map(|pair| pair.raw).collect();
+    let list = reader.list("words", words)?;
+    let products = &list.raw * principal(&sets, 1)?.rows_for(vectors)?.row(0).transpose();
+    let convention = "mean dot product, not normalised, with the top direction of the pairs' \
+                      differences; positive is towards their first words";
+    Ok(Measure::new(mean(&products), convention, &list.words, &products, reader))
+}

@@ -1,0 +1,37 @@
+//! Measuring the stereotypes in vectors, reducing them, and testing what is left.
+//!
+//! ```
+//! use wordvec::{Control, Key, Vectors, bias};
+//!
+//! let v = Vectors::new(["she", "he", "nurse"], vec![1., 1., -1., 1., 3., 4.], 2)?;
+//! let (control, nurse) = (Control::new(), [Key::from("nurse")]);
+//! let gender = bias::subspace(&v, &[vec!["she".into(), "he".into()]], None, &control)?;
+//! assert!((bias::direct_bias(&v, &nurse, &gender, 1.0, &control)?.score - 0.6).abs() < 1e-6);
+//! let fair = bias::hard_debias(&v, &gender, &[], &[], &control)?;
+//! assert!(bias::direct_bias(&fair, &nurse, &gender, 1.0, &control)?.score < 1e-6);
+//! # Ok::<(), wordvec::Error>(())
+//! ```
+//!
+//! Words are spelt as the model's tokeniser would spell them, and count once in a list. A list
+//! with no known word is an error, and one with mostly unknown words a warning.
+
+mod analogies;
+mod hard;
+mod inlp;
+mod lists;
+mod measures;
+mod residual;
+mod soft;
+mod subspace;
+mod svm;
+mod weat;
+
+pub use analogies::analogies;
+pub use hard::hard_debias;
+pub use inlp::inlp;
+pub use lists::Coverage;
+pub use measures::{Measure, direct_bias, ect, indirect_bias, mac, rank, ripa, rnd};
+pub use residual::{Residual, ResidualScores, residual};
+pub use soft::soft_debias;
+pub use subspace::{Subspace, subspace};
+pub use weat::{Weat, weat};
