@@ -55,7 +55,7 @@ def run_stanford(programs, corpus, out, threads):
 def run_peer(peer, job, args):
     out = args.results / f"{job}-{peer}.bin"
     record = out.with_suffix(".json")
-    if args.keep_peers and record.exists():
+    if out.stem in args.skip or (args.keep_peers and record.exists()):
         return
     if peer != "stanford":
         script = [sys.executable, HERE / "peers.py", f"{peer}:{job}"]
@@ -80,6 +80,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=lambda path: Path(path).resolve())
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument(
+        "--skip", nargs="+", default=[], metavar="JOB-PEER", help="peers to leave out"
+    )
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3, help="runs of wordvec per job")
     parser.add_argument("--stanford", type=Path, help="folder of Stanford's built GloVe programs")

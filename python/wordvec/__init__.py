@@ -8,6 +8,7 @@ from ._compare import Change, Comparison, align, compare, fit_resampled, transla
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus
 from ._errors import (
+    ClusterError,
     DataError,
     DivergenceError,
     Error,
@@ -34,6 +35,7 @@ __all__ = [
     "NNLM",
     "PPMI",
     "Change",
+    "ClusterError",
     "Comparison",
     "Contrast",
     "Cooccurrence",

@@ -182,6 +182,16 @@ def read(source: Source, run: _native.Run) -> _native.Corpus:
     return _read_parts(_classify(source), Recipe(), run)
 
 
+def files_of(source: Any) -> Corpus:
+    """`source` as a corpus over files, which other machines can read for themselves."""
+    if not isinstance(source, Corpus) and isinstance(source, str | os.PathLike | Iterable):
+        parts = _classify(source)
+        source = Corpus(parts) if isinstance(parts, list) else source
+    if not isinstance(source, Corpus) or source._paths is None:
+        raise InputTypeError("a cluster reads files: write the text where all workers can see it")
+    return source
+
+
 def _read_parts(
     parts: list[str] | Iterator[object] | _Frame, recipe: Recipe, run: _native.Run
 ) -> _native.Corpus:

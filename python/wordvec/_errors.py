@@ -35,6 +35,10 @@ class DivergenceError(Error, ArithmeticError):
     """Training blew up; a lower `lr` is the usual cure."""
 
 
+class ClusterError(Error, RuntimeError):
+    """A cluster has no worker, or one that cannot do the work."""
+
+
 class OutOfMemoryError(Error, MemoryError):
     """The model does not fit in memory."""
 

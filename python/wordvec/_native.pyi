@@ -14,7 +14,9 @@ __all__ = [
     "Corpus",
     "Loader",
     "Pairs",
+    "Part",
     "Reading",
+    "Replica",
     "Run",
     "Snapshot",
     "Trainer",
@@ -22,14 +24,19 @@ __all__ = [
     "align",
     "analogies",
     "astype",
+    "census",
     "compare",
+    "count_cells",
+    "divide",
     "embed",
     "file_checksum",
     "fit_resampled",
+    "merge_changes",
     "nearest",
     "normalize",
     "odd_one_out",
     "phrase_options",
+    "plan_cluster",
     "prune",
     "reduce",
     "remove_components",
@@ -37,6 +44,7 @@ __all__ = [
     "share_interval",
     "simd_level",
     "subset",
+    "sum_censuses",
     "tokenization",
     "translate",
     "with_context",
@@ -49,6 +57,8 @@ __all__ = [
 _Key: TypeAlias = str | int
 _Floats: TypeAlias = NDArray[np.float32]
 _Epoch: TypeAlias = tuple[int, float, int, float | None]
+_Cells: TypeAlias = NDArray[np.uint64]
+_Changes: TypeAlias = NDArray[np.uint16]
 _Basis: TypeAlias = list[list[float]]
 _Scored: TypeAlias = list[tuple[_Key, float]]
 
@@ -141,6 +151,8 @@ class Corpus:
     @staticmethod
     def from_paths(paths: Sequence[object], how: Reading, run: Run) -> Corpus: ...
     @staticmethod
+    def from_pieces(pieces: str, how: Reading, run: Run) -> Corpus: ...
+    @staticmethod
     def from_sentences(items: Iterator[object], how: Reading, run: Run) -> Corpus: ...
     @staticmethod
     def from_texts(items: Iterator[object], how: Reading, run: Run) -> Corpus: ...
@@ -201,7 +213,7 @@ class Trainer:
     def describe(self) -> list[Any]: ...
     def fit(
         self,
-        source: Corpus | Cooccurrence,
+        source: Corpus | Cooccurrence | tuple[bytes, int, Callable[..., object]],
         run: Run,
         on_epoch: Callable[[_Epoch, Snapshot], bool] | None,
         start: dict[str, object],
@@ -245,3 +257,32 @@ def with_context(vectors: Vectors, context: _Floats) -> Vectors: ...
 def with_counts(vectors: Vectors, counts: NDArray[np.uint64]) -> Vectors: ...
 def with_settings(vectors: Vectors, settings: str) -> Vectors: ...
 def with_subwords_of(vectors: Vectors, other: Vectors) -> Vectors: ...
+def plan_cluster(trainer: Trainer) -> tuple[int, bool]: ...
+def divide(paths: Sequence[str], how: Reading, parts: int, run: Run) -> list[str]: ...
+def census(corpus: Corpus) -> bytes: ...
+def sum_censuses(parts: Sequence[bytes], trainer: Trainer, run: Run) -> bytes: ...
+def count_cells(
+    trainer: Trainer, census: bytes, corpus: Corpus, parts: int, run: Run
+) -> list[_Cells]: ...
+def merge_changes(lists: Sequence[_Changes]) -> _Changes: ...
+
+@final
+class Part:
+    @staticmethod
+    def of_text(
+        trainer: Trainer, census: bytes, corpus: Corpus, place: Sequence[int], run: Run
+    ) -> Part: ...
+    @staticmethod
+    def of_cells(
+        trainer: Trainer, census: bytes, lists: Sequence[_Cells], place: Sequence[int], run: Run
+    ) -> Part: ...
+    @property
+    def checksum(self) -> int: ...
+
+@final
+class Replica:
+    def __new__(cls, part: Part, state: _Floats, run: Run) -> Self: ...
+    def train(
+        self, parts: Sequence[Part], epoch: int, steps: Sequence[int], stripes: int, run: Run
+    ) -> tuple[tuple[float, int, int], list[_Changes]]: ...
+    def apply(self, merged: Sequence[_Changes], run: Run) -> None: ...

@@ -33,15 +33,17 @@ class Recipe:
             expected = "'whitespace', 'words' or a function"
             raise SettingError(f"tokenizer must be {expected}, not {show(self.tokenizer)}")
         self.stop_words = _stop_words(self.stop_words)
-        self._reading()
+        self.reading()
+
+    def parquet_files(self, paths: Sequence[str]) -> list[str]:
+        if self.format not in (None, "parquet"):
+            return []
+        return _arrow.parquet_files(paths, declared=self.format == "parquet")
 
     def read_paths(self, paths: Sequence[str], run: _native.Run) -> _native.Corpus:
-        declared = self.format == "parquet"
-        if (declared or self.format is None) and (
-            files := _arrow.parquet_files(paths, declared=declared)
-        ):
+        if files := self.parquet_files(paths):
             return self._read_column(_arrow.read_parquet(files, self.column), run)
-        return _native.Corpus.from_paths(paths, self._reading(), run)
+        return _native.Corpus.from_paths(paths, self.reading(), run)
 
     def read_frame(self, frame: object, run: _native.Run) -> _native.Corpus:
         self._refuse("encoding", "format")
@@ -49,15 +51,15 @@ class Recipe:
 
     def read_sentences(self, sentences: Iterator[object], run: _native.Run) -> _native.Corpus:
         self._refuse("column", "encoding", "format")
-        return _native.Corpus.from_sentences(sentences, self._reading(), run)
+        return _native.Corpus.from_sentences(sentences, self.reading(), run)
 
     def read_texts(self, texts: Iterator[object], run: _native.Run) -> _native.Corpus:
         self._refuse("column", "encoding", "format")
         recipe = replace(self, tokenizer="words") if self.tokenizer is None else self
-        return _native.Corpus.from_texts(texts, recipe._reading(), run)
+        return _native.Corpus.from_texts(texts, recipe.reading(), run)
 
     def _read_column(self, column: _arrow.Column, run: _native.Run) -> _native.Corpus:
-        reading = replace(self, column=column.name)._reading()
+        reading = replace(self, column=column.name).reading()
         return _native.Corpus.from_cells(column.cells, reading, run)
 
     def _refuse(self, *names: str) -> None:
@@ -65,7 +67,7 @@ class Recipe:
             if getattr(self, name) is not None:
                 raise SettingError(f"{name}= does not apply to this source: leave it out")
 
-    def _reading(self) -> _native.Reading:
+    def reading(self) -> _native.Reading:
         function = self.tokenizer if callable(self.tokenizer) else None
         options = json.loads(to_json(vars(self))) | {"stop_words": self.stop_words}
         if function is not None:

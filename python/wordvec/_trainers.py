@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, Unpack
 
 from . import _native
+from ._cluster import Cluster
 from ._cooccurrence import Cooccurrence, CountingSettings
 from ._corpus import Source, read
 from ._errors import InputTypeError, show
@@ -100,6 +101,9 @@ class Trainer:
         checkpoint_seconds: float | None = None,
         init: Vectors | None = None,
         freeze: bool = False,
+        deterministic: bool = False,
+        client: Any = None,
+        round_tokens: int | None = None,
     ) -> Vectors:
         """Learn vectors. Other Python threads run meanwhile, and Ctrl-C stops it.
 
@@ -118,6 +122,12 @@ class Trainer:
             checkpoint_seconds: How often it is also saved within an epoch; by default 300.
             init: Vectors to go on from. Their words stay, new ones are added, counts are summed.
             freeze: Leave the vectors of `init`'s words as they are, and train only new words.
+            deterministic: Merge a replica for each thread in rounds, so that the same seed,
+                threads and `simd_level` give the same bits.
+            client: A Dask `Client`, whose workers read the files and train. `threads` and
+                `memory` are then each worker's.
+            round_tokens: The tokens, over all replicas, between two merges. By default rounds
+                grow during the run.
         """
         if on_epoch is not None and not callable(on_epoch):
             raise InputTypeError(f"on_epoch must be a function, not {show(on_epoch)}")
@@ -128,9 +138,15 @@ class Trainer:
             "checkpoint_seconds": checkpoint_seconds,
             "init": None if init is None else init._core,
             "freeze": freeze,
+            "deterministic": deterministic,
+            "round_tokens": round_tokens,
         }
         callback = None if on_epoch is None else partial(_end_epoch, on_epoch)
         with running(threads=threads, memory=memory, progress=progress) as run:
+            if client is not None:
+                options = start | {"threads": threads, "memory": memory}
+                with Cluster(client, self._core, self._model, source, options) as cluster:
+                    return Vectors._wrap(self._core.fit(cluster.prepare(), run, callback, start))
             data = source._core if isinstance(source, Cooccurrence) else read(source, run)
             return Vectors._wrap(self._core.fit(data, run, callback, start))
 

@@ -16,6 +16,8 @@
 #![warn(missing_docs)]
 
 pub mod bias;
+#[doc(hidden)]
+pub mod cluster;
 mod compare;
 mod control;
 mod cooccur;

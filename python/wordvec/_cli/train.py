@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from wordvec._cli.common import (
 )
 from wordvec._cli.query import summarize
 from wordvec._cli.sources import corpus_of, corpus_options
+from wordvec._errors import import_extra
 from wordvec._trainers import TRAINERS, describe
 
 TYPES = {"int": int, "float": float, "bool": bool, "str": str}
@@ -62,6 +64,15 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
+def connect(address: str) -> Any:
+    """A client of the Dask scheduler there."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        return distributed.Client(address)
+    except ValueError as error:
+        raise click.UsageError(f"--scheduler must be like tcp://host:8786: {error}") from None
+
+
 @click.command()
 @click.argument("corpus", type=PATH, nargs=-1, required=True)
 @click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
@@ -77,6 +88,9 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
 @click.option("--init", type=PATH, help="A model to go on from.")
 @click.option("--freeze", is_flag=True, help="Train only the words that --init lacks.")
+@click.option("--deterministic", is_flag=True, help="Repeat bit for bit on as many threads.")
+@click.option("--scheduler", metavar="ADDRESS", help="Train on this Dask cluster.")
+@click.option("--round-tokens", type=int, help="Tokens between merges of replicas.")
 @threads_option
 @click.option("--memory", metavar="SIZE", help="Budget past which data spills, as in 256MB.")
 @click.option("--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]")
@@ -90,6 +104,9 @@ def train(
     checkpoint: Path | None,
     init: Path | None,
     freeze: bool,
+    deterministic: bool,
+    scheduler: str | None,
+    round_tokens: int | None,
     threads: int | None,
     memory: str | None,
     progress: bool | None,
@@ -105,15 +122,19 @@ def train(
     trainer = TRAINERS[model](**given_settings(model, options))
     check_output(output, file_format)
     start = time.perf_counter()
-    vectors = trainer.fit(
-        source,
-        threads=threads,
-        memory=memory,
-        progress=progress,
-        checkpoint=checkpoint,
-        init=None if init is None else wv.load(init),
-        freeze=freeze,
-    )
+    with connect(scheduler) if scheduler else nullcontext() as client:
+        vectors = trainer.fit(
+            source,
+            threads=threads,
+            memory=memory,
+            progress=progress,
+            checkpoint=checkpoint,
+            init=None if init is None else wv.load(init),
+            freeze=freeze,
+            deterministic=deterministic,
+            client=client,
+            round_tokens=round_tokens,
+        )
     seconds = time.perf_counter() - start
     vectors.save(output, format=file_format)
     if as_json:

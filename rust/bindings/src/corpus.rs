@@ -8,12 +8,12 @@ use crate::phrases;
 use crate::sources::{call_tokenizer, feed_all, feed_cell, feed_paths, feed_sentence, feed_text};
 use pyo3::{prelude::*, types::PyIterator};
 use serde_json::{Map, Value, json};
-use wordvec::{CorpusOptions, Error, Sink};
+use wordvec::{CorpusOptions, Error, Sink, cluster::Piece};
 
 /// Checked options of a corpus, with the function that a custom tokeniser stands for.
 #[pyclass(frozen, module = "wordvec._native")]
 pub struct Reading {
-    options: CorpusOptions,
+    pub options: CorpusOptions,
     tokenizer: Option<Py<PyAny>>,
 }
 
@@ -64,6 +64,15 @@ impl Corpus {
     ) -> PyResult<Self> {
         let paths = paths.iter().map(path).collect::<PyResult<Vec<_>>>()?;
         Self::read(py, how, run, |sink| feed_paths(sink, &paths))
+    }
+
+    /// One of the parts that `divide` gave.
+    #[staticmethod]
+    fn from_pieces(py: Python, pieces: &str, how: &Reading, run: &Run) -> PyResult<Self> {
+        let pieces: Vec<Piece> = from_json(pieces)?;
+        let tokenizer = how.tokenizer.as_ref().map(|function| function.clone_ref(py));
+        let how = Reading { options: how.options.clone().of_part(), tokenizer };
+        Self::read(py, &how, run, |sink| pieces.iter().try_for_each(|piece| piece.feed(sink)))
     }
 
     #[staticmethod]

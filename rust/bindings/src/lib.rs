@@ -3,6 +3,7 @@
 mod arguments;
 mod arrays;
 mod bias;
+mod cluster;
 mod control;
 mod cooccur;
 mod corpus;
@@ -31,6 +32,9 @@ mod _native {
     #[pymodule_export]
     use super::{
         bias::Bias,
+        cluster::{
+            Part, Replica, census, count_cells, divide, merge_changes, plan_cluster, sum_censuses,
+        },
         control::Run,
         cooccur::Cooccurrence,
         corpus::{Corpus, Pairs, Reading},

@@ -1,20 +1,29 @@
 //! Trainers, and the callback at the end of each epoch.
 
-use crate::arguments::{bad_setting, from_json, path, switch, to_plain};
+use crate::arguments::{bad_setting, count, from_json, path, switch, to_plain};
+use crate::cluster::{read_census, train_round};
 use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::{cooccur::Cooccurrence, corpus::Corpus, vectors::Vectors};
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyBytes};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
+use wordvec::cluster::{Census, lead};
 use wordvec::{Epoch, EpochEnd, Error, FitOptions, Source};
 
 #[derive(FromPyObject)]
 enum Input<'py> {
     Corpus(PyRef<'py, Corpus>),
     Cooccurrence(PyRef<'py, Cooccurrence>),
+    /// The census, the number of parts, and the function that has a round trained.
+    Cluster(Bound<'py, PyBytes>, usize, Py<PyAny>),
+}
+
+enum Work<'a> {
+    Local(Source<'a>),
+    Cluster(Box<Census>, usize, &'a Py<PyAny>),
 }
 
 /// What a run starts from.
@@ -25,6 +34,8 @@ struct Start<'py> {
     checkpoint_seconds: Option<Bound<'py, PyAny>>,
     init: Option<PyRef<'py, Vectors>>,
     freeze: Bound<'py, PyAny>,
+    deterministic: Bound<'py, PyAny>,
+    round_tokens: Option<Bound<'py, PyAny>>,
 }
 
 fn seconds(value: &Bound<PyAny>) -> PyResult<Duration> {
@@ -61,16 +72,25 @@ impl Trainer {
         on_epoch: Option<Py<PyAny>>,
         start: Start,
     ) -> PyResult<Vectors> {
-        let source: Source = match &source {
-            Input::Corpus(corpus) => (&corpus.0).into(),
-            Input::Cooccurrence(counts) => (&counts.0).into(),
+        let work = match &source {
+            Input::Corpus(corpus) => Work::Local((&corpus.0).into()),
+            Input::Cooccurrence(counts) => Work::Local((&counts.0).into()),
+            Input::Cluster(census, parts, workers) => {
+                Work::Cluster(read_census(census.as_bytes())?.into(), *parts, workers)
+            }
         };
+        let deterministic = switch("deterministic", &start.deterministic)?.unwrap_or_default();
+        let round_tokens =
+            start.round_tokens.map(|tokens| count("round_tokens", &tokens, 1)).transpose()?;
         let folder = start.checkpoint.as_ref().map(path).transpose()?;
         let interval = start.checkpoint_seconds.as_ref().map(seconds).transpose()?;
         let freeze = switch("freeze", &start.freeze)?.unwrap_or_default();
         let init = start.init.as_ref().map(|init| &init.0);
         let fitted = run.call(py, |control| {
-            let mut options = FitOptions::new().freeze(freeze);
+            let mut options = FitOptions::new().freeze(freeze).deterministic(deterministic);
+            if let Some(tokens) = round_tokens {
+                options = options.round_tokens(tokens as u64);
+            }
             if let Some(folder) = folder {
                 options = options.checkpoint(folder);
             }
@@ -83,7 +103,13 @@ impl Trainer {
             if let Some(callback) = &on_epoch {
                 options = options.on_epoch(|end| attached(|py| end_epoch(callback.bind(py), end)));
             }
-            self.0.fit_with(source, control, options)
+            match work {
+                Work::Local(source) => self.0.fit_with(source, control, options),
+                Work::Cluster(census, parts, workers) => {
+                    let workers = |round| attached(|py| train_round(workers.bind(py), round));
+                    lead(&self.0, &census, parts, &workers, control, options)
+                }
+            }
         });
         fitted.map(Vectors)
     }

@@ -23,8 +23,8 @@ const MAX_SLICES: usize = 512;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Cell {
-    row: u32,
+pub struct Cell {
+    pub row: u32,
     column: u32,
     sum: u64,
 }
@@ -37,6 +37,20 @@ pub fn count(
     budget: usize,
     watch: &Watch,
 ) -> Result<Sparse> {
+    collect(vocabulary.len(), budget, |sink| {
+        count_rows(corpus, vocabulary, options, budget, watch, sink)
+    })
+}
+
+/// Hands each row of the table to `sink` in turn, still in fixed point.
+pub fn count_rows(
+    corpus: &Corpus,
+    vocabulary: &Vocabulary,
+    options: &CooccurrenceOptions,
+    budget: usize,
+    watch: &Watch,
+    sink: RowSink,
+) -> Result<()> {
     let text = kept_text(corpus, vocabulary, budget / 4, watch)?;
     let reach = options.window.min(corpus.line_lengths().max().unwrap_or(0));
     let weight = |distance: u64| match options.weighting {
@@ -46,41 +60,58 @@ pub fn count(
     let weights = (1..=reach as u64).map(weight).collect();
     let counter = Counter { text: &text, weights, symmetric: options.symmetric, vocabulary, watch };
 
+    let slice_len = (budget / 4 / size_of::<u32>())
+        .max(text.len() / MAX_SLICES)
+        .clamp(MIN_SLICE, u32::MAX as usize);
+    if text.len() <= slice_len {
+        return counter.count_slice(0..text.len(), sink);
+    }
+    // All slices share one file, so their number is not limited by that of open files.
+    let (mut spilled, mut runs) = (Spool::new(0), Vec::new());
+    for start in (0..text.len()).step_by(slice_len) {
+        let first = spilled.len();
+        counter.count_slice(start..text.len().min(start + slice_len), &mut |cells| {
+            spilled.extend(cells)
+        })?;
+        runs.push(first..spilled.len());
+    }
+    let spilled = spilled.finish()?;
+    let runs: Vec<&[Cell]> = runs.into_iter().map(|run| &spilled[run]).collect();
+    merge_runs(&runs, vocabulary.len(), watch, sink)
+}
+
+/// The table of `words` rows that runs of cells add up to. Each run is in order of row.
+pub fn sum_runs(runs: &[&[Cell]], words: usize, budget: usize, watch: &Watch) -> Result<Sparse> {
+    collect(words, budget, |sink| merge_runs(runs, words, watch, sink))
+}
+
+fn merge_runs(runs: &[&[Cell]], words: usize, watch: &Watch, sink: RowSink) -> Result<()> {
+    let cells_of = |row: usize| {
+        let start =
+            |run: &[Cell], row: usize| run.partition_point(|cell| (cell.row as usize) < row);
+        runs.iter().map(move |run| &run[start(run, row)..start(run, row + 1)])
+    };
+    let merge = |row: usize, sums: &mut RowSums| {
+        cells_of(row).for_each(|cells| sums.add(cells.iter().map(|cell| (cell.column, cell.sum))));
+    };
+    sum_rows(words, watch, |row| cells_of(row).map(<[Cell]>::len).sum(), merge, sink)
+}
+
+/// The table of the rows that `fill` hands over.
+fn collect(
+    words: usize,
+    budget: usize,
+    fill: impl FnOnce(RowSink) -> Result<()>,
+) -> Result<Sparse> {
     let mut matrix = SparseBuilder::new(budget / 3);
-    let mut push_row = |cells: &[Cell]| {
+    fill(&mut |cells| {
         let entry = |cell: &Cell| Entry {
             column: cell.column,
             value: (cell.sum as f64 / ONE as f64) as f32,
         };
         matrix.push_row(&cells.iter().map(entry).collect::<Vec<_>>())
-    };
-    let slice_len = (budget / 4 / size_of::<u32>())
-        .max(text.len() / MAX_SLICES)
-        .clamp(MIN_SLICE, u32::MAX as usize);
-    if text.len() <= slice_len {
-        counter.count_slice(0..text.len(), &mut push_row)?;
-    } else {
-        // All slices share one file, so their number is not limited by that of open files.
-        let (mut spilled, mut runs) = (Spool::new(0), Vec::new());
-        for start in (0..text.len()).step_by(slice_len) {
-            let first = spilled.len();
-            counter.count_slice(start..text.len().min(start + slice_len), &mut |cells| {
-                spilled.extend(cells)
-            })?;
-            runs.push(first..spilled.len());
-        }
-        let spilled = spilled.finish()?;
-        let runs: Vec<&[Cell]> = runs.into_iter().map(|run| &spilled[run]).collect();
-        let merge = |row: usize, sums: &mut RowSums| {
-            for run in &runs {
-                let rest = &run[run.partition_point(|cell| (cell.row as usize) < row)..];
-                let own = rest.iter().take_while(|cell| cell.row as usize == row);
-                sums.add(own.map(|cell| (cell.column, cell.sum)));
-            }
-        };
-        counter.sum_rows(|row| vocabulary.counts[row] as usize, merge, &mut push_row)?;
-    }
-    matrix.finish(vocabulary.len())
+    })?;
+    matrix.finish(words)
 }
 
 /// The stream as the model's rows, without rare words, which go before windows form.
@@ -135,7 +166,8 @@ impl Counter<'_> {
             }
             self.watch.advance(places.len() as u64);
         };
-        self.sum_rows(|row| places_of(row).len(), count_row, sink)
+        let size = |row| places_of(row).len().saturating_mul(2 * self.weights.len());
+        sum_rows(self.vocabulary.len(), self.watch, size, count_row, sink)
     }
 
     #[inline]
@@ -159,29 +191,27 @@ impl Counter<'_> {
         }
         Ok((starts, places))
     }
+}
 
-    /// Has `fill` sum each row, and passes the rows on in order. `uses` bounds a row's size.
-    fn sum_rows(
-        &self,
-        uses: impl Fn(usize) -> usize,
-        fill: impl Fn(usize, &mut RowSums) + Sync,
-        sink: RowSink,
-    ) -> Result<()> {
-        let words = self.vocabulary.len();
-        let bands = bands(words, BAND_ENTRIES, |row| {
-            uses(row).saturating_mul(2 * self.weights.len()).min(words)
-        });
-        let scratch: Vec<_> =
-            (0..rayon::current_num_threads()).map(|_| Mutex::new(RowSums::new(words))).collect();
-        let sum_row = |row: usize| {
-            let own = &scratch[rayon::current_thread_index().unwrap_or(0)];
-            let mut sums = own.lock().expect("only this thread takes the lock");
-            fill(row, &mut sums);
-            sums.take(row as u32)
-        };
-        map_rows(&bands, self.watch, sum_row, |_, cells| sink(&cells))?;
-        self.watch.check()
-    }
+/// Has `fill` sum each row, and passes the rows on in order. `size` bounds a row's cells.
+fn sum_rows(
+    words: usize,
+    watch: &Watch,
+    size: impl Fn(usize) -> usize,
+    fill: impl Fn(usize, &mut RowSums) + Sync,
+    sink: RowSink,
+) -> Result<()> {
+    let bands = bands(words, BAND_ENTRIES, |row| size(row).min(words));
+    let scratch: Vec<_> =
+        (0..rayon::current_num_threads()).map(|_| Mutex::new(RowSums::new(words))).collect();
+    let sum_row = |row: usize| {
+        let own = &scratch[rayon::current_thread_index().unwrap_or(0)];
+        let mut sums = own.lock().expect("only this thread takes the lock");
+        fill(row, &mut sums);
+        sums.take(row as u32)
+    };
+    map_rows(&bands, watch, sum_row, |_, cells| sink(&cells))?;
+    watch.check()
 }
 
 /// One dense row, which remembers the columns in use so that emptying it costs no more than they do.

@@ -1,6 +1,6 @@
 //! How often words occur near each other.
 
-mod count;
+pub(crate) mod count;
 pub(crate) mod sparse;
 mod statistics;
 
@@ -139,6 +139,12 @@ pub struct Cooccurrence {
 }
 
 impl Cooccurrence {
+    /// Cells that were counted elsewhere.
+    pub(crate) fn of_matrix(vocabulary: Vocabulary, matrix: Sparse) -> Self {
+        let (options, tokenization, margins) = Default::default();
+        Self { vocabulary, matrix, options, tokenization, tokens: 0, margins }
+    }
+
     /// The words of the rows, which are also those of the columns, commonest first.
     pub fn words(&self) -> impl ExactSizeIterator<Item = Key> {
         (0..self.vocabulary.len()).map(|row| self.vocabulary.keys.key(row))

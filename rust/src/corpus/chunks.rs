@@ -13,7 +13,7 @@ use std::ops::Range;
 const PIECE_LEN: usize = 512;
 const PIECES_PER_CHUNK: usize = 32;
 /// The positions of the stream, tokens and line ends, in one chunk.
-const CHUNK_LEN: usize = PIECE_LEN * PIECES_PER_CHUNK;
+pub const CHUNK_LEN: usize = PIECE_LEN * PIECES_PER_CHUNK;
 
 /// Part of a line, as ranges of [`Chunk::rows`].
 pub struct Line {
@@ -54,18 +54,16 @@ pub struct Chunks {
 
 impl Chunks {
     /// `sample` is word2vec's threshold for thinning frequent words; 0 keeps them all.
+    /// `counts` are those of the model's rows in all the text that is trained on.
     pub fn new(
         corpus: &Corpus,
         vocabulary: &Vocabulary,
+        counts: Vec<u64>,
         sample: f64,
         window: usize,
         seed: u64,
     ) -> Self {
         let rows = vocabulary.rows_of(corpus);
-        let mut counts = vec![0; vocabulary.len()];
-        for (&row, &own) in rows.iter().zip(&*corpus.rows).filter(|(row, _)| **row != DROPPED) {
-            counts[row as usize] = corpus.counts[own as usize];
-        }
         let threshold = sample * counts.iter().sum::<u64>() as f64;
         let entry = |row: u32| {
             let ratio = counts.get(row as usize).map_or(0.0, |&count| threshold / count as f64);
@@ -84,7 +82,7 @@ impl Chunks {
         }
     }
 
-    /// How often each of the model's rows occurs in this corpus.
+    /// How often each of the model's rows occurs in that text.
     pub fn counts(&self) -> &[u64] {
         &self.counts
     }
@@ -224,7 +222,7 @@ mod tests {
             lengths.map(|n| (0..n).map(|_| format!("w{}", random.below(99))).collect::<Vec<_>>());
         let corpus = Corpus::from_tokens(lines).unwrap();
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
-        let chunks = Chunks::new(&corpus, &vocabulary, 0.0, 3, 1);
+        let chunks = Chunks::new(&corpus, &vocabulary, corpus.counts.to_vec(), 0.0, 3, 1);
         let (mut chunk, mut seen, mut tokens) = (Chunk::default(), Vec::<(Key, Key)>::new(), 0);
         for index in 0..chunks.len() {
             chunks.read(0, index, &mut chunk);
@@ -251,7 +249,10 @@ mod tests {
         let line = (0..100_000).map(|at| if at % 10 == 0 { "rare" } else { "common" });
         let corpus = Corpus::from_tokens([line]).unwrap();
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
-        let (chunks, mut chunk) = (Chunks::new(&corpus, &vocabulary, 0.1, 1, 1), Chunk::default());
+        let (chunks, mut chunk) = (
+            Chunks::new(&corpus, &vocabulary, corpus.counts.to_vec(), 0.1, 1, 1),
+            Chunk::default(),
+        );
         let mut kept = [0u32; 2];
         for index in 0..chunks.len() {
             chunks.read(0, index, &mut chunk);

@@ -40,10 +40,10 @@ pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
     })
 }
 
-/// Opens `path` as text without its byte order mark, which overrules `encoding`.
-pub fn open<'a, 'c: 'a>(path: &'a Path, sink: &Sink<'c>) -> Result<Stream<'a>> {
+/// The bytes of `path` as text without its byte order mark, which overrules `encoding`.
+pub fn as_text<'a>(bytes: Stream<'a>, path: &'a Path, sink: &Sink) -> Result<Stream<'a>> {
     let named = sink.options.encoding.as_deref().map(encoding_named).transpose()?;
-    let (head, stream) = input::peek(input::open(path, sink.control)?, 5, path)?;
+    let (head, stream) = input::peek(bytes, 5, path)?;
     if head == b"PAR1\x15" {
         let fault = "this is Parquet, which only the Python package reads: give it the path of an \
                      uncompressed .parquet file and a column, or export the column as JSON Lines";

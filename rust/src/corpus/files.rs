@@ -1,9 +1,10 @@
 //! Folders, the format of each file, and plain text.
 
 use super::encode::Ending;
-use super::options::SourceFormat;
+use super::options::{CorpusOptions, SourceFormat};
 use super::read::{BLOCK_BYTES, Sink};
 use super::{decode, delimited, json_lines, saved};
+use crate::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::input::{self, Stream};
 use crate::text::split::line_ends;
@@ -16,16 +17,24 @@ use walkdir::{DirEntry, WalkDir};
 const HEAD_BYTES: u64 = 1 << 12;
 
 pub fn read_path(sink: &mut Sink, path: &Path) -> Result<()> {
+    let files = sources(sink.options, path, sink.control)?;
+    let size = |file: &PathBuf| Some(file.metadata().ok().filter(|meta| meta.is_file())?.len());
+    sink.control.begin("reading", "bytes", files.iter().map(size).sum());
+    files.iter().try_for_each(|file| read_file(sink, file))
+}
+
+/// The files that `path` stands for.
+pub fn sources(options: &CorpusOptions, path: &Path, control: &Control) -> Result<Vec<PathBuf>> {
     let mut files = list(path)?;
     if let Some(file) = files.iter().find(|file| saved::is_native(file)) {
         return Err(saved::not_alone(file));
     }
     let is_table = |file: &PathBuf| format_by_name(file).is_some();
-    if sink.options.column.is_some() && files.iter().any(is_table) {
+    if options.column.is_some() && files.iter().any(is_table) {
         // A folder of tables often holds a README or a licence too.
         let others: Vec<_> = files.extract_if(.., |file| !is_table(file)).collect();
         if let Some(first) = others.first() {
-            sink.control.warn(format!(
+            control.warn(format!(
                 "{}: skipped {} file(s) not named .csv, .tsv or .jsonl, such as {}",
                 path.display(),
                 others.len(),
@@ -33,9 +42,7 @@ pub fn read_path(sink: &mut Sink, path: &Path) -> Result<()> {
             ))?;
         }
     }
-    let size = |file: &PathBuf| Some(file.metadata().ok().filter(|meta| meta.is_file())?.len());
-    sink.control.begin("reading", "bytes", files.iter().map(size).sum());
-    files.iter().try_for_each(|file| read_file(sink, file))
+    Ok(files)
 }
 
 /// The path itself, or the files below it in order of name. Hidden ones are left out.
@@ -57,7 +64,7 @@ fn list(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The kind of table that a name such as `news.CSV.gz` promises.
-fn format_by_name(path: &Path) -> Option<SourceFormat> {
+pub fn format_by_name(path: &Path) -> Option<SourceFormat> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     let packed = [".gz", ".bz2", ".xz", ".zst", ".zstd"];
     let name = packed.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
@@ -70,7 +77,8 @@ fn format_by_name(path: &Path) -> Option<SourceFormat> {
 
 fn read_file(sink: &mut Sink, path: &Path) -> Result<()> {
     let column = sink.options.column.as_deref();
-    let (head, stream) = input::peek(decode::open(path, sink)?, HEAD_BYTES, path)?;
+    let text = decode::as_text(input::open(path, sink.control)?, path, sink)?;
+    let (head, stream) = input::peek(text, HEAD_BYTES, path)?;
     let by_content = match column {
         None => SourceFormat::Text,
         Some(_) if head.trim_ascii_start().starts_with(b"{") => SourceFormat::Jsonl,
@@ -87,7 +95,7 @@ fn read_file(sink: &mut Sink, path: &Path) -> Result<()> {
 }
 
 /// One file is one document, sent in blocks so that a line may have any length.
-fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()> {
+pub fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()> {
     let (mut text, mut first_line) = (Vec::new(), 1);
     loop {
         let added = stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut text);

@@ -3,7 +3,8 @@
 pub(crate) mod chunks;
 mod decode;
 mod delimited;
-mod encode;
+pub(crate) mod divide;
+pub(crate) mod encode;
 mod files;
 mod hints;
 mod json_lines;

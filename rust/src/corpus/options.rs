@@ -42,6 +42,8 @@ pub struct CorpusOptions {
     pub(crate) format: Option<SourceFormat>,
     pub(crate) encoding: Option<String>,
     pub(crate) phrases: Option<PhraseOptions>,
+    #[serde(skip)]
+    pub(crate) is_part: bool,
 }
 
 impl CorpusOptions {
@@ -96,6 +98,12 @@ impl CorpusOptions {
     pub fn phrases(mut self, options: PhraseOptions) -> Self {
         self.phrases = Some(options);
         self
+    }
+
+    /// For one machine's part of a corpus, which may be empty.
+    #[doc(hidden)]
+    pub fn of_part(self) -> Self {
+        Self { is_part: true, ..self }
     }
 
     /// Reads a file, every file below a folder, or standard input for `-`.

@@ -58,12 +58,14 @@ impl CorpusOptions {
         let kind = content.kind.unwrap_or_default();
         let mut corpus = control.supervise(|_| encoder.finish(kind, tokenization))?;
         ensure!(
-            corpus.tokens > 0,
+            corpus.tokens > 0 || self.is_part,
             Data,
             "the corpus gave no sentences, so no word reaches min_count (the highest count is 0): \
              it is empty, or an iterator that was already used up"
         );
-        hints::warn(&corpus, content.raw_text, control)?;
+        if corpus.tokens > 0 {
+            hints::warn(&corpus, content.raw_text, control)?;
+        }
         if let Some(options) = &self.phrases {
             corpus = phrases::learn(corpus, options, control)?;
         }

@@ -13,21 +13,26 @@ pub use options::{EpochEnd, FitOptions};
 use crate::control::{Control, Watch};
 use crate::error::{Error, Result, ensure};
 use crate::math::matrix::Matrix;
+use crate::train::merge::Rounds;
 use crate::vectors::{Epoch, Vectors};
 use options::OnEpoch;
 use serde::{Deserialize, Serialize};
+use std::iter::Sum;
 use std::ops::{AddAssign, Range};
 
 /// A trainer's parameters and optimiser state.
 pub(crate) type Tensors = Vec<(&'static str, Matrix)>;
 
 /// The shape of a run.
+#[derive(Clone, Copy)]
 pub(crate) struct Plan {
     pub epochs: usize,
     /// The steps of one epoch: chunks of text, or whatever else the method works through.
     pub steps: usize,
     /// The steps between two looks at the loss.
     pub round: usize,
+    /// Sets those instead, if a round ends in a merge of replicas.
+    pub rounds: Option<Rounds>,
     /// What progress counts, and how many of them an epoch has.
     pub unit: &'static str,
     pub units: u64,
@@ -37,9 +42,12 @@ pub(crate) struct Plan {
 
 /// What some steps added up to. `f64`, because an `f32` total stops growing at 2^27.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub struct Tally {
+    /// The sum over the examples.
     pub loss: f64,
+    /// The predictions or cells.
     pub examples: u64,
+    /// The tokens read.
     pub tokens: u64,
 }
 
@@ -57,8 +65,20 @@ impl AddAssign for Tally {
     }
 }
 
-/// One way to learn vectors. Its functions run on the pool.
-pub(crate) trait Method: Sync {
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        let mut total = Self::default();
+        tallies.for_each(|tally| total += tally);
+        total
+    }
+}
+
+pub(crate) fn copy_of(tensors: &Tensors) -> Result<Tensors> {
+    tensors.iter().map(|(name, matrix)| Ok((*name, matrix.try_clone()?))).collect()
+}
+
+/// One way to learn vectors. The functions that take a `Watch` run on the pool.
+pub(crate) trait Method: Send + Sync {
     fn plan(&self) -> Plan;
 
     fn start(&self, watch: &Watch) -> Result<Tensors>;
@@ -71,6 +91,17 @@ pub(crate) trait Method: Sync {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally>;
+
+    /// Has a round trained, from the calling thread.
+    fn advance(
+        &self,
+        tensors: &mut Tensors,
+        epoch: usize,
+        steps: Range<usize>,
+        control: &Control,
+    ) -> Result<Tally> {
+        control.supervise(|watch| self.train(tensors, epoch, steps, watch))
+    }
 
     /// The perplexity on held-out text, for a method that keeps some.
     fn perplexity(&self, _: &mut Tensors, _: &Watch) -> Result<Option<f64>> {
@@ -127,10 +158,7 @@ pub(crate) fn run(
             });
         }
         save_to.map_or(Ok(()), |checkpoint| checkpoint.save(&tensors, &cursor, control))?;
-        let snapshot = || {
-            let copies = tensors.iter().map(|(name, matrix)| Ok((*name, matrix.try_clone()?)));
-            finish(copies.collect::<Result<_>>()?, &cursor.history)
-        };
+        let snapshot = || finish(copy_of(&tensors)?, &cursor.history);
         if let (Some(epoch), Some(on_epoch)) = (ended, &mut on_epoch)
             && on_epoch(&EpochEnd { epoch, snapshot: &snapshot })?.is_break()
         {
@@ -150,9 +178,21 @@ fn train_round(
     control: &Control,
 ) -> Result<Option<Epoch>> {
     let (epoch, number) = (cursor.history.len(), cursor.history.len() + 1);
-    let steps = cursor.step..plan.steps.min(cursor.step + plan.round);
+    let (done, all) = (epoch * plan.steps + cursor.step, plan.epochs * plan.steps);
+    let (len, left) = (
+        plan.rounds.map_or(plan.round, |rounds| rounds.steps(done, all)),
+        plan.steps - cursor.step,
+    );
+    // A merge is too dear to spend on the last few steps of an epoch.
+    let steps = cursor.step
+        ..cursor.step
+            + if 2 * left < len.saturating_mul(3) && plan.rounds.is_some() {
+                left
+            } else {
+                len.min(left)
+            };
     cursor.step = steps.end;
-    let round = control.supervise(|watch| method.train(tensors, epoch, steps, watch))?;
+    let round = method.advance(tensors, epoch, steps, control)?;
     if round.loss.is_nan() || round.mean_loss() > plan.loss_ceiling {
         return Err(Error::Divergence { epoch: number });
     }

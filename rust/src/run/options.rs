@@ -28,6 +28,8 @@ pub struct FitOptions<'a> {
     pub(crate) checkpoint_interval: Duration,
     pub(crate) init: Option<Vectors>,
     pub(crate) freeze: bool,
+    pub(crate) deterministic: bool,
+    pub(crate) round_tokens: Option<u64>,
 }
 
 impl Default for FitOptions<'_> {
@@ -38,6 +40,8 @@ impl Default for FitOptions<'_> {
             checkpoint_interval: Duration::from_secs(300),
             init: None,
             freeze: false,
+            deterministic: false,
+            round_tokens: None,
         }
     }
 }
@@ -71,5 +75,16 @@ impl<'a> FitOptions<'a> {
     /// Leaves the vectors of [`init`](Self::init)'s words as they are, and trains only new words.
     pub fn freeze(self, freeze: bool) -> Self {
         Self { freeze, ..self }
+    }
+
+    /// Gives each thread its own replica of the model, and merges them in rounds. The same seed,
+    /// threads and [`simd_level`](crate::simd_level) then give the same bits.
+    pub fn deterministic(self, deterministic: bool) -> Self {
+        Self { deterministic, ..self }
+    }
+
+    /// The tokens, over all replicas, between two merges. By default rounds grow during the run.
+    pub fn round_tokens(self, round_tokens: u64) -> Self {
+        Self { round_tokens: Some(round_tokens), ..self }
     }
 }

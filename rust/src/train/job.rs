@@ -78,9 +78,47 @@ pub(crate) struct Job<'a> {
     pub vocabulary: Vocabulary,
     pub init: Option<Init>,
     pub control: &'a Control<'a>,
+    /// The threads that will train one model together.
+    pub threads: usize,
+    pub share: Option<Share>,
 }
 
-impl Job<'_> {
+/// Says that the source is one part of a cluster's text, while the vocabulary is of all of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Share {
+    pub index: usize,
+    pub parts: usize,
+    /// Those of all parts.
+    pub tokens: u64,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(source: Source<'a>, vocabulary: Vocabulary, control: &'a Control<'a>) -> Self {
+        Self {
+            source,
+            vocabulary,
+            init: None,
+            control,
+            threads: control.thread_count(),
+            share: None,
+        }
+    }
+
+    /// The size of all the text.
+    pub fn tokens(&self) -> u64 {
+        self.share.map_or(self.source.tokens(), |share| share.tokens)
+    }
+
+    /// How often each of the model's words occurs in it. The vocabulary's counts include init's.
+    pub fn counts(&self) -> Result<Vec<u64>> {
+        if self.init.is_none() {
+            return Ok(self.vocabulary.counts.to_vec());
+        }
+        let corpus = self.corpus()?;
+        let count = |word| corpus.keys.find_bytes(word).map_or(0, |row| corpus.counts[row]);
+        Ok(self.vocabulary.keys.iter().map(count).collect())
+    }
+
     pub fn corpus(&self) -> Result<&Corpus> {
         self.source.corpus()
     }

@@ -4,8 +4,9 @@ mod glove;
 mod hogwild;
 mod init;
 mod job;
-mod merge;
+pub(crate) mod merge;
 mod nnlm;
+mod replicated;
 mod schedule;
 mod settings;
 mod svd;
@@ -21,9 +22,13 @@ pub use window::{Architecture, CBOW, FastText, Loss, NegativeSharing, SkipGram};
 use crate::corpus::vocabulary::Vocabulary;
 use crate::error::ensure;
 use crate::run::{Checkpoint, FitOptions, Identity, Method, run};
+use crate::text::tokenizer::Tokenization;
 use crate::{Control, Cooccurrence, Error, Result, Vectors};
+pub(crate) use glove::part_of as glove_part_of;
 use init::Init;
-use job::Job;
+pub(crate) use job::{Job, Share};
+use merge::Rounds;
+use replicated::Replicated;
 use schedule::{decayed, sampled_plan};
 use serde_json::{Map, Value};
 use std::path::PathBuf;
@@ -51,6 +56,16 @@ pub(crate) trait Recipe: Settings {
     /// Whether it can train on co-occurrence counts in place of a corpus.
     fn takes_counts(&self) -> bool {
         false
+    }
+
+    /// Whether its threads write to the same rows, so that their timing changes the result.
+    fn has_races(&self) -> bool {
+        true
+    }
+
+    /// Among how many machines it can divide its work.
+    fn most_parts(&self) -> usize {
+        1
     }
 
     /// Fills in the settings that depend on the corpus, and prepares to train.
@@ -85,11 +100,11 @@ macro_rules! trainers {
                 match model { $($model => Some($name::new().into()),)* _ => None }
             }
 
-            fn recipe(&self) -> &dyn Recipe {
+            pub(crate) fn recipe(&self) -> &dyn Recipe {
                 match self { $(Self::$name(trainer) => trainer),* }
             }
 
-            fn recipe_mut(&mut self) -> &mut dyn Recipe {
+            pub(crate) fn recipe_mut(&mut self) -> &mut dyn Recipe {
                 match self { $(Self::$name(trainer) => trainer),* }
             }
         }
@@ -158,12 +173,12 @@ impl Trainer {
         {
             ensure!(init.is_none(), Setting, "init needs the new text, not its counts");
             self.adopt(counts)?;
-            return Ok(Job { source, vocabulary: counts.vocabulary.clone(), init: None, control });
+            return Ok(Job::new(source, counts.vocabulary.clone(), control));
         }
         let (corpus, limits) = (source.corpus()?, self.recipe().vocabulary_limits());
         let Some(old) = init else {
             let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
-            return Ok(Job { source, vocabulary, init: None, control });
+            return Ok(Job::new(source, vocabulary, control));
         };
         let dim = &self.settings()["dim"];
         ensure!(
@@ -173,7 +188,7 @@ impl Trainer {
             old.dim()
         );
         let (init, vocabulary) = Init::new(old, freeze, corpus, limits, control)?;
-        Ok(Job { source, vocabulary, init: Some(init), control })
+        Ok(Job { init: Some(init), ..Job::new(source, vocabulary, control) })
     }
 
     /// Trains with the given threads, callbacks and options.
@@ -184,36 +199,62 @@ impl Trainer {
         options: FitOptions,
     ) -> Result<Vectors> {
         self.check()?;
-        let FitOptions { on_epoch, checkpoint, checkpoint_interval, init, freeze } = options;
-        ensure!(init.is_some() || !freeze, Setting, "freeze needs init: the vectors to keep");
         let (source, mut resolved) = (source.into(), self.clone());
-        let job = resolved.job(source, init, freeze, control)?;
+        let mut job = resolved.job(source, options.init.clone(), options.freeze, control)?;
+        let has_races = self.recipe().has_races();
+        ensure!(
+            options.round_tokens.is_none() || (options.deterministic && has_races),
+            Setting,
+            "round_tokens applies only where replicas are merged: on a cluster, or to a deterministic fit that samples"
+        );
+        let rounds = Rounds {
+            replicas: job.threads,
+            words: job.vocabulary.len(),
+            tokens: options.round_tokens,
+        };
+        let is_replicated = options.deterministic && has_races && job.threads > 1;
+        if is_replicated {
+            job.threads = 1;
+        }
+        let wrap = |method| {
+            if is_replicated { Box::new(Replicated::new(method, rounds)) as _ } else { method }
+        };
+        resolved.train(&job, options, &|| source.fingerprint(), &wrap, source.tokenization())
+    }
+
+    /// Prepares this trainer's method for `job`, and runs what `wrap` makes of it.
+    pub(crate) fn train<'m>(
+        mut self,
+        job: &Job,
+        options: FitOptions,
+        fingerprint: &dyn Fn() -> u64,
+        wrap: &dyn Fn(Box<dyn Method>) -> Box<dyn Method + 'm>,
+        tokenization: &Tokenization,
+    ) -> Result<Vectors> {
+        let FitOptions { on_epoch, checkpoint, checkpoint_interval, freeze, .. } = options;
+        ensure!(job.init.is_some() || !freeze, Setting, "freeze needs init: the vectors to keep");
         let open = |folder: PathBuf| {
             let hash =
                 |old: &Vectors| job::fingerprint(&old.keys, [bytemuck::cast_slice(&old.matrix())]);
             let init = job.init.as_ref().map(|init| hash(&init.vectors));
-            let identity = Identity {
-                settings: resolved.description(),
-                source: source.fingerprint(),
-                init,
-                freeze,
-            };
+            let identity =
+                Identity { settings: self.description(), source: fingerprint(), init, freeze };
             Checkpoint::open(&folder, checkpoint_interval, identity)
         };
         let checkpoint = checkpoint.map(open).transpose()?;
-        let method = resolved.recipe_mut().prepare(&job)?;
-        if source.tokens() < LITTLE_TEXT && job.init.is_none() {
-            control.warn(format!(
+        let method = wrap(self.recipe_mut().prepare(job)?);
+        if job.tokens() < LITTLE_TEXT && job.init.is_none() {
+            job.control.warn(format!(
                 "too little text: {} tokens give vectors that are mostly noise. \
                  Useful ones take a few hundred thousand tokens or more",
-                source.tokens()
+                job.tokens()
             ))?;
         }
-        run(&*method, control, on_epoch, checkpoint, &|vectors| {
+        run(&*method, job.control, on_epoch, checkpoint, &|vectors| {
             vectors.counts = Some(job.vocabulary.counts.clone());
-            vectors.tokenization = source.tokenization().clone();
-            vectors.settings = resolved.description();
-            if let (Some(init), Ok(corpus)) = (&job.init, source.corpus()) {
+            vectors.tokenization = tokenization.clone();
+            vectors.settings = self.description();
+            if let (Some(init), Ok(corpus)) = (&job.init, job.corpus()) {
                 init.restore(vectors, corpus);
             }
         })

@@ -18,6 +18,7 @@ pub fn sampled_plan(chunks: &Chunks, epochs: usize, threads: usize, untrained_lo
         epochs,
         steps,
         round: 64 * threads,
+        rounds: None,
         unit: "tokens",
         units,
         loss_ceiling: 10.0 * untrained_loss,

@@ -8,7 +8,7 @@ mod kernel;
 
 use super::init::{FROZEN_SUM, Init};
 use super::settings::trainer;
-use super::{Job, Recipe};
+use super::{Job, Recipe, Share};
 use crate::Result;
 use crate::control::Watch;
 use crate::cooccur::{CooccurrenceOptions, Weighting};
@@ -43,18 +43,39 @@ trainer!(
     }
 );
 
+impl GloVe {
+    pub(crate) fn counting(&self) -> CooccurrenceOptions {
+        CooccurrenceOptions::new()
+            .window(self.window)
+            .weighting(self.weighting)
+            .symmetric(self.symmetric)
+    }
+}
+
+/// The part of a cluster that trains the cells of a word's row, or of a block's.
+pub fn part_of(row: usize, parts: usize) -> usize {
+    row % SIDE % parts
+}
+
 impl Recipe for GloVe {
+    fn has_races(&self) -> bool {
+        false
+    }
+
+    fn most_parts(&self) -> usize {
+        SIDE
+    }
+
     fn takes_counts(&self) -> bool {
         true
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
-        let counting = CooccurrenceOptions::new().window(self.window).weighting(self.weighting);
-        let counts = job.cooccurrence(&counting.symmetric(self.symmetric))?;
+        let counts = job.cooccurrence(&self.counting())?;
         // The authors use 10 on 17 million tokens, and 100 on billions.
         let x_max = *self
             .x_max
-            .get_or_insert((counts.tokens as f64 / 1e5).sqrt().clamp(10.0, 100.0).floor());
+            .get_or_insert((job.tokens() as f64 / 1e5).sqrt().clamp(10.0, 100.0).floor());
         let (budget, random) = (job.control.budget() / 3, Random::new(self.seed, "rows"));
         let grid =
             job.control.supervise(|watch| Grid::new(&counts.matrix, budget, random, watch))?;
@@ -75,7 +96,8 @@ impl Recipe for GloVe {
             grid,
             keys,
             init,
-            tokens: counts.tokens,
+            tokens: job.tokens(),
+            share: job.share,
         }))
     }
 }
@@ -87,6 +109,7 @@ struct Model {
     keys: Keys,
     init: Option<Init>,
     tokens: u64,
+    share: Option<Share>,
 }
 
 impl Model {
@@ -98,6 +121,26 @@ impl Model {
     /// Where a word's row is: each block's rows lie together.
     fn place(&self, word: usize) -> usize {
         word % SIDE * self.block_rows() + word / SIDE
+    }
+
+    fn steps(&self) -> usize {
+        self.share.map_or(SIDE, |share| share.parts)
+    }
+
+    /// The blocks of a step, as lists of (row, column) that share neither. On one machine that is
+    /// a diagonal. A part of a cluster takes its own rows against one part's columns, and each
+    /// part another's, so that no two change the same vector.
+    fn diagonals(&self, shift: usize) -> Vec<Vec<(usize, usize)>> {
+        let Some(Share { index, parts, .. }) = self.share else {
+            return vec![(0..SIDE).map(|row| (row, (row + shift) % SIDE)).collect()];
+        };
+        let (side, other) = (SIDE.div_ceil(parts), (index + shift) % parts);
+        let diagonal = |turn: usize| {
+            let blocks =
+                (0..side).map(|at| (at * parts + index, (at + turn) % side * parts + other));
+            blocks.filter(|&(row, column)| row < SIDE && column < SIDE).collect()
+        };
+        (0..side).map(diagonal).collect()
     }
 
     /// Splits each old vector into its two sides; into halves if they are not known.
@@ -119,11 +162,15 @@ impl Model {
         }
     }
 
-    fn blocks<'a>(&self, vectors: &'a mut Matrix, states: &'a mut Matrix) -> Vec<Block<'a>> {
+    fn blocks<'a>(
+        &self,
+        vectors: &'a mut Matrix,
+        states: &'a mut Matrix,
+    ) -> Vec<Option<Block<'a>>> {
         let (dim, stride, state_stride) = (vectors.dim(), vectors.stride(), states.stride());
         let parts = vectors.padded_mut().chunks_mut(self.block_rows() * stride);
         let parts = parts.zip(states.padded_mut().chunks_mut(state_stride));
-        parts.map(|(vectors, states)| Block::new(vectors, states, dim)).collect()
+        parts.map(|(vectors, states)| Some(Block::new(vectors, states, dim))).collect()
     }
 }
 
@@ -131,8 +178,9 @@ impl Method for Model {
     fn plan(&self) -> Plan {
         Plan {
             epochs: self.settings.epochs,
-            steps: SIDE,
-            round: 4,
+            steps: self.steps(),
+            round: if self.share.is_some() { 1 } else { 4 },
+            rounds: None,
             unit: "cells",
             units: self.grid.cells(),
             // An untrained cell's loss is at most the square of its log count. Other models'
@@ -175,23 +223,34 @@ impl Method for Model {
         else {
             unreachable!("see `start`")
         };
-        let order =
-            Permutation::new(SIDE, Random::new(self.settings.seed, "order").branch(epoch as u64));
+        let order = Permutation::new(
+            self.steps(),
+            Random::new(self.settings.seed, "order").branch(epoch as u64),
+        );
+        let counts_text =
+            steps.end == self.steps() && self.share.is_none_or(|share| share.index == 0);
         let mut total =
-            Tally { tokens: if steps.end == SIDE { self.tokens } else { 0 }, ..Tally::default() };
-        for shift in steps.map(|step| order.at(step)) {
-            let (words, mut contexts) =
+            Tally { tokens: if counts_text { self.tokens } else { 0 }, ..Tally::default() };
+        for diagonal in steps.flat_map(|step| self.diagonals(order.at(step))) {
+            let (mut words, mut contexts) =
                 (self.blocks(word, word_state), self.blocks(context, context_state));
-            contexts.rotate_left(shift);
-            let diagonal = words.into_par_iter().zip(contexts).enumerate().with_max_len(1);
-            let tallies = diagonal.map(|(index, (mut words, mut contexts))| {
-                let runs = self.grid.runs(index, (index + shift) % SIDE);
-                let tally =
-                    self.objective.train(Cpu::current(), &mut words, &mut contexts, runs, watch)?;
-                watch.advance(tally.examples);
-                Ok(tally)
-            });
-            tallies.collect::<Result<Vec<_>>>()?.into_iter().for_each(|tally| total += tally);
+            let take = |(row, column): (usize, usize)| {
+                Some((words[row].take()?, contexts[column].take()?, self.grid.runs(row, column)))
+            };
+            let blocks: Vec<_> = diagonal.into_iter().filter_map(take).collect();
+            let tallies =
+                blocks.into_par_iter().with_max_len(1).map(|(mut words, mut contexts, runs)| {
+                    let tally = self.objective.train(
+                        Cpu::current(),
+                        &mut words,
+                        &mut contexts,
+                        runs,
+                        watch,
+                    )?;
+                    watch.advance(tally.examples);
+                    Ok(tally)
+                });
+            total += tallies.collect::<Result<Vec<_>>>()?.into_iter().sum();
         }
         Ok(total)
     }

@@ -41,11 +41,7 @@ pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
     };
     // A worker that fails uses up the steps, which stops the rest.
     let tallies = rayon::broadcast(|_| work().inspect_err(|_| next.store(steps.end, Relaxed)));
-    let mut total = Tally::default();
-    for tally in tallies {
-        total += tally?;
-    }
-    Ok(total)
+    tallies.into_iter().sum()
 }
 
 /// A matrix that many workers change at once, borrowed exclusively for as long as they do.

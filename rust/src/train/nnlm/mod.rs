@@ -44,7 +44,8 @@ trainer!(
 impl Recipe for NNLM {
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         job.vocabulary.require_pairs(job.corpus()?)?;
-        let mut chunks = Chunks::new(job.corpus()?, &job.vocabulary, 0.0, self.window, self.seed);
+        let mut chunks =
+            Chunks::new(job.corpus()?, &job.vocabulary, job.counts()?, 0.0, self.window, self.seed);
         let held_out = chunks.hold_out((chunks.tokens() as usize / 50).min(MOST_HELD_OUT));
         let weights: Vec<f64> =
             chunks.counts().iter().map(|&count| (count as f64).powf(0.75)).collect();
@@ -62,7 +63,7 @@ impl Recipe for NNLM {
             init,
             settings: self.clone(),
             keys: job.vocabulary.keys.clone(),
-            threads: job.control.thread_count(),
+            threads: job.threads,
             noise: AliasTable::new(&weights),
             log_draws: weights.iter().map(|weight| (weight * scale).ln() as f32).collect(),
             chunks,

@@ -64,6 +64,7 @@ impl Method for TruncatedSvd {
             epochs: self.config.epochs,
             steps: 1,
             round: 1,
+            rounds: None,
             unit: "panels",
             units,
             loss_ceiling: f64::MAX,

@@ -51,6 +51,10 @@ impl Recipe for PPMI {
         true
     }
 
+    fn has_races(&self) -> bool {
+        false
+    }
+
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         let &mut Self { dim, seed, power, epochs, .. } = self;
         refuse_init(job)?;
@@ -67,6 +71,10 @@ impl Recipe for PPMI {
 }
 
 impl Recipe for LSA {
+    fn has_races(&self) -> bool {
+        false
+    }
+
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         let &mut Self { dim, seed, power, epochs, .. } = self;
         let (corpus, vocabulary, budget) =

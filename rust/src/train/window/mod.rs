@@ -43,6 +43,8 @@ struct Config {
     ngrams: Option<Ngrams>,
     dim: usize,
     seed: u64,
+    /// The parts of a cluster start from the same model, but each draws its own noise.
+    stream_seed: u64,
     window: usize,
     shrink_window: bool,
     loss: Loss,
@@ -72,7 +74,9 @@ struct WindowModel {
 impl WindowModel {
     fn new(config: Config, job: &Job) -> Result<Self> {
         let (corpus, keys) = (job.corpus()?, job.vocabulary.keys.clone());
-        job.vocabulary.require_pairs(corpus)?;
+        if job.share.is_none() {
+            job.vocabulary.require_pairs(corpus)?;
+        }
         if config.loss == Loss::Softmax && keys.len() > SLOW_SOFTMAX {
             job.control.warn(format!(
                 "the exact softmax over {} words is slow: about {} times the work of negative sampling. \
@@ -81,8 +85,14 @@ impl WindowModel {
                 keys.len() / 6
             ))?;
         }
-        let chunks =
-            Chunks::new(corpus, &job.vocabulary, config.sample, config.window, config.seed);
+        let chunks = Chunks::new(
+            corpus,
+            &job.vocabulary,
+            job.counts()?,
+            config.sample,
+            config.window,
+            config.stream_seed,
+        );
         let objective = Objective::new(&config, chunks.counts(), &job.vocabulary.counts);
         let has_word_outputs = config.loss != Loss::Hierarchical;
         let suits =
@@ -92,7 +102,7 @@ impl WindowModel {
         let composition = compose(config.ngrams, init.as_ref(), job)?;
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
         let (widest_window, threads) =
-            (longest_line.unwrap_or(0).min(2 * config.window + 1), job.control.thread_count());
+            (longest_line.unwrap_or(0).min(2 * config.window + 1), job.threads);
         let merges = chunks.len() * config.epochs / threads.max(1);
         let most = if threads > 1 && merges >= LEAST_MERGES { HOT_FLOATS / config.dim } else { 0 };
         let hot = row_uses(&chunks, composition.as_ref(), &objective)
@@ -203,7 +213,7 @@ impl Method for WindowModel {
     ) -> Result<Tally> {
         let [(_, input), (_, output)] = &mut tensors[..] else { unreachable!("see `start`") };
         let (input, output) = (Shared::new(input), Shared::new(output));
-        let random = &Random::new(self.config.seed, "train").branch(epoch as u64);
+        let random = &Random::new(self.config.stream_seed, "train").branch(epoch as u64);
         share_steps(steps, watch, || {
             let (mut chunk, mut worker) = (Chunk::default(), Worker::new(self, input, output)?);
             Ok(move |step| {

@@ -136,6 +136,7 @@ fn config(architecture: Architecture) -> Config {
         ngrams: None,
         dim: DIM,
         seed: 1,
+        stream_seed: 1,
         window: 2,
         shrink_window: false,
         loss: Loss::Negative,

@@ -69,13 +69,14 @@ macro_rules! window_trainer {
                     loss: self.loss,
                     dim: self.dim,
                     seed: self.seed,
+ stream_seed: self.seed ^ job.share.map_or(0, |share| (share.index as u64) << 32),
                     window: self.window,
                     shrink_window: self.shrink_window,
                     negatives: self.negatives,
                     negative_sharing: self.negative_sharing,
                     noise_exponent: self.noise_exponent,
-                    sample: *self.sample.get_or_insert(default_sample(job.source.tokens())),
-                    epochs: *self.epochs.get_or_insert(default_epochs(job.source.tokens())),
+                    sample: *self.sample.get_or_insert(default_sample(job.tokens())),
+                    epochs: *self.epochs.get_or_insert(default_epochs(job.tokens())),
                     lr: self.lr as f32,
                 }
             }
@@ -113,6 +114,10 @@ impl Recipe for SkipGram {
         self.check_loss()
     }
 
+    fn most_parts(&self) -> usize {
+        usize::MAX
+    }
+
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
         Ok(Box::new(WindowModel::new(self.config(Architecture::SkipGram, job), job)?))
     }
@@ -121,6 +126,10 @@ impl Recipe for SkipGram {
 impl Recipe for CBOW {
     fn check(&self) -> Result<()> {
         self.check_loss()
+    }
+
+    fn most_parts(&self) -> usize {
+        usize::MAX
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
@@ -132,6 +141,10 @@ impl Recipe for FastText {
     fn check(&self) -> Result<()> {
         ensure!(self.minn <= self.maxn, Setting, "minn={} is above maxn={}", self.minn, self.maxn);
         self.check_loss()
+    }
+
+    fn most_parts(&self) -> usize {
+        usize::MAX
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {

@@ -1,0 +1,149 @@
+"""What a Dask worker holds between the tasks of one fit, and those tasks."""
+
+import json
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec import _native
+from wordvec._errors import Error
+from wordvec._recipe import Recipe
+
+Changes: TypeAlias = NDArray[np.uint16]
+Tally: TypeAlias = tuple[float, int, int]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One call of `fit`, as it is sent to each worker."""
+
+    name: str
+    client: str
+    model: str
+    settings: str
+    recipe: Recipe
+    threads: int | None
+    memory: int | str | None
+
+
+@dataclass
+class Holdings:
+    """A worker's text and replica. They stay out of Dask's store, which would copy or spill them."""
+
+    fit: Fit
+    threads: int
+    # It rises when a worker is lost, which stops all that was begun before.
+    attempt: int = 0
+    corpora: dict[int, _native.Corpus] = field(default_factory=dict)
+    parts: dict[int, _native.Part] = field(default_factory=dict)
+    replica: _native.Replica | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def trainer(self) -> _native.Trainer:
+        return _native.Trainer(self.fit.model, self.fit.settings)
+
+
+class StoppedError(Error):
+    """A task belongs to a fit or an attempt that has ended."""
+
+
+_HELD: dict[str, Holdings] = {}
+
+
+def enrol(fit: Fit, attempt: int, clients: Sequence[str], dask_worker: Any) -> None:
+    """Begin an attempt, and drop what clients that were killed have left here."""
+    for name in [name for name, held in _HELD.items() if held.fit.client not in clients]:
+        release(name)
+    threads = fit.threads or dask_worker.state.nthreads
+    _HELD.setdefault(fit.name, Holdings(fit, threads)).attempt = attempt
+
+
+def release(name: str) -> None:
+    """End a fit here; its threads stop at once."""
+    if held := _HELD.pop(name, None):
+        held.attempt = -1
+
+
+def perform(name: str, attempt: int, task: Callable[..., Any], *arguments: Any) -> Any:
+    """Run one of the tasks below, alone, unless or until its attempt ends."""
+    held = _HELD.get(name)
+
+    def check(*_progress: object) -> Holdings:
+        if held is None or held.attempt != attempt:
+            raise StoppedError
+        return held
+
+    with check().lock:
+        return task(check(), _native.Run(check().threads, check().fit.memory, check), *arguments)
+
+
+def aligned(arrays: Iterable[NDArray[Any]]) -> list[NDArray[Any]]:
+    return [np.require(array, requirements=["ALIGNED", "C_CONTIGUOUS"]) for array in arrays]
+
+
+def divide(held: Holdings, run: _native.Run, paths: list[str], parts: int) -> list[str]:
+    recipe = held.fit.recipe
+    return _native.divide(recipe.parquet_files(paths) or paths, recipe.reading(), parts, run)
+
+
+def read(held: Holdings, run: _native.Run, index: int, pieces: str) -> bytes:
+    if index not in held.corpora:
+        recipe, paths = held.fit.recipe, [piece["path"] for piece in json.loads(pieces)]
+        if recipe.parquet_files(paths):
+            held.corpora[index] = recipe.read_paths(paths, run)
+        else:
+            held.corpora[index] = _native.Corpus.from_pieces(pieces, recipe.reading(), run)
+    return _native.census(held.corpora[index])
+
+
+def sum_censuses(held: Holdings, run: _native.Run, parts: list[bytes]) -> bytes:
+    return _native.sum_censuses(parts, held.trainer, run)
+
+
+def prepare_text(held: Holdings, run: _native.Run, census: bytes, index: int, parts: int) -> int:
+    corpus = held.corpora[index]
+    held.parts[index] = _native.Part.of_text(held.trainer, census, corpus, (index, parts), run)
+    return held.parts[index].checksum
+
+
+def count_cells(
+    held: Holdings, run: _native.Run, census: bytes, index: int, parts: int
+) -> list[Any]:
+    return _native.count_cells(held.trainer, census, held.corpora[index], parts, run)
+
+
+def prepare_cells(
+    held: Holdings, run: _native.Run, census: bytes, index: int, lists: list[Any]
+) -> int:
+    place = index, len(lists)
+    held.parts[index] = _native.Part.of_cells(held.trainer, census, aligned(lists), place, run)
+    return held.parts[index].checksum
+
+
+def load(held: Holdings, run: _native.Run, state: NDArray[np.float32]) -> None:
+    held.replica = None  # So that the old one is gone before the new one takes its memory.
+    held.replica = _native.Replica(next(iter(held.parts.values())), aligned([state])[0], run)
+
+
+def train(
+    held: Holdings, run: _native.Run, own: list[int], epoch: int, steps: Sequence[int], stripes: int
+) -> list[Any]:
+    """The changes to each stripe, and then the tally."""
+    assert held.replica is not None
+    parts = [held.parts[index] for index in own]
+    tally, changes = held.replica.train(parts, epoch, steps, stripes, run)
+    return [*changes, tally]
+
+
+def merge(_held: Holdings, _run: _native.Run, lists: list[Changes]) -> Changes:
+    return _native.merge_changes(aligned(lists))
+
+
+def apply(held: Holdings, run: _native.Run, merged: list[Changes]) -> None:
+    assert held.replica is not None
+    held.replica.apply(aligned(merged), run)

@@ -1,0 +1,105 @@
+//! Word counts of a part of the text, or of all of it.
+
+use crate::corpus::{encode::rank, vocabulary::Vocabulary};
+use crate::io::tensors::{TensorFile, TensorWriter};
+use crate::text::{interner::Interner, keys::Keys, tokenizer::Tokenization};
+use crate::train::{Job, Share};
+use crate::{Control, Corpus, Error, Result, Source, Trainer};
+use std::path::Path;
+
+const KIND: &str = "census";
+
+/// What all machines must agree on about the text.
+pub struct Census {
+    pub(super) vocabulary: Vocabulary,
+    pub(super) tokenization: Tokenization,
+    pub(super) warnings: Vec<String>,
+    pub(super) fingerprint: u64,
+    tokens: u64,
+}
+
+impl Census {
+    /// All the words of one part.
+    pub fn of(corpus: &Corpus) -> Self {
+        Self {
+            vocabulary: Vocabulary { keys: corpus.keys.clone(), counts: corpus.counts.clone() },
+            tokenization: corpus.tokenization.clone(),
+            warnings: corpus.warnings().iter().map(ToString::to_string).collect(),
+            fingerprint: Source::Corpus(corpus).fingerprint(),
+            tokens: corpus.tokens(),
+        }
+    }
+
+    /// The words that `trainer` keeps of all the parts together, as on one machine.
+    pub fn sum(parts: &[Self], trainer: &Trainer, control: &Control) -> Result<Self> {
+        let filled = || parts.iter().filter(|part| part.tokens > 0);
+        let first = filled().next().ok_or_else(|| Error::Data("the files hold no words".into()))?;
+        let (kind, (min_count, max_vocab)) =
+            (first.vocabulary.keys.kind(), trainer.recipe().vocabulary_limits());
+        if filled().any(|part| part.vocabulary.keys.kind() != kind) {
+            return Err(Error::InputType(
+                "some files hold words and others integer ids: give one kind".into(),
+            ));
+        }
+        let vocabulary = control.supervise(|watch| {
+            let (mut words, mut counts) = (Interner::default(), Vec::new());
+            for Vocabulary { keys, counts: own } in parts.iter().map(|part| &part.vocabulary) {
+                watch.check()?;
+                for (word, count) in keys.iter().zip(own.iter()) {
+                    let id = words.intern(word) as usize;
+                    counts.resize(words.strings().len(), 0);
+                    counts[id] += count;
+                }
+            }
+            let (keys, counts, _) = rank(words.strings(), &counts, kind);
+            Vocabulary::select(&keys, &counts, min_count, max_vocab)
+        })?;
+        Ok(Self {
+            vocabulary,
+            tokenization: first.tokenization.clone(),
+            warnings: first.warnings.clone(),
+            fingerprint: parts
+                .iter()
+                .fold(0, |hash: u64, part| hash.rotate_left(7) ^ part.fingerprint),
+            tokens: parts.iter().map(|part| part.tokens).sum(),
+        })
+    }
+
+    /// The job of the `index`th of `parts`, whose text or counts are `source`.
+    pub(super) fn job<'a>(
+        &self,
+        source: Source<'a>,
+        index: usize,
+        parts: usize,
+        control: &'a Control,
+    ) -> Job<'a> {
+        let share = Some(Share { index, parts, tokens: self.tokens });
+        Job { share, ..Job::new(source, self.vocabulary.clone(), control) }
+    }
+
+    /// The form in which it travels.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (mut out, mut bytes) = (TensorWriter::new(KIND), Vec::new());
+        self.vocabulary.keys.write("keys", &mut out);
+        out.list("counts", &self.vocabulary.counts);
+        self.tokenization.write(&mut out);
+        out.field("facts", &(&self.warnings, self.fingerprint, self.tokens));
+        out.write(&mut bytes).expect("writing to memory cannot fail");
+        bytes
+    }
+
+    /// The inverse of [`to_bytes`](Self::to_bytes).
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        let file = TensorFile::new(bytes.into(), Path::new("the word counts"), KIND)?;
+        let vocabulary =
+            Vocabulary { keys: Keys::read("keys", &file)?, counts: file.list("counts")? };
+        let (warnings, fingerprint, tokens) = file.field("facts")?;
+        Ok(Self {
+            vocabulary,
+            tokenization: Tokenization::read(&file)?,
+            warnings,
+            fingerprint,
+            tokens,
+        })
+    }
+}

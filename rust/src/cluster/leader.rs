@@ -1,0 +1,127 @@
+//! The client's side: the usual run loop, over rounds that workers train.
+
+use super::{Census, Tally, changes, counting};
+use crate::control::Watch;
+use crate::cooccur::sparse::SparseBuilder;
+use crate::corpus::chunks::CHUNK_LEN;
+use crate::error::{Result, ensure};
+use crate::run::{Method, Plan, Tensors};
+use crate::train::merge::Rounds;
+use crate::{Control, Cooccurrence, CorpusOptions, FitOptions, Source, Trainer, Vectors};
+use std::ops::Range;
+
+/// What the workers are asked to train.
+pub struct Round {
+    /// Counted from 0.
+    pub epoch: usize,
+    /// These of the epoch's `all` steps.
+    pub steps: Range<usize>,
+    /// The steps of an epoch.
+    pub all: usize,
+    /// The size of the model.
+    pub bytes: usize,
+    /// The whole model, if the workers asked for it. Empty at the start, which they can make.
+    pub state: Option<Vec<f32>>,
+}
+
+/// What the workers made of a round.
+pub struct RoundEnd {
+    /// Each worker's loss and counts.
+    pub tallies: Vec<Tally>,
+    /// The merged changes, in stripes.
+    pub merged: Vec<Vec<u16>>,
+}
+
+/// Trains a round on the workers, or returns `None` to be called again with the state.
+type Workers<'a> = &'a (dyn Fn(Round) -> Result<Option<RoundEnd>> + Send + Sync);
+
+/// Runs a fit whose training is done by `workers`, on the calling thread. The client's model
+/// follows every round, so a lost worker costs only the round that it was in.
+pub fn lead(
+    trainer: &Trainer,
+    census: &Census,
+    parts: usize,
+    workers: Workers,
+    control: &Control,
+    mut options: FitOptions,
+) -> Result<Vectors> {
+    ensure!(options.init.is_none(), Setting, "init cannot run on a cluster");
+    census.warnings.iter().try_for_each(|warning| control.warn(warning))?;
+    // The client has no text: its trainer only starts and finishes the model.
+    let (words, mut no_cells) = (census.vocabulary.len(), SparseBuilder::new(usize::MAX));
+    (0..words).try_for_each(|_| no_cells.push_row(&[]))?;
+    let counts = Cooccurrence::of_matrix(census.vocabulary.clone(), no_cells.finish(words)?);
+    let corpus = CorpusOptions::new().of_part().read(control, |_| Ok(()))?;
+    let is_counted = counting(trainer).is_some();
+    let source = if is_counted { Source::Cooccurrence(&counts) } else { Source::Corpus(&corpus) };
+    let (job, tokens) = (census.job(source, 0, parts, control), options.round_tokens.take());
+    let wrap = |method: Box<dyn Method>| {
+        let own = method.plan();
+        let text = Plan {
+            steps: (job.tokens() as usize).div_ceil(CHUNK_LEN),
+            rounds: Some(Rounds { replicas: parts, words, tokens }),
+            ..own
+        };
+        let plan =
+            Plan { unit: "tokens", units: job.tokens(), ..if is_counted { own } else { text } };
+        Box::new(Led { method, plan, workers }) as Box<dyn Method>
+    };
+    let fingerprint = || census.fingerprint.wrapping_add(parts as u64);
+    trainer.clone().train(&job, options, &fingerprint, &wrap, &census.tokenization)
+}
+
+struct Led<'a> {
+    method: Box<dyn Method>,
+    plan: Plan,
+    workers: Workers<'a>,
+}
+
+impl Method for Led<'_> {
+    fn plan(&self) -> Plan {
+        self.plan
+    }
+
+    fn start(&self, watch: &Watch) -> Result<Tensors> {
+        self.method.start(watch)
+    }
+
+    fn train(
+        &self,
+        tensors: &mut Tensors,
+        epoch: usize,
+        steps: Range<usize>,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        self.method.train(tensors, epoch, steps, watch)
+    }
+
+    fn advance(
+        &self,
+        tensors: &mut Tensors,
+        epoch: usize,
+        steps: Range<usize>,
+        control: &Control,
+    ) -> Result<Tally> {
+        let (mut state, all) = (None, self.plan.steps);
+        let values = || tensors.iter().map(|(_, matrix)| matrix.padded());
+        let (bytes, is_trained) = (values().map(size_of_val).sum(), epoch + steps.start > 0);
+        let end = loop {
+            if let Some(end) =
+                (self.workers)(Round { epoch, steps: steps.clone(), all, bytes, state })?
+            {
+                break end;
+            }
+            state = Some(values().filter(|_| is_trained).collect::<Vec<_>>().concat());
+        };
+        let merged: Vec<&[u16]> = end.merged.iter().map(Vec::as_slice).collect();
+        control.pool()?.install(|| changes::apply(&merged, tensors, None));
+        let done = |step: usize| (u128::from(self.plan.units) * step as u128 / all as u128) as u64;
+        control.advance(done(steps.end) - done(steps.start));
+        control.report()?;
+        Ok(end.tallies.into_iter().sum())
+    }
+
+    fn finish(&self, tensors: Tensors, watch: &Watch) -> Result<Vectors> {
+        self.method.finish(tensors, watch)
+    }
+}

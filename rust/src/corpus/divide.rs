@@ -1,0 +1,127 @@
+//! Dividing files among machines, so that together they read exactly what one would.
+
+use super::{CorpusOptions, Sink, SourceFormat, decode, files, saved};
+use crate::error::{Error, Result, ensure};
+use crate::io::input::{self, STDIN};
+use crate::{Control, Split};
+use encoding_rs::Encoding;
+use serde::{Deserialize, Serialize};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::{fs::File, ops::Range, path::Path, path::PathBuf};
+
+/// A file, or some whole lines of one.
+#[derive(Serialize, Deserialize)]
+pub struct Piece {
+    path: PathBuf,
+    bytes: Range<u64>,
+    /// That of the whole file, which must be the same on every machine.
+    size: u64,
+}
+
+/// At most `parts` lists of pieces, of about equal size. Only plain text that is split by line
+/// can be cut; any other file stays whole.
+pub fn divide(
+    options: &CorpusOptions,
+    paths: &[PathBuf],
+    parts: usize,
+    control: &Control,
+) -> Result<Vec<Vec<Piece>>> {
+    ensure!(
+        options.phrases.is_none(),
+        Setting,
+        "phrases cannot be learnt on a cluster: join them in the files first"
+    );
+    let mut whole = Vec::new();
+    for path in paths {
+        ensure!(
+            path != Path::new(STDIN),
+            Setting,
+            "a cluster cannot read standard input: name files"
+        );
+        for path in files::sources(options, path, control)? {
+            let size = path.metadata().map_err(Error::file("read", &path))?.len();
+            ensure!(
+                path.is_file() && path.to_str().is_some(),
+                Data,
+                "{}: a cluster needs regular files with UTF-8 names",
+                path.display()
+            );
+            whole.push(Piece { path, bytes: 0..size, size });
+        }
+    }
+    let share = whole.iter().map(|file| file.size).sum::<u64>().div_ceil(parts as u64).max(1);
+    let (mut lists, mut filled): (Vec<Vec<Piece>>, u64) =
+        ((0..parts).map(|_| Vec::new()).collect(), 0);
+    for Piece { path, size, .. } in whole {
+        let (can_cut, mut start) = (can_cut(options, &path)?, 0);
+        while start < size {
+            let wanted = start + share - filled % share;
+            let end = if can_cut && wanted < size {
+                line_start(&path, wanted).map_err(Error::file("read", &path))?
+            } else {
+                size
+            };
+            let middle = filled + (end - start) / 2;
+            lists[((middle / share) as usize).min(parts - 1)].push(Piece {
+                path: path.clone(),
+                bytes: start..end,
+                size,
+            });
+            (filled, start) = (filled + end - start, end);
+        }
+    }
+    lists.retain(|pieces| !pieces.is_empty());
+    ensure!(!lists.is_empty(), Data, "the files are empty");
+    Ok(lists)
+}
+
+fn can_cut(options: &CorpusOptions, path: &Path) -> Result<bool> {
+    let mut head = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(8).read_to_end(&mut head))
+        .map_err(Error::file("read", path))?;
+    let named = options.encoding.as_deref().map(decode::encoding_named).transpose()?;
+    let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked);
+    Ok(options.split == Split::Line
+        && options.column.is_none()
+        && options.format.or_else(|| files::format_by_name(path)).is_none_or(|format| format == SourceFormat::Text)
+        && input::compression(&head).is_none()
+        && !head.starts_with(b"PAR1")
+        // A later piece would not see the mark that overrules the named encoding.
+        && encoding.is_none_or(|marked| marked == named.unwrap_or(encoding_rs::UTF_8))
+        && named.is_none_or(Encoding::is_ascii_compatible)
+        && !saved::is_native(path))
+}
+
+/// The first offset from `wanted` on at which a line starts, or the end of the file.
+fn line_start(path: &Path, wanted: u64) -> io::Result<u64> {
+    let mut file = BufReader::new(File::open(path)?);
+    file.seek(SeekFrom::Start(wanted - 1))?;
+    Ok(wanted - 1 + file.skip_until(b'\n')? as u64)
+}
+
+impl Piece {
+    /// Reads it as [`Sink::path`] reads a file.
+    pub fn feed(&self, sink: &mut Sink) -> Result<()> {
+        let (path, unreadable) = (&self.path, Error::file("read", &self.path));
+        let mut file = File::open(path).map_err(&unreadable)?;
+        let size = file.metadata().map_err(&unreadable)?.len();
+        ensure!(
+            size == self.size,
+            Data,
+            "{} has {size} bytes here, but had {}: give all workers the same file",
+            path.display(),
+            self.size
+        );
+        if self.bytes == (0..size) {
+            return sink.path(path);
+        }
+        file.seek(SeekFrom::Start(self.bytes.start)).map_err(&unreadable)?;
+        // Errors count lines from the start of the piece, so its name says where that is.
+        let name = PathBuf::from(format!("{} from byte {}", path.display(), self.bytes.start));
+        let stream =
+            input::watch(Box::new(file.take(self.bytes.end - self.bytes.start)), sink.control);
+        let text = decode::as_text(stream, &name, sink)?;
+        files::read_text(sink, text, &name)
+    }
+}
