@@ -13,6 +13,6 @@ enter_venv() {
 }
 
 step() {
-    echo "==> $*" >&2
+    echo "==> [${SECONDS} s] $*" >&2
     "$@"
 }

@@ -48,9 +48,8 @@ def run_on_cluster(name, trainer, workers):
         Cluster.train, before = counting, psutil.net_io_counters(pernic=True)["lo"].bytes_sent
         run(name, trainer, client=client)
         Cluster.train, after = train, psutil.net_io_counters(pernic=True)["lo"].bytes_sent
-    print(
-        f"  {len(merged)} rounds merged {sum(merged) / 1e9:.2f} GB, and {(after - before) / 1e9:.2f} GB was sent"
-    )
+    sent = (after - before) / 1e9
+    print(f"  {len(merged)} rounds merged {sum(merged) / 1e9:.2f} GB, and {sent:.2f} GB was sent")
 
 
 def speed():

@@ -12,6 +12,7 @@ from measure import Cost, measure
 
 HERE = Path(__file__).parent
 WINDOWED = "--window 5 --sample 1e-4 --epochs 5"
+STANFORD = "-x-max 10 -iter 15 -vector-size 100"
 # Job: (options of `wordvec train`, peers). The work matches what peers.py asks of each peer.
 JOBS = {
     "skipgram": (f"--model skipgram --dim 300 --negatives 5 {WINDOWED}", ["gensim"]),
@@ -23,25 +24,27 @@ JOBS = {
     "fasttext": (f"--model fasttext --dim 100 --negatives 5 {WINDOWED}", ["gensim", "fasttext"]),
     "nnlm": ("--model nnlm", []),
 }
+# No quality floor applies to these, so one seed will do.
+WITHOUT_FLOOR = {"ppmi", "lsa", "hierarchical", "nnlm"}
 
 
-def run_stanford(programs, corpus, out, threads):
+def run_stanford(programs, corpus, out, threads, window=10, options=STANFORD):
     """Stanford's four programs: their summed time and the largest peak."""
     vocab = "-vocab-file vocab.txt"
-    glove = f"glove {vocab} -input-file shuffled -threads {threads} -x-max 10 -iter 15"
+    glove = f"glove {vocab} -input-file shuffled -threads {threads} {options}"
     steps = [
         ("vocab_count -min-count 5", corpus, "vocab.txt"),
-        (f"cooccur {vocab} -memory 4 -window-size 10", corpus, "cells"),
+        (f"cooccur {vocab} -memory 4 -window-size {window}", corpus, "cells"),
         ("shuffle -memory 4", "cells", "shuffled"),
-        (f"{glove} -vector-size 100 -binary 0 -write-header 1", "vocab.txt", "log"),
+        (f"{glove} -binary 0 -write-header 1", "vocab.txt", "log"),
     ]
     costs = []
     with tempfile.TemporaryDirectory(dir=out.parent) as name:
         folder = Path(name)
         for step, source, target in steps:
-            program, *options = step.split()
+            program, *arguments = step.split()
             with (folder / source).open("rb") as stdin, (folder / target).open("wb") as stdout:
-                command = [programs / program, *options, "-verbose", "0"]
+                command = [programs / program, *arguments, "-verbose", "0"]
                 costs.append(measure(command, stdin, stdout, folder))
         (folder / "vectors.txt").rename(out.with_suffix(".txt"))
     whole = Cost(
@@ -97,7 +100,7 @@ def main():
     for job in args.jobs:
         for stale in args.results.glob(f"{job}-wordvec-*"):
             stale.unlink()
-        for seed in range(1, args.seeds + 1):
+        for seed in range(1, (1 if job in WITHOUT_FLOOR else args.seeds) + 1):
             run_wordvec(job, seed, args)
     subprocess.run([sys.executable, HERE / "report.py", args.results, *args.jobs], check=True)
 

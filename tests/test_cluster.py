@@ -146,7 +146,8 @@ import os, wordvec as wv
 from distributed import Client
 die = lambda epoch: os.kill(os.getpid(), 9)
 client = Client({client.scheduler.address!r})
-wv.SkipGram(**{SETTINGS}).fit({str(text)!r}, client=client, checkpoint={str(tmp_path)!r}, on_epoch=die)
+trainer = wv.SkipGram(**{SETTINGS})
+trainer.fit({str(text)!r}, client=client, checkpoint={str(tmp_path)!r}, on_epoch=die)
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == -9
     trainer, seen = wv.SkipGram(**SETTINGS), []

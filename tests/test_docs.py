@@ -8,10 +8,12 @@ import re
 import shutil
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 from wordvec._cli import stdlib_text
 
+matplotlib.use("agg")
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(<!-- not run: [^\n]+ -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -167,7 +167,7 @@ class Cluster:
             )
 
     def _remembered(self, parts: int) -> int:
-        """The number of parts that the checkpoint's run began with, so that any cluster resumes it."""
+        """The parts that the checkpoint's run began with, so that any cluster resumes it."""
         if not isinstance(self._checkpoint, str | os.PathLike):
             return parts
         note = Path(self._checkpoint, "cluster.parts")

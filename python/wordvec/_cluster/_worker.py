@@ -32,7 +32,7 @@ class Fit:
 
 @dataclass
 class Holdings:
-    """A worker's text and replica. They stay out of Dask's store, which would copy or spill them."""
+    """A worker's text and replica. They stay out of Dask's store, which would spill them."""
 
     fit: Fit
     threads: int

@@ -8,6 +8,7 @@
 use super::vocabulary::{DROPPED, Vocabulary};
 use super::{Corpus, LINE_END};
 use crate::math::random::{Permutation, Random};
+use crate::math::simd::prefetch;
 use std::ops::Range;
 
 const PIECE_LEN: usize = 512;
@@ -152,6 +153,8 @@ impl Chunks {
     ) {
         let (before, rest) = self.corpus.stream[..self.end].split_at(piece * PIECE_LEN);
         let (own, after) = rest.split_at(PIECE_LEN.min(rest.len()));
+        // Training has pushed the entries out of the cache since the last chunk.
+        own.iter().for_each(|&id| prefetch(self.entries.as_ptr().wrapping_add(id as usize)));
         let (rows, mut offset) = (&mut chunk.rows, 0);
         let mut start = rows.len();
         self.borrow(before.iter().rev(), random, rows);

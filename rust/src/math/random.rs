@@ -1,5 +1,6 @@
 //! Seeded random streams, permutations and weighted draws.
 
+use super::simd::prefetch;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -102,7 +103,18 @@ impl AliasTable {
 
     #[inline]
     pub fn draw(&self, random: &mut Random) -> u32 {
-        let slot = random.below(self.slots.len());
+        self.settle(random.below(self.slots.len()), random)
+    }
+
+    /// `count` draws. All their slots are fetched first, so that the cache misses overlap.
+    pub fn draw_many(&self, count: usize, random: &mut Random) -> impl Iterator<Item = u32> {
+        let slots: Vec<usize> = (0..count).map(|_| random.below(self.slots.len())).collect();
+        slots.iter().for_each(|&slot| prefetch(&self.slots[slot]));
+        slots.into_iter().map(|slot| self.settle(slot, random))
+    }
+
+    #[inline]
+    fn settle(&self, slot: usize, random: &mut Random) -> u32 {
         let (chance, other) = self.slots[slot];
         std::hint::select_unpredictable((random.bits() as u32) < chance, slot as u32, other)
     }

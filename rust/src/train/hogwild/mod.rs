@@ -74,8 +74,8 @@ impl<'a> Shared<'a> {
         self.rows
     }
 
-    #[inline]
-    fn start(self, row: usize) -> *mut f32 {
+    #[inline(always)]
+    fn start(&self, row: usize) -> *mut f32 {
         assert!(row < self.rows);
         let slot = self.slots[row.min(self.slots.len() - 1)];
         let (first, at) =
@@ -131,20 +131,20 @@ impl Kernels {
         Self { cpu, dim }
     }
 
-    #[inline]
-    pub fn row<'a>(self, matrix: Shared<'a>, index: usize) -> Row<'a> {
+    #[inline(always)]
+    pub fn row<'a>(self, matrix: &Shared<'a>, index: usize) -> Row<'a> {
         assert!(matrix.dim == self.dim);
         Row(matrix.start(index), PhantomData)
     }
 
     /// Sets both `mean` and `backup` to the sum of `rows`, each times the weight of its index.
-    pub fn gather(self, rows: &[Row], weight: impl Fn(usize) -> f32, mean: Row, backup: Row) {
-        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, weight, mean, backup))
+    pub fn gather(self, rows: &[Row], weight: impl Fn(usize) -> f32, [mean, backup]: [Row; 2]) {
+        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, weight, [mean, backup]))
     }
 
     /// Adds to each of `rows` the whole change of `mean` since it was gathered, as word2vec does.
-    pub fn scatter(self, rows: &[Row], mean: Row, backup: Row) {
-        with_simd!(self.cpu, |simd| scatter(simd, self.dim, rows, mean, backup))
+    pub fn scatter(self, rows: &[Row], [mean, backup]: [Row; 2]) {
+        with_simd!(self.cpu, |simd| scatter(simd, self.dim, rows, [mean, backup]))
     }
 }
 
@@ -158,10 +158,11 @@ macro_rules! in_groups {
             $body
             $at += 4 * $lanes;
         }
-        while $at < end {
-            const $width: usize = 1;
-            $body
-            $at += $lanes;
+        match (end - $at) / $lanes {
+            3 => { const $width: usize = 3; $body }
+            2 => { const $width: usize = 2; $body }
+            1 => { const $width: usize = 1; $body }
+            _ => {}
         }
     }};
 }
@@ -172,8 +173,7 @@ fn gather<S: Lanes>(
     dim: usize,
     rows: &[Row],
     weight: impl Fn(usize) -> f32,
-    mean: Row,
-    backup: Row,
+    [mean, backup]: [Row; 2],
 ) {
     // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
     unsafe {
@@ -194,7 +194,7 @@ fn gather<S: Lanes>(
 }
 
 #[inline(always)]
-fn scatter<S: Lanes>(simd: S, dim: usize, rows: &[Row], mean: Row, backup: Row) {
+fn scatter<S: Lanes>(simd: S, dim: usize, rows: &[Row], [mean, backup]: [Row; 2]) {
     // SAFETY: as in `gather`.
     unsafe {
         in_groups!(S::F32_LANES, dim, |at, WIDTH| {

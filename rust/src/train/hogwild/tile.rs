@@ -3,6 +3,8 @@
 //! All scores are taken first and all rows moved afterwards, as two small matrix products in
 //! registers, so each row is read twice and written once however many pairs it is in.
 
+#![allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
+
 use super::{Kernels, Row};
 use crate::math::dense;
 use crate::math::simd::{Lanes, MAX_LANES, prefetch_to_write, with_simd};
@@ -244,36 +246,68 @@ fn update<S: Lanes, const K: usize>(
     steps: &Grid,
     ahead: &[Row],
 ) {
-    let (zero, mut at) = (simd.splat_f32s(0.0), 0);
+    let mut at = 0;
+    // With 32 registers, two vectors of each row share the loads of the steps.
+    while S::REGISTER_COUNT >= 32 && at + S::F32_LANES < dim {
+        update_columns::<S, K, 2>(simd, at, inputs, outputs, steps, ahead);
+        at += 2 * S::F32_LANES;
+    }
     while at < dim {
-        // One line of each coming row at a time: a burst would stall on the miss buffers.
-        if at % MAX_LANES == 0 {
-            for row in ahead {
-                prefetch_to_write(row.0.wrapping_add(at));
-            }
-        }
-        let (mut u, mut changes) = ([zero; K], [zero; K]);
-        // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
-        unsafe {
-            for k in 0..K {
-                u[k] = simd.load(outputs[k].0.add(at));
-            }
-            for (input, steps) in inputs.iter().zip(&steps.0) {
-                let x = simd.load(input.0.add(at));
-                let mut moved = x;
-                for k in 0..K {
-                    let step = simd.splat_f32s(steps[k]);
-                    moved = simd.fma(step, u[k], moved);
-                    changes[k] = simd.fma(step, x, changes[k]);
-                }
-                simd.store(input.0.add(at), moved);
-            }
-            // Loaded again, so that a row that is in the tile twice gets both changes.
-            for k in 0..K {
-                let place = outputs[k].0.add(at);
-                simd.store(place, simd.add_f32s(simd.load(place), changes[k]));
-            }
-        }
+        update_columns::<S, K, 1>(simd, at, inputs, outputs, steps, ahead);
         at += S::F32_LANES;
+    }
+}
+
+/// The same for `W` vectors of each row, from float `start`.
+#[inline(always)]
+fn update_columns<S: Lanes, const K: usize, const W: usize>(
+    simd: S,
+    start: usize,
+    inputs: &[Row],
+    outputs: [Row; K],
+    steps: &Grid,
+    ahead: &[Row],
+) {
+    // A line or two of each coming row at a time: a burst would stall on the miss buffers.
+    if start.is_multiple_of(MAX_LANES) {
+        for row in ahead {
+            for line in 0..(W * S::F32_LANES).div_ceil(MAX_LANES) {
+                prefetch_to_write(row.0.wrapping_add(start + line * MAX_LANES));
+            }
+        }
+    }
+    let (zero, at) = (simd.splat_f32s(0.0), |v: usize| start + v * S::F32_LANES);
+    let (mut u, mut changes) = ([[zero; W]; K], [[zero; W]; K]);
+    // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
+    unsafe {
+        for k in 0..K {
+            for v in 0..W {
+                u[k][v] = simd.load(outputs[k].0.add(at(v)));
+            }
+        }
+        for (input, steps) in inputs.iter().zip(&steps.0) {
+            let mut x = [zero; W];
+            for v in 0..W {
+                x[v] = simd.load(input.0.add(at(v)));
+            }
+            let mut moved = x;
+            for k in 0..K {
+                let step = simd.splat_f32s(steps[k]);
+                for v in 0..W {
+                    moved[v] = simd.fma(step, u[k][v], moved[v]);
+                    changes[k][v] = simd.fma(step, x[v], changes[k][v]);
+                }
+            }
+            for v in 0..W {
+                simd.store(input.0.add(at(v)), moved[v]);
+            }
+        }
+        // Loaded again, so that a row that is in the tile twice gets both changes.
+        for k in 0..K {
+            for v in 0..W {
+                let place = outputs[k].0.add(at(v));
+                simd.store(place, simd.add_f32s(simd.load(place), changes[k][v]));
+            }
+        }
     }
 }

@@ -117,9 +117,9 @@ impl Composition {
         self.frozen = frozen;
     }
 
-    #[inline]
-    pub fn is_frozen(&self, row: u32) -> bool {
-        self.frozen.get(row as usize) == Some(&true)
+    /// Whether each of `rows` is frozen; empty if the model has no such row.
+    pub fn frozen(&self, rows: &[u32]) -> Vec<bool> {
+        rows.iter().map_while(|&row| self.frozen.get(row as usize).copied()).collect()
     }
 
     /// Takes over the old buckets, and sets each old word's own row so that it has its old vector.

@@ -1,4 +1,4 @@
-//! The input vector of each position in the window.
+//! The input vector of each position in a chunk.
 //!
 //! A plain word's is its shared row. A composed word's parts are gathered into a private row once,
 //! as it enters the window, and its change is scattered once as it leaves, not once for each pair.
@@ -7,70 +7,91 @@ use super::composition::Composition;
 use crate::train::hogwild::{Kernels, Row, Shared};
 use std::ops::Range;
 
+/// Rows are looked up for the whole chunk at once, so that the lookups' cache misses overlap.
 pub struct Inputs<'a> {
     kernels: Kernels,
-    input: Shared<'a>,
-    composition: Option<&'a Composition>,
+    /// Each position's vector, which for a composed word is valid only while it is held.
+    vectors: Vec<Row<'a>>,
+    composed: Option<Composed<'a>>,
+}
+
+struct Composed<'a> {
     /// A mean and its backup for each position in the window. The length is a power of two.
-    ring: Shared<'a>,
-    words: &'a [u32],
+    ring: Vec<[Row<'a>; 2]>,
     /// The positions that are in the ring.
     held: Range<usize>,
-    parts: Vec<Row<'a>>,
+    /// Where each position's parts start in `rows` and `weights`.
+    starts: Vec<usize>,
+    rows: Vec<Row<'a>>,
+    weights: Vec<f32>,
+    /// For each of `rows`, whether it is frozen; empty if none is.
+    frozen: Vec<bool>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(
         kernels: Kernels,
         input: Shared<'a>,
-        composition: Option<&'a Composition>,
+        composition: Option<&Composition>,
         ring: Shared<'a>,
-        words: &'a [u32],
+        words: &[u32],
     ) -> Self {
-        Self { kernels, input, composition, ring, words, held: 0..0, parts: Vec::new() }
-    }
-
-    fn slot(&self, at: usize) -> [Row<'a>; 2] {
-        [0, 1].map(|half| self.kernels.row(self.ring, (2 * at + half) & (self.ring.rows() - 1)))
+        let Some(composition) = composition else {
+            let vectors = words.iter().map(|&word| kernels.row(&input, word as usize)).collect();
+            return Self { kernels, vectors, composed: None };
+        };
+        let slot = |at: usize| [0, 1].map(|half| kernels.row(&ring, 2 * at + half));
+        let ring: Vec<_> = (0..ring.rows() / 2).map(slot).collect();
+        let parts: Vec<_> = words.iter().map(|&word| composition.parts(word as usize)).collect();
+        let (mut starts, mut rows, mut weights) = (vec![0], Vec::new(), Vec::new());
+        for (own_rows, own_weights) in parts {
+            rows.extend_from_slice(own_rows);
+            weights.extend_from_slice(own_weights);
+            starts.push(rows.len());
+        }
+        let frozen = composition.frozen(&rows);
+        let rows = rows.iter().map(|&row| kernels.row(&input, row as usize)).collect();
+        let vectors = (0..words.len()).map(|at| ring[at & (ring.len() - 1)][0]).collect();
+        let composed = Composed { ring, held: 0..0, starts, rows, weights, frozen };
+        Self { kernels, vectors, composed: Some(composed) }
     }
 
     /// The vector of a position that is held.
     #[inline]
     pub fn row(&self, at: usize) -> Row<'a> {
-        match self.composition {
-            Some(_) => self.slot(at)[0],
-            None => self.kernels.row(self.input, self.words[at] as usize),
-        }
+        self.vectors[at]
     }
 
-    /// Appends the shared rows behind a position, if there is one.
+    /// The shared rows behind a position; none past the end.
     #[inline]
-    pub fn shared_rows(&self, at: usize, out: &mut Vec<Row<'a>>) {
-        let Some(word) = self.words.get(at) else { return };
-        let rows = self
-            .composition
-            .map_or(std::slice::from_ref(word), |composition| composition.parts(*word as usize).0);
-        out.extend(rows.iter().map(|&row| self.kernels.row(self.input, row as usize)));
+    pub fn shared_rows(&self, at: usize) -> &[Row<'a>] {
+        match &self.composed {
+            _ if at >= self.vectors.len() => &[],
+            None => &self.vectors[at..=at],
+            Some(Composed { starts, rows, .. }) => &rows[starts[at]..starts[at + 1]],
+        }
     }
 
     /// Moves on so that exactly the positions `wanted` are held.
     #[inline]
     pub fn hold(&mut self, wanted: Range<usize>) {
-        let Some(composition) = self.composition else { return };
-        let leaving = self.held.start..self.held.end.min(wanted.start);
-        for at in leaving.chain(self.held.end.max(wanted.start)..wanted.end) {
-            let [mean, backup] = self.slot(at);
-            let (rows, weights) = composition.parts(self.words[at] as usize);
-            let row = |&row: &u32| self.kernels.row(self.input, row as usize);
-            self.parts.clear();
-            if at < wanted.start {
-                self.parts.extend(rows.iter().filter(|&&row| !composition.is_frozen(row)).map(row));
-                self.kernels.scatter(&self.parts, mean, backup);
+        let Some(Composed { ring, held, starts, rows, weights, frozen }) = &mut self.composed
+        else {
+            return;
+        };
+        let (slot, parts) = (|at| ring[at & (ring.len() - 1)], |at| starts[at]..starts[at + 1]);
+        for at in held.start..held.end.min(wanted.start) {
+            if frozen.is_empty() {
+                self.kernels.scatter(&rows[parts(at)], slot(at));
             } else {
-                self.parts.extend(rows.iter().map(row));
-                self.kernels.gather(&self.parts, |part| weights[part], mean, backup);
+                let free = parts(at).filter(|&part| !frozen[part]).map(|part| rows[part]);
+                self.kernels.scatter(&free.collect::<Vec<_>>(), slot(at));
             }
         }
-        self.held = wanted;
+        for at in held.end.max(wanted.start)..wanted.end {
+            let weights = &weights[parts(at)];
+            self.kernels.gather(&rows[parts(at)], |part| weights[part], slot(at));
+        }
+        *held = wanted;
     }
 }

@@ -23,7 +23,7 @@ choice!(
 /// The noise distribution, and how it is used.
 pub struct Noise {
     table: AliasTable,
-    negatives: usize,
+    pub negatives: usize,
     /// How many of a prediction's negatives are newly drawn.
     fresh: usize,
     pool_len: usize,
@@ -40,37 +40,43 @@ impl Noise {
     }
 }
 
-/// A worker's recent draws, in a ring.
-pub struct NoisePool<'a> {
+/// A worker's recent draws, in a ring, each as the row that `find` gives for its word.
+pub struct NoisePool<'a, T> {
     noise: &'a Noise,
-    recent: Vec<u32>,
+    recent: Vec<T>,
     /// Where the draws start that no prediction has used yet.
     head: usize,
+    /// Drawn, but not yet in the ring.
+    coming: Vec<T>,
 }
 
-impl<'a> NoisePool<'a> {
-    pub fn new(noise: &'a Noise, random: &mut Random) -> Self {
-        let recent = (0..noise.pool_len).map(|_| noise.table.draw(random)).collect();
-        Self { noise, recent, head: 0 }
+impl<'a, T: Copy> NoisePool<'a, T> {
+    pub fn new(noise: &'a Noise, random: &mut Random, find: impl Fn(u32) -> T) -> Self {
+        let recent = noise.table.draw_many(noise.pool_len, random).map(find).collect();
+        Self { noise, recent, head: 0, coming: Vec::new() }
     }
 
-    /// Hands one prediction's negatives to `take`, and the next one's new draws to `announce`.
-    #[inline]
+    /// Fills in one prediction's `negatives`, and appends the next one's new draws to `ahead`.
+    #[inline(always)]
     pub fn draw(
         &mut self,
         random: &mut Random,
-        mut take: impl FnMut(u32),
-        mut announce: impl FnMut(u32),
+        find: impl Fn(u32) -> T,
+        negatives: &mut [T],
+        ahead: &mut Vec<T>,
     ) {
         let (fresh, mask) = (self.noise.fresh, self.recent.len() - 1);
-        (0..fresh).for_each(|k| take(self.recent[(self.head + k) & mask]));
-        (fresh..self.noise.negatives)
-            .for_each(|_| take(self.recent[random.bits() as usize & mask]));
+        for (k, negative) in negatives.iter_mut().enumerate() {
+            *negative =
+                self.recent[if k < fresh { self.head + k } else { random.bits() as usize } & mask];
+        }
+        if self.coming.len() < fresh {
+            self.coming.extend(self.noise.table.draw_many(self.recent.len(), random).map(find));
+        }
         self.head += fresh;
-        for k in 0..fresh {
-            let word = self.noise.table.draw(random);
-            self.recent[(self.head + k) & mask] = word;
-            announce(word);
+        for (k, row) in self.coming.drain(self.coming.len() - fresh..).enumerate() {
+            self.recent[(self.head + k) & mask] = row;
+            ahead.push(row);
         }
     }
 }

@@ -52,7 +52,7 @@ pub struct Outputs<'a> {
     objective: &'a Objective,
     kernels: Kernels,
     output: Shared<'a>,
-    pool: Option<NoisePool<'a>>,
+    pool: Option<NoisePool<'a, Row<'a>>>,
     rows: Vec<Row<'a>>,
     signs: Vec<f32>,
     scores: Vec<f32>,
@@ -69,15 +69,20 @@ impl<'a> Outputs<'a> {
         output: Shared<'a>,
         random: &mut Random,
     ) -> Self {
-        let (mut pool, mut rows) = (None, Vec::new());
+        let (mut pool, mut rows, mut signs) = (None, Vec::new(), vec![1.0]);
         match objective {
-            Objective::Negative(noise) => pool = Some(NoisePool::new(noise, random)),
+            Objective::Negative(noise) => {
+                pool =
+                    Some(NoisePool::new(noise, random, |word| kernels.row(&output, word as usize)));
+                rows.resize(1 + noise.negatives, kernels.row(&output, 0));
+                signs.resize(rows.len(), -1.0);
+            }
             Objective::Softmax => {
-                rows.extend((0..output.rows()).map(|word| kernels.row(output, word)))
+                rows.extend((0..output.rows()).map(|word| kernels.row(&output, word)))
             }
             Objective::Hierarchical(_) => {}
         }
-        let (signs, scores, ahead) = Default::default();
+        let (scores, ahead) = Default::default();
         Self {
             objective,
             kernels,
@@ -95,7 +100,7 @@ impl<'a> Outputs<'a> {
     /// Says that `target` is the next word to be predicted.
     #[inline]
     pub fn expect(&mut self, target: u32) {
-        let row = |index: u32| self.kernels.row(self.output, index as usize);
+        let row = |index: u32| self.kernels.row(&self.output, index as usize);
         match self.objective {
             Objective::Hierarchical(tree) => self
                 .ahead
@@ -106,7 +111,7 @@ impl<'a> Outputs<'a> {
 
     /// Teaches each of `inputs` to predict `target`.
     pub fn predict(&mut self, inputs: &[Row], target: u32, rate: f32, random: &mut Random) {
-        let row = |index: u32| self.kernels.row(self.output, index as usize);
+        let row = |index: u32| self.kernels.row(&self.output, index as usize);
         if let Objective::Softmax = self.objective {
             self.kernels.softmax_step(
                 inputs,
@@ -117,18 +122,12 @@ impl<'a> Outputs<'a> {
                 &mut self.loss,
             );
         } else {
-            self.rows.clear();
-            self.signs.clear();
             if let Some(pool) = &mut self.pool {
-                self.rows.push(row(target));
-                pool.draw(
-                    random,
-                    |word| self.rows.push(row(word)),
-                    |word| self.ahead.push(row(word)),
-                );
-                self.signs.push(1.0);
-                self.signs.resize(self.rows.len(), -1.0);
+                self.rows[0] = row(target);
+                pool.draw(random, row, &mut self.rows[1..], &mut self.ahead);
             } else if let Objective::Hierarchical(tree) = self.objective {
+                self.rows.clear();
+                self.signs.clear();
                 for (node, sign) in tree.path(target as usize) {
                     self.rows.push(row(node));
                     self.signs.push(sign);

@@ -33,7 +33,7 @@ fn step(cpu: Cpu, inputs: &Rows, outputs: &Rows, signs: &[f32], rate: f32) -> ([
     let mut moved = [matrix(inputs), matrix(outputs)];
     let [input_rows, output_rows] = moved.each_mut().map(|matrix| {
         let (rows, shared) = (matrix.rows(), Shared::new(matrix));
-        (0..rows).map(|index| kernels.row(shared, index)).collect::<Vec<_>>()
+        (0..rows).map(|index| kernels.row(&shared, index)).collect::<Vec<_>>()
     });
     kernels.logistic_step(&input_rows, &output_rows, signs, rate, &[], &mut loss);
     (moved, loss.total())
@@ -268,8 +268,12 @@ fn pooled_negatives_follow_the_noise_distribution() {
     let config = Config { negatives: 5, noise_exponent: 0.75, ..config(Architecture::Cbow) };
     let (noise, mut random) =
         (noise::Noise::new(&[256, 81, 16, 1], &config), Random::new(1, "test"));
-    let (mut pool, mut seen) = (noise::NoisePool::new(&noise, &mut random), [0.0f64; 4]);
-    (0..200_000).for_each(|_| pool.draw(&mut random, |word| seen[word as usize] += 1e-6, |_| ()));
+    let (mut pool, mut seen) =
+        (noise::NoisePool::new(&noise, &mut random, |word| word), [0.0f64; 4]);
+    for mut words in std::iter::repeat_n([0; 5], 200_000) {
+        pool.draw(&mut random, |word| word, &mut words, &mut Vec::new());
+        words.iter().for_each(|&word| seen[word as usize] += 1e-6);
+    }
     let expected = [0.64, 0.27, 0.08, 0.01];
     assert!(seen.iter().zip(expected).all(|(seen, share)| (seen - share).abs() < 4e-3), "{seen:?}");
 }

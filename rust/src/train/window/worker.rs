@@ -42,7 +42,7 @@ impl<'a> Worker<'a> {
             Shared::new(&mut self.ring),
             Shared::new(&mut self.mean),
         );
-        let [mean, backup] = [0, 1].map(|index| kernels.row(own, index));
+        let mean = [0, 1].map(|index| kernels.row(&own, index));
         let mut inputs =
             Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, &chunk.rows);
         let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), &mut random);
@@ -58,7 +58,7 @@ impl<'a> Worker<'a> {
                     centre.saturating_sub(reach).max(line.context.start)
                         ..edge.min(line.context.end),
                 );
-                inputs.shared_rows(edge, &mut outputs.ahead);
+                outputs.ahead.extend(inputs.shared_rows(edge).iter().copied());
                 chunk.rows.get(centre + 1).inspect(|&&next| outputs.expect(next));
 
                 let shrink = if config.shrink_window { random.below(reach) } else { 0 };
@@ -72,9 +72,9 @@ impl<'a> Worker<'a> {
                     Architecture::SkipGram => predict(&context),
                     Architecture::Cbow => {
                         let share = 1.0 / context.len() as f32;
-                        kernels.gather(&context, |_| share, mean, backup);
-                        predict(&[mean]);
-                        kernels.scatter(&context, mean, backup);
+                        kernels.gather(&context, |_| share, mean);
+                        predict(&mean[..1]);
+                        kernels.scatter(&context, mean);
                     }
                 }
             }

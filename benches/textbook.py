@@ -1,0 +1,39 @@
+"""The textbook's claims, measured: subsampling, sparse counts, dimension, and time to a quality."""
+
+import argparse
+import time
+
+import numpy as np
+from gensim.test.utils import datapath
+
+import wordvec as wv
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("corpus")
+corpus = wv.Corpus(parser.parse_args().corpus)
+
+
+def show(**settings):
+    start = time.perf_counter()
+    v = wv.SkipGram(**{"sample": 1e-4} | settings).fit(corpus)
+    seconds = time.perf_counter() - start
+    analogy = wv.evaluate.analogies(v, datapath("questions-words.txt"), 30_000).accuracy
+    pairs = [
+        wv.evaluate.similarity(v, datapath(n)).spearman for n in ("wordsim353.tsv", "simlex999.txt")
+    ]
+    print(
+        f"| {settings} | {seconds:.0f} | {100 * analogy:.1f} | {pairs[0]:.3f} | {pairs[1]:.3f} |",
+        flush=True,
+    )
+
+
+counts = np.array([count for count in corpus.counts.values() if count >= 5])
+ratios = 1e-4 * counts.sum() / counts
+kept = counts @ np.minimum(ratios**0.5 + ratios, 1) / counts.sum()
+print(f"sample=1e-4 keeps {kept:.0%} of the tokens")
+table = wv.cooccurrence(corpus)
+print(f"{table.cells:,} cells; {1 - table.cells / len(counts) ** 2:.1%} of the table is zero")
+del table
+show(dim=100, epochs=3, sample=0)
+for dim in (10, 30, 100, 300, 1000):
+    show(dim=dim, epochs=3)
