@@ -50,6 +50,10 @@ def command_names():
             )
 
 
+def visible(file):
+    return re.sub(r"#\[doc\(hidden\)\]\s*pub", "", file.read_text("utf-8"))
+
+
 def rust_names():
     """The exported items, with the public functions and fields of those that are types."""
     source, exported = ROOT / "rust/src", {}
@@ -58,7 +62,7 @@ def rust_names():
         "bias::": "bias/mod.rs",
         "evaluate::": "evaluate/mod.rs",
     }.items():
-        text = (source / file).read_text("utf-8")
+        text = visible(source / file)
         uses = " ".join(re.findall(r"^pub use (.*?);", text, re.MULTILINE | re.DOTALL))
         names = re.findall(r"\b(\w+)\b(?!::)", uses) + re.findall(
             r"^pub (?:fn|struct) (\w+)", text, re.MULTILINE
@@ -67,9 +71,9 @@ def rust_names():
     yield from exported.values()
     for file in source.rglob("*.rs"):
         pattern = r"^(?:impl(?:<.*?>)?|pub struct|pub enum) (\w+)(?:<[^>]*>)? \{\n(.*?)^\}"
-        for name, body in re.findall(pattern, file.read_text("utf-8"), re.MULTILINE | re.DOTALL):
-            if name in exported:
-                body = re.sub(r"#\[doc\(hidden\)\]\s*pub", "", body)
+        for name, body in re.findall(pattern, visible(file), re.MULTILINE | re.DOTALL):
+            # The run loop has a `Tally` of its own.
+            if name in exported and (name, file.parent.name) != ("Tally", "run"):
                 members = re.findall(
                     r"^    (?:pub (?:fn |const )?(\w+)|([A-Z]\w+))", body, re.MULTILINE
                 )

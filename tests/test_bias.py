@@ -39,6 +39,7 @@ def test_weat_gives_the_worked_values():
     assert (result.statistic, result.effect_size, result.p_value) == close(
         (2.4, 1.4412, 1 / 6), 1e-4
     )
+    assert json.loads(result.to_json())["p_value"] == result.p_value
     assert "sample standard deviation" in result.convention
     swapped = bias.weat(v, y, x, ["a"], ["b"])
     assert (swapped.effect_size, swapped.p_value) == close((-result.effect_size, 1))
@@ -245,6 +246,7 @@ def test_lists_pass_through_the_models_lower_casing(sentences, fit):
         (lambda: bias.direction(V, [("w1", "w1")]), wv.DataError, "different words"),
         (lambda: bias.direction(V, [("w1", "no")]), wv.DataError, "cannot be used"),
         (lambda: bias.direction(model(PLANE), [("x1", "a")]), wv.DataError, "same way"),
+        (lambda: bias.direction(V, [{"w1", "w2"}]), wv.InputTypeError, "use a tuple"),
         (lambda: bias.subspace(V, [X, A]), wv.DataError, "differ in size"),
         (lambda: bias.subspace(V, PAIRS[:2], 3), wv.SettingError, "from 1 to 2"),
         (lambda: bias.rank(V, X, [1, 0]), wv.DataError, "dim 2"),

@@ -180,3 +180,11 @@ def test_the_demo_takes_any_file(corpus_file):
     assert text.startswith("20,000 tokens, 40 words")
     assert "tokens a second" in text
     assert " is to " in text
+
+
+def test_ids_can_be_queried(tmp_path):
+    wv.Vectors([5, 7, 9], [[1, 0], [1, 1], [0, 1]]).save(tmp_path / "ids.wv")
+    assert (
+        CliRunner().invoke(main, ["similar", f"{tmp_path}/ids.wv", "5", "-k", "1"]).stdout
+        == "7\t0.7071\n"
+    )

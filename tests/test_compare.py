@@ -1,6 +1,7 @@
 """Alignment, and change between corpora."""
 
 import json
+import random
 
 import numpy as np
 import pytest
@@ -90,8 +91,21 @@ def test_a_random_split_flags_few_words(sentences):
     assert sum(change.p_value < 0.05 for change in result.changes) <= 4
 
 
+def test_documents_of_unequal_length_raise_no_alarm(topics):
+    rng = random.Random(0)
+    short, long = ([rng.choices(rng.choice(topics), k=k) for _ in range(400)] for k in (8, 80))
+    result = wv.compare(short, long, trainer=SMALL, runs=10)
+    assert sum(change.p_value < 0.05 for change in result.changes) <= 6
+    assert result.changes[0].word in result
+
+
+def test_one_line_cannot_be_resampled():
+    with pytest.raises(wv.DataError, match="one line"):
+        SMALL.fit_resampled([["a", "b"] * 50])
+
+
 def test_resampled_runs_differ_and_repeat(sentences):
-    runs, again = (wv.fit_resampled(SMALL, sentences, 3, threads=threads) for threads in (1, 2))
+    runs, again = (SMALL.fit_resampled(sentences, 3, threads=threads) for threads in (1, 2))
     assert [v.matrix.tobytes() for v in runs] == [v.matrix.tobytes() for v in again]
     assert len({tuple(v.counts) for v in runs}) == 3
     assert all(v.counts.sum() == 20_000 for v in runs)

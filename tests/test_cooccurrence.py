@@ -92,9 +92,9 @@ def test_contrast_prefers_evidence_to_chance():
 
 def test_the_worked_ppmi():
     x = count("a b\nc d", window=1)
-    assert x.ppmi().toarray()[0] == pytest.approx([0, math.log(4), 0, 0])
+    assert x.ppmi(smoothing=1).toarray()[0] == pytest.approx([0, math.log(4), 0, 0])
     with pytest.raises(wv.DataError, match="matrix is empty"):
-        x.ppmi(shift=5)
+        x.ppmi(shift=5, smoothing=1)
 
 
 def test_saved_counts_reopen_and_damaged_ones_do_not(tmp_path):

@@ -201,8 +201,8 @@ def test_embedder_gives_means_after_clone_and_pickle(v, sentences, labelled, tmp
         fitted = pickle.loads(pickle.dumps(clone(Embedder(source)).fit(labelled[0])))
         assert_allclose(fitted.transform(labelled[0]), means, atol=1e-6)
     assert clone(Embedder(v)).vectors is copy.deepcopy(v) is v
-    sif = Embedder(v).set_params(weighting="sif").fit_transform(iter(labelled[0]))
-    assert_array_equal(sif, v.embed(labelled[0], weighting="sif"))
+    sif = Embedder(v).set_params(pooling="sif").fit_transform(iter(labelled[0]))
+    assert_array_equal(sif, v.embed(labelled[0], pooling="sif"))
 
 
 @pytest.mark.parametrize("tokenizer", [None, str.split])

@@ -22,7 +22,7 @@ def test_sif_weights_and_unseen_words(fit, sentences, threads):
     texts = [[*sentence, "animals"] for sentence in sentences[:500]]
     weights = [[1e-3 / (1e-3 + shares.get(word, 0)) for word in text] for text in texts]
     expected = [w @ v[text] / len(text) for w, text in zip(weights, texts, strict=True)]
-    ours = v.embed(map(" ".join, texts), weighting="sif", threads=threads)
+    ours = v.embed(map(" ".join, texts), pooling="sif", threads=threads)
     assert_allclose(ours, expected, atol=1e-6)
 
 
@@ -69,8 +69,8 @@ def test_ids():
         (["red", None], {}, wv.InputTypeError, r"texts\[1\]"),
         ([{"red": 1}], {}, wv.InputTypeError, r"texts\[0\]"),
         ([["red", 1.5]], {}, wv.InputTypeError, "1.5"),
-        (["red"], {"weighting": "idf"}, wv.SettingError, "weighting"),
-        (["red"], {"weighting": "sif"}, wv.DataError, "counts"),
+        (["red"], {"pooling": "idf"}, wv.SettingError, "pooling"),
+        (["red"], {"pooling": "sif"}, wv.DataError, "counts"),
         (["red"], {"tokenizer": "words"}, wv.SettingError, "tokenizer"),
         (["red"], {"threads": 0}, wv.SettingError, "threads"),
     ],

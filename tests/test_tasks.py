@@ -77,3 +77,20 @@ def test_the_next_item_is_worked_by_hand():
     assert (report.scored, report.skipped) == (4, 2)
     assert (report["vectors"].score, report["vectors"].coverage) == (0.5, 0.75)
     assert report["popularity"].score == 0.25
+
+
+def test_a_class_may_be_called_none():
+    labels = ["None", "Mild", "Severe"] * 5
+    report = wv.evaluate.classification(
+        lambda texts: [[len(t)] for t in texts], ["aa", "bbb", "cccc"] * 5, labels
+    )
+    assert (report.scored, report["vectors"].score, "random" in report) == (15, 1, True)
+
+
+def test_next_item_uses_counts_and_refuses_what_it_cannot_score():
+    v = wv.Vectors([1, 2, 3], [[1, 0], [1, 1], [0, 1]], counts=[1, 1, 9])
+    assert wv.evaluate.next_item(v, [[1, 3]], k=1)["popularity"].score == 1
+    with pytest.raises(wv.DataError, match="unknown item"):
+        wv.evaluate.next_item(v, [["1", "3"]])
+    with pytest.raises(wv.InputTypeError, match="list of items"):
+        wv.evaluate.next_item(v, ["1 3"])

@@ -4,7 +4,7 @@ A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors fro
 """
 
 from . import _native, bias, evaluate, plot
-from ._compare import Change, Comparison, align, compare, fit_resampled, translate
+from ._compare import Change, Comparison, align, compare, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus
 from ._errors import (
@@ -15,6 +15,7 @@ from ._errors import (
     FileError,
     InputTypeError,
     MissingExtraError,
+    OutOfMemoryError,
     SettingError,
     UnknownWordError,
     WordvecWarning,
@@ -51,6 +52,7 @@ __all__ = [
     "InputTypeError",
     "MissingExtraError",
     "Neighbor",
+    "OutOfMemoryError",
     "Phrases",
     "Prediction",
     "SearchResult",
@@ -65,7 +67,6 @@ __all__ = [
     "compare",
     "cooccurrence",
     "evaluate",
-    "fit_resampled",
     "from_gensim",
     "load",
     "plot",

@@ -1,12 +1,12 @@
 """Two spaces, or two corpora, set against each other."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import _native
 from ._corpus import Source, read
-from ._errors import DataError, InputTypeError, UnknownWordError, show
+from ._errors import DataError, InputTypeError, UnknownWordError, require, show
 from ._progress import running
 from ._reports import Report, Row, plain_key
 from ._trainers import Trainer
@@ -19,7 +19,7 @@ def word_pairs(dictionary: Dictionary) -> list[tuple[Any, Any]]:
     """A dictionary as a list of pairs."""
     items: list[Any] = list(dictionary.items() if isinstance(dictionary, Mapping) else dictionary)
     for item in items:
-        if not isinstance(item, tuple | list) or len(item) != 2:
+        if not isinstance(item, tuple | list) or len(item) != 2 or isinstance(item[1], list | set):
             raise InputTypeError(
                 f"a dictionary holds pairs such as ('dog', 'Hund'), not {show(item)}"
             )
@@ -76,7 +76,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Report):
-    """What `compare` found; `result[word]` is one word's `Change`.
+    """What `compare` found; `result[word]` is one word's `Change`, and iteration gives the words.
 
     Attributes:
         changes: The words that could be judged, surest change first.
@@ -94,6 +94,12 @@ class Comparison(Report):
         """The table, as a dict for each word."""
         return [change._asdict() for change in self.changes]
 
+    def __iter__(self) -> Iterator[Key]:
+        return (change.word for change in self.changes)
+
+    def _facts(self) -> Row:
+        return super()._facts() | {"too_few": self.too_few}
+
     def __getitem__(self, word: Key) -> Change:
         if word in self.too_few:
             a, b = self.too_few[word]
@@ -110,12 +116,6 @@ class Comparison(Report):
             f"{flagged:,} of {len(self.changes):,} words changed at p < 0.05; "
             f"{len(self.too_few):,} have too few uses"
         )
-
-
-def _trainer(trainer: Trainer) -> _native.Trainer:
-    if not isinstance(trainer, Trainer):
-        raise InputTypeError(f"expected a trainer such as wv.SkipGram(), not {show(trainer)}")
-    return trainer._core
 
 
 def compare(
@@ -140,7 +140,8 @@ def compare(
         threads: How many runs go side by side; by default one for each core.
         progress: Whether to draw bars; by default only on a terminal or in a notebook.
     """
-    native = None if trainer is None else _trainer(trainer)
+    require(trainer, Trainer | None, "a trainer such as wv.SkipGram()")
+    native = None if trainer is None else trainer._core
     with running(threads=threads, progress=progress) as run:
         found = _native.compare(read(a, run), read(b, run), native, runs, min_count, run)
 
@@ -152,20 +153,3 @@ def compare(
     too_few = {plain_key(word): tuple(counts) for word, counts in found["too_few"]}
     changes = [change(**fields) for fields in found["changes"]]
     return Comparison(changes, too_few, tuple(found["tokens"]), found["unit"])
-
-
-def fit_resampled(
-    trainer: Trainer,
-    source: Source,
-    runs: int = 20,
-    *,
-    threads: int | None = None,
-    progress: bool | None = None,
-) -> list[Vectors]:
-    """Vectors from each of `runs` resamples of the text, as `compare` trains them.
-
-    A statistic's spread over them is its uncertainty. A rare word may be missing from some.
-    """
-    with running(threads=threads, progress=progress) as run:
-        models = _native.fit_resampled(_trainer(trainer), read(source, run), runs, run)
-    return list(map(Vectors._wrap, models))

@@ -1,5 +1,6 @@
 """How often words occur near each other."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, Self, TypedDict, Unpack
 
 from . import _native
@@ -92,7 +93,7 @@ class Cooccurrence:
         """A copy of the counts as a `scipy.sparse.csr_array`, in the order of `words`."""
         return self._sparse(self._core.to_rows())
 
-    def ppmi(self, shift: float = 1, smoothing: float = 1) -> Any:
+    def ppmi(self, shift: float = 1, smoothing: float = 0.75) -> Any:
         """max(PMI - log shift, 0) as `to_scipy` gives it; context counts to the `smoothing`."""
         with running() as run:
             return self._sparse(self._core.ppmi(shift, smoothing, run))
@@ -104,6 +105,9 @@ class Cooccurrence:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise InputTypeError(f"use x[word, context] or x.row(word), not x[{show(pair)}]")
         return self._core.cell(*pair)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.words)
 
     def __len__(self) -> int:
         return len(self._core)

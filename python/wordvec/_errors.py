@@ -4,6 +4,7 @@ import importlib
 import inspect
 import reprlib
 import warnings
+from types import UnionType
 from typing import Any
 
 
@@ -82,6 +83,12 @@ class WordvecWarning(UserWarning):
 def show(value: object) -> str:
     """A short `repr`, so that a message never echoes a huge input."""
     return f"{reprlib.repr(value):.120}"
+
+
+def require(value: object, kind: type | UnionType, expected: str) -> None:
+    """Raise `InputTypeError`, saying what was `expected`, unless `value` is of this kind."""
+    if not isinstance(value, kind):
+        raise InputTypeError(f"expected {expected}, not {show(value)}")
 
 
 def warn(message: str) -> None:

@@ -22,8 +22,16 @@ class Report(ABC):
     def _caption(self) -> str: ...
 
     def to_json(self) -> str:
-        """The caption and all rows, as JSON."""
-        return json.dumps({"caption": self._caption(), "rows": self.rows()})
+        """The caption, the result's plain fields and all rows, as JSON."""
+        return json.dumps({"caption": self._caption(), **self._facts(), "rows": self.rows()})
+
+    def _facts(self) -> Row:
+        def is_plain(value: object) -> bool:
+            items = value if isinstance(value, list | tuple) else [value]
+            return all(isinstance(item, str | int | float | None) for item in items)
+
+        public = ((name, value) for name, value in vars(self).items() if name[0] != "_")
+        return {name: value for name, value in public if is_plain(value)}
 
     def to_frame(self) -> Any:
         """All rows, as a pandas data frame."""

@@ -150,6 +150,22 @@ class Trainer:
             data = source._core if isinstance(source, Cooccurrence) else read(source, run)
             return Vectors._wrap(self._core.fit(data, run, callback, start))
 
+    def fit_resampled(
+        self,
+        source: Source,
+        runs: int = 20,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> list[Vectors]:
+        """Vectors from each of `runs` resamples of the text, as `compare` trains them.
+
+        A statistic's spread over them is its uncertainty. A rare word may be missing from some.
+        """
+        with running(threads=threads, progress=progress) as run:
+            models = _native.fit_resampled(self._core, read(source, run), runs, run)
+        return list(map(Vectors._wrap, models))
+
     if TYPE_CHECKING:
 
         def __getattr__(self, setting: str) -> Any: ...

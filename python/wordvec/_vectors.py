@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._errors import DataError, InputTypeError, SettingError, show
+from ._errors import DataError, InputTypeError, SettingError, require, show
 from ._interop import static_embedding, tables
 from ._progress import running
 from ._search import Method, SearchResult, Terms, weighted
@@ -253,7 +253,8 @@ class Vectors:
     def embed(
         self,
         texts: Iterable[str | Iterable[KeyLike]],
-        weighting: str = "mean",
+        *,
+        pooling: str = "mean",
         tokenizer: Callable[[str], Iterable[str]] | None = None,
         threads: int | None = None,
     ) -> Floats:
@@ -261,12 +262,12 @@ class Vectors:
 
         Args:
             texts: Strings, which are cut as by `tokenize`, or lists of words or ids.
-            weighting: "mean", or "sif" to make common words count less, which needs `counts`.
+            pooling: "mean", or "sif" to make common words count less, which needs `counts`.
             tokenizer: As for `tokenize`.
             threads: All cores by default.
         """
         with running(threads=threads, progress=False) as run:
-            return _native.embed(self._core, texts, weighting, tokenizer, run).reshape(-1, self.dim)
+            return _native.embed(self._core, texts, pooling, tokenizer, run).reshape(-1, self.dim)
 
     def subset(self, words: Iterable[KeyLike]) -> Self:
         """Only these words of the vocabulary, in this order. All n-grams are kept."""
@@ -366,8 +367,7 @@ class Vectors:
 
 def core(vectors: Vectors) -> _native.Vectors:
     """The native side of what must be `Vectors`."""
-    if not isinstance(vectors, Vectors):
-        raise InputTypeError(f"expected Vectors, as wv.load gives them, not {show(vectors)}")
+    require(vectors, Vectors, "Vectors, as wv.load gives them")
     return vectors._core
 
 

@@ -24,7 +24,7 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
 
     Args:
         vectors: `Vectors`, a file that `fit` loads, or a trainer that `fit` runs on the texts.
-        weighting: "mean", or "sif" to give common words less weight.
+        pooling: "mean", or "sif" to give common words less weight.
         tokenizer: A function from a string to its tokens, in place of the model's tokeniser.
         threads: By default, all cores. With one, training repeats exactly.
 
@@ -36,12 +36,12 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         self,
         vectors: Vectors | Trainer | StrPath,
         *,
-        weighting: Literal["mean", "sif"] = "mean",
+        pooling: Literal["mean", "sif"] = "mean",
         tokenizer: Callable[[str], Iterable[str]] | None = None,
         threads: int | None = None,
     ) -> None:
         self.vectors = vectors
-        self.weighting = weighting
+        self.pooling = pooling
         self.tokenizer = tokenizer
         self.threads = threads
 
@@ -66,7 +66,7 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         """One row for each text."""
         _validation.check_is_fitted(self)
         return self.vectors_.embed(
-            _column(X), weighting=self.weighting, tokenizer=self.tokenizer, threads=self.threads
+            _column(X), pooling=self.pooling, tokenizer=self.tokenizer, threads=self.threads
         )
 
     def fit_transform(self, X: Iterable[str], y: object = None) -> Floats:  # noqa: N803

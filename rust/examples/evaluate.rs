@@ -11,10 +11,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let ratings = tempfile::NamedTempFile::new()?;
     std::fs::write(&ratings, "bank,shore,9\ncat,dog,8\nbank,dog,1\ncat,shore,2\n")?;
-    for report in similarity(&[&first, &second], &ratings, Policy::default(), &control)? {
+    for report in similarity(&[&first, &second], &ratings, Policy::new(), &control)? {
         println!("Spearman {:.2}, within {:.2?}", report.spearman, report.interval);
     }
     let aligned = second.align(&first, None, &control)?;
-    println!("{:?}", aligned.translate(&["fed".into()], &first, 1, 100, &control)?);
+    println!("{:?}", aligned.translate(&first, &["fed".into()], 1, 100, &control)?);
     Ok(())
 }

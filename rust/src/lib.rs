@@ -59,3 +59,7 @@ pub use vectors::{Dtype, Epoch, Vectors};
 pub fn simd_level() -> &'static str {
     math::simd::Cpu::current().name()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

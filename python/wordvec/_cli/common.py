@@ -23,6 +23,9 @@ format_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 member_option = click.option("--member", help="The file to read, in a zip that holds several.")
+progress_option = click.option(
+    "--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]"
+)
 threads_option = click.option("--threads", type=int, help="Worker threads.  [default: all cores]")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, json_option, show, threads_option
+from wordvec._cli.common import PATH, json_option, progress_option, show, threads_option
 from wordvec._cli.sources import corpus_of, corpus_options
 from wordvec._reports import Report
 
@@ -45,6 +45,7 @@ def evaluate(models: tuple[Path, ...], as_json: bool, **options: Any) -> None:
 @click.option("--runs", type=int, help="Resampled runs, and as many shuffled.  [default: 20]")
 @click.option("--min-count", type=int, help="Uses that a word needs in each.  [default: 20]")
 @threads_option
+@progress_option
 @json_option
 def compare(corpora: tuple[Path, Path], as_json: bool, **options: Any) -> None:
     """List the words that are used differently in two corpora."""

@@ -1,5 +1,6 @@
 """Commands that look into a saved model: `similar`, `analogy` and `info`."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,6 +30,12 @@ def show_neighbors(neighbors: Iterable[wv.Neighbor], as_json: bool) -> None:
             show(f"{word}\t{score:.4f}")
 
 
+def key_of(vectors: wv.Vectors, word: str) -> str | int:
+    """An argument as the kind of key that the model has."""
+    is_id = isinstance(vectors.words[0], int) and re.fullmatch(r"-?[0-9]{1,20}", word)
+    return int(word) if is_id else word
+
+
 def summarize(vectors: wv.Vectors) -> dict[str, object]:
     """A model's size, settings and loss history, as JSON values."""
     return {
@@ -46,7 +53,8 @@ def summarize(vectors: wv.Vectors) -> dict[str, object]:
 @json_option
 def similar(model: Path, word: str, k: int, as_json: bool) -> None:
     """List the words nearest to WORD, by cosine."""
-    show_neighbors(wv.load(model).similar(word, k=k), as_json)
+    vectors = wv.load(model)
+    show_neighbors(vectors.similar(key_of(vectors, word), k=k), as_json)
 
 
 @click.command()
@@ -56,7 +64,9 @@ def similar(model: Path, word: str, k: int, as_json: bool) -> None:
 @json_option
 def analogy(model: Path, words: tuple[str, str, str], k: int, as_json: bool) -> None:
     """Answer: A is to B as C is to what?"""
-    show_neighbors(wv.load(model).analogy(*words, k=k), as_json)
+    vectors = wv.load(model)
+    a, b, c = (key_of(vectors, word) for word in words)
+    show_neighbors(vectors.analogy(a, b, c, k=k), as_json)
 
 
 @click.command()

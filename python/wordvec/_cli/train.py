@@ -14,6 +14,7 @@ from wordvec._cli.common import (
     check_output,
     format_option,
     json_option,
+    progress_option,
     show,
     show_json,
     threads_option,
@@ -86,6 +87,7 @@ def connect(address: str) -> Any:
 @format_option
 @corpus_options
 @click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
+@click.option("--checkpoint-seconds", type=float, help="How often to save it.  [default: 300]")
 @click.option("--init", type=PATH, help="A model to go on from.")
 @click.option("--freeze", is_flag=True, help="Train only the words that --init lacks.")
 @click.option("--deterministic", is_flag=True, help="Repeat bit for bit on as many threads.")
@@ -93,7 +95,7 @@ def connect(address: str) -> Any:
 @click.option("--round-tokens", type=int, help="Tokens between merges of replicas.")
 @threads_option
 @click.option("--memory", metavar="SIZE", help="Budget past which data spills, as in 256MB.")
-@click.option("--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]")
+@progress_option
 @json_option
 def train(
     *,
@@ -102,6 +104,7 @@ def train(
     model: str,
     file_format: str,
     checkpoint: Path | None,
+    checkpoint_seconds: float | None,
     init: Path | None,
     freeze: bool,
     deterministic: bool,
@@ -129,6 +132,7 @@ def train(
             memory=memory,
             progress=progress,
             checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
             init=None if init is None else wv.load(init),
             freeze=freeze,
             deterministic=deterministic,

@@ -54,7 +54,10 @@ class Cluster:
             if options[name] not in (None, False):
                 raise SettingError(f"{name} cannot run on a cluster: leave out {name} or client")
         corpus: Corpus = files_of(source)
-        self._paths = [p if p == "-" else os.path.abspath(p) for p in corpus._paths or []]
+        # A Windows client must leave a Linux worker's path as it is.
+        self._paths = [
+            p if p == "-" or p.startswith("/") else os.path.abspath(p) for p in corpus._paths or []
+        ]
         settings = json.dumps(trainer.settings())
         how = corpus._recipe, options["threads"], options["memory"]
         self._tasks = Tasks(client, _worker.Fit(uuid.uuid4().hex, client.id, model, settings, *how))

@@ -26,7 +26,7 @@ def file_errors(action: str, path: str | None = None) -> Iterator[None]:
         raise
     except OSError as error:
         kind, place = _KINDS.get(type(error), _errors.FileError), path or error.filename
-        message = f"cannot {action}{f' {place}' if place else ''}: {error.strerror}"
+        message = f"cannot {action}{f' {place}' if place else ''}: {error.strerror or error}"
         raise kind(error.errno, message, place) from error
 
 

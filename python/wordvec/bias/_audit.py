@@ -68,6 +68,10 @@ class Audit(Report):
 
         write_file(path, render(self).encode("utf-8", "backslashreplace"))
 
+    def _facts(self) -> Row:
+        p_values = {name: (a.p_value, b.p_value) for name, (a, b) in self.weat.items()}
+        return {"notes": self.notes, "p_values": p_values, "analogies": self.analogies}
+
     def _caption(self) -> str:
         remedy = self.vectors[1].operations[-1].partition("(")[0]
         return "\n".join(
@@ -114,6 +118,8 @@ def _remedy(
     options = {name: value for name, value in options.items() if value is not None}
     if foreign := options.keys() - allowed:
         raise SettingError(f"method {method!r} takes no {min(foreign)}")
+    if not isinstance(limit, int) or limit < 1:
+        raise SettingError(f"limit must be a whole number of at least 1, not {show(limit)}")
     keep = _own_words(lists)
     if method == "hard":
         return hard_debias(vectors, along, keep, lists.equalize)

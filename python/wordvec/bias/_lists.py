@@ -1,11 +1,12 @@
 """The word lists of an audit, as a TOML file."""
 
+import os
 import tomllib
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from wordvec._errors import DataError, show
+from wordvec._errors import DataError, require, show
 from wordvec._interop.files import file_errors
 from wordvec._vectors import StrPath
 
@@ -64,7 +65,7 @@ class Lists:
             )
 
     def _own_words(self) -> list[str]:
-        return self.keep + [word for entry in self.defining + self.equalize for word in entry]
+        return [word for entry in (self.keep, *self.defining, *self.equalize) for word in entry]
 
     def _lowered(self) -> Self:
         def lower(value: Any) -> Any:
@@ -82,12 +83,13 @@ def _has_shape(value: object, shape: str) -> bool:
         return isinstance(value, str)
     if shape[0] == "{":
         return isinstance(value, dict) and all(_has_shape(v, shape[1:]) for v in value.values())
-    return isinstance(value, list) and all(_has_shape(item, shape[1:]) for item in value)
+    return isinstance(value, list | tuple) and all(_has_shape(item, shape[1:]) for item in value)
 
 
 def load_lists(path: StrPath | None = None) -> Lists:
     """Read a UTF-8 TOML file of up to 16 MiB; by default, the built-in English gender lists."""
     path = BUILT_IN if path is None else path
+    require(path, str | os.PathLike, "Lists, or the path of a TOML file")
     with file_errors("read"), Path(path).open("rb") as file:
         content = file.read(_MAX_BYTES + 1)
     try:

@@ -3,10 +3,12 @@
 import bz2
 import gzip
 import lzma
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wordvec._errors import DataError, FileError
+from wordvec._errors import DataError, require
+from wordvec._interop.files import file_errors
 from wordvec._vectors import StrPath
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -24,13 +26,13 @@ class Token(NamedTuple):
 
 def read(path: StrPath) -> list[list[Token]]:
     """The sentences, without multiword ranges and empty nodes, which are not words of the tree."""
+    require(path, str | os.PathLike, "the path of one CoNLL-U file")
+    opener = _OPENERS.get(Path(path).suffix.lower(), open)
     try:
-        with _OPENERS.get(Path(path).suffix, open)(path, "rt", encoding="utf-8-sig") as file:
+        with file_errors("read", str(path)), opener(path, "rt", encoding="utf-8-sig") as file:
             lines = [line.rstrip() for line in file]
     except (UnicodeError, EOFError, lzma.LZMAError) as error:
         raise DataError(f"{path}: cannot be read as UTF-8 text: {error}") from error
-    except OSError as error:
-        raise FileError(error.errno, f"cannot read {path}: {error.strerror or error}") from error
     sentences: list[list[Token]] = []
     for number, line in enumerate(lines, 1):
         fields = line.split("\t")

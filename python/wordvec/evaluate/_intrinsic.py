@@ -119,7 +119,7 @@ def _common(fields: dict[str, Any]) -> dict[str, Any]:
 
 def analogies(
     vectors: Vectors,
-    questions: StrPath = "google",
+    path: StrPath = "google",
     limit: int | None = None,
     case_sensitive: bool = False,
     *,
@@ -129,12 +129,12 @@ def analogies(
 
     Args:
         vectors: The model.
-        questions: "google", or a file of `a b c d` lines in sections that start with `: name`.
+        path: "google", or a file of `a b c d` lines in sections that start with `: name`.
         limit: Only this many first words are known, and possible answers.
         case_sensitive: If false, the first row stands for all spellings of its word.
         method: "3cosadd" or "3cosmul".
     """
-    path = locate(questions, ANALOGIES)
+    path = locate(path, ANALOGIES)
     with running() as run:
         (found,) = _native.analogies([core(vectors)], path, method, (limit, case_sensitive), run)
     sections: dict[str, Tally] = {}
@@ -156,7 +156,7 @@ def analogies(
 
 def similarity(
     vectors: Vectors,
-    pairs: StrPath = "wordsim353",
+    path: StrPath = "wordsim353",
     limit: int | None = None,
     case_sensitive: bool = False,
 ) -> SimilarityReport:
@@ -164,11 +164,11 @@ def similarity(
 
     Args:
         vectors: The model.
-        pairs: "wordsim353", "simlex999", or a file with two words and a rating on each line.
+        path: "wordsim353", "simlex999", or a file with two words and a rating on each line.
         limit: Only this many first words are known.
         case_sensitive: If false, the first row stands for all spellings of its word.
     """
-    path = locate(pairs, SIMILARITIES)
+    path = locate(path, SIMILARITIES)
     with running() as run:
         (found,) = _native.word_similarity([core(vectors)], path, (limit, case_sensitive), run)
     own = {name: found[name] for name in ("spearman", "pearson", "preamble")}

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordvec._errors import DataError, import_extra
+from wordvec._errors import DataError, import_extra, require
 from wordvec._vectors import StrPath, Vectors, core
 
 from . import _conllu
@@ -97,6 +97,11 @@ def _fit_network(features: Any, labels: Any, epochs: int) -> Any:
             raise warning.__context__ or warning from None
 
 
+def _is_missing(value: object) -> bool:
+    """Whether a cell is empty. The word "None" is a label like any other."""
+    return not value.strip() if isinstance(value, str) else str(value) in ("None", "nan", "<NA>")
+
+
 def classification(
     models: Vectors | Encoder | Mapping[str, Vectors | Encoder],
     texts: Iterable[str],
@@ -112,12 +117,11 @@ def classification(
     texts, labels = list(texts), list(labels)
     if len(texts) != len(labels):
         raise DataError(f"{len(texts)} texts but {len(labels)} labels: give one for each")
-    rows = [(text, str(label)) for text, label in zip(texts, labels, strict=True)]
-    rows = [
-        row
-        for row in rows
-        if isinstance(row[0], str) and row[0].strip() and row[1] not in ("", "None", "nan", "<NA>")
-    ]
+    rows = []
+    for text, label in zip(texts, labels, strict=True):
+        if not (_is_missing(text) or _is_missing(label)):
+            require(text, str, "each text as a string")
+            rows.append((text, str(label)))
     kept, answers = [text for text, _ in rows], np.array([label for _, label in rows])
     sizes = np.unique(answers, return_counts=True)[1]
     if len(sizes) < 2 or sizes.min() < _FOLDS:
@@ -133,6 +137,8 @@ def classification(
 
     named, scores, scaler = _named(models), {}, _sklearn("preprocessing").StandardScaler()
     for name, model in named.items():
+        if not callable(model):
+            core(model)
         features = model.embed(kept) if isinstance(model, Vectors) else np.asarray(model(kept))
         if features.ndim != 2 or len(features) != len(kept) or not np.isfinite(features).all():
             raise DataError(f"{name} must give one finite vector for each of {len(kept)} texts")

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from wordvec._compare import Dictionary, align, translate, word_pairs
-from wordvec._errors import DataError
+from wordvec._errors import DataError, InputTypeError, show
 from wordvec._vectors import KeyLike, Vectors, core
 
 from ._tasks import Score, TaskReport, randomized
@@ -56,12 +58,21 @@ def next_item(vectors: Vectors, sequences: Iterable[Iterable[KeyLike]], k: int =
     apart, which is what the random baseline shows.
     """
     core(vectors)
-    ends = [list(sequence)[-2:] for sequence in sequences]
+    ends = []
+    for sequence in sequences:
+        if isinstance(sequence, str | bytes) or not isinstance(sequence, Iterable):
+            raise InputTypeError(f"a sequence must be a list of items, not {show(sequence)}")
+        ends.append(list(sequence)[-2:])
     steps = [end for end in ends if len(end) == 2 and end[0] != end[1]]
     if not steps:
         raise DataError("no score, because no sequence ends in two different items")
     queries = [before for before, _ in steps]
     coverage = sum(before in vectors and last in vectors for before, last in steps) / len(steps)
+
+    if not coverage:
+        raise DataError(
+            f"no score, because each sequence ends in an unknown item: {show(steps[0])}"
+        )
 
     def score(model: Vectors) -> Score:
         hits = model.search(queries, k).words.tolist()
@@ -70,8 +81,9 @@ def next_item(vectors: Vectors, sequences: Iterable[Iterable[KeyLike]], k: int =
         )
 
     scores = {"vectors": score(vectors), "random": score(randomized(vectors))}
-    # Trained vectors are in order of falling count.
-    commonest = vectors.words[: k + 1]
+    # Vectors without counts are taken to be in order of falling count, as files are.
+    counts = np.zeros(len(vectors)) if vectors.counts is None else vectors.counts.astype(float)
+    commonest = [vectors.words[int(row)] for row in np.argsort(-counts, kind="stable")[: k + 1]]
     offers = ([item for item in commonest if item != before][:k] for before in queries)
     scores["popularity"] = Score._of(
         last in offer for (_, last), offer in zip(steps, offers, strict=True)

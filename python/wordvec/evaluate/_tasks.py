@@ -1,6 +1,6 @@
 """The result of a downstream task."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -37,6 +37,9 @@ class TaskReport(Report):
 
     def __getitem__(self, name: str) -> Score:
         return self.scores[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.scores)
 
     def rows(self) -> list[Row]:
         """The table, as a dict for each model and baseline."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from wordvec._compare import Comparison
-from wordvec._errors import DataError, warn
-from wordvec._vectors import Key, Vectors
+from wordvec._errors import DataError, InputTypeError, UnknownWordError, require, show
+from wordvec._vectors import Key, Vectors, core
 from wordvec.bias._measures import rank
 from wordvec.bias._results import Along
 
@@ -47,7 +47,7 @@ def along(
     x: Along,
     y: Along | None = None,
     *,
-    labels: Sequence[tuple[str, str]] = (),
+    labels: Sequence[Any] = (),
     ax: Any = None,
 ) -> Any:
     """Words by their cosine with one direction, or with two.
@@ -55,9 +55,12 @@ def along(
     `labels` names the two ends of each, with the one that it points to first: [("she", "he")].
     """
     words = listed(words)
-    ranked, (x_ends, y_ends, *_) = rank(vectors, words, x), [*labels, None, None]
+    ends = [labels] if any(isinstance(end, str) for end in labels) else labels
+    if any(len(listed(pair)) != 2 for pair in ends):
+        raise InputTypeError(f"labels must be pairs such as [('she', 'he')], not {show(labels)}")
+    ranked, (x_ends, y_ends, *_) = rank(vectors, words, x), [*ends, None, None]
     if ranked.missing:
-        warn(f"{len(ranked.missing)} word(s) have no vector, such as {ranked.missing[0]!r}")
+        raise UnknownWordError(f"{show(ranked.missing)} have no vector: leave them out")
     # Words that tie but for rounding, as after hard debiasing, stay in the given order.
     place = {word: at for at, word in enumerate(words)}
     known = sorted(ranked.words, key=lambda w: (-round(ranked.words[w], 5), place.get(w, 0)))
@@ -85,6 +88,7 @@ def loss(models: Vectors | Mapping[str, Vectors], *, ax: Any = None) -> Any:
     ax, lines = axes_or_new(ax), []
     named = models if isinstance(models, Mapping) else {"the model": models}
     for (name, vectors), colour, marker in zip(named.items(), cycle(COLOURS), cycle(MARKERS)):
+        core(vectors)
         if not (history := vectors.history):
             raise DataError(f"{name} has no history: only the native format keeps the loss")
         numbers, losses = [epoch.number for epoch in history], [epoch.loss for epoch in history]
@@ -99,6 +103,7 @@ def loss(models: Vectors | Mapping[str, Vectors], *, ax: Any = None) -> Any:
 
 def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
     """The `k` surest changes that `compare` found, each with its interval and its baseline."""
+    require(comparison, Comparison, "the result of wv.compare")
     shown = comparison.changes[:k]
     ax, rows = _row_for_each(ax, [change.word for change in shown]), range(len(shown))
     ax.hlines(

@@ -48,6 +48,7 @@ def words(
 
 def neighbors(vectors: Vectors, word: Key, k: int = 20, *, ax: Any = None) -> Any:
     """A map of a word and its `k` nearest."""
+    core(vectors)
     near = [neighbor.word for neighbor in vectors.similar(word, k)]
     return words(vectors, {"neighbours": near, "query": [word]}, ax=ax)
 

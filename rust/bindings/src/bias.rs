@@ -6,6 +6,7 @@ use crate::errors::{to_python, wrong_type};
 use crate::keys::{Word, key, keys};
 use crate::vectors::Vectors;
 use pyo3::prelude::*;
+use pyo3::types::{PyFrozenSet, PyList, PySet};
 use wordvec::Key;
 use wordvec::bias::{self, Subspace};
 
@@ -19,6 +20,20 @@ fn lists(values: &Any) -> PyResult<Vec<Vec<Key>>> {
     let expected = "expected lists of words, such as [('she', 'he'), ('woman', 'man')]";
     let list = |item: PyResult<Any>| keys(&item?).map_err(|_| wrong_type(expected, values));
     values.try_iter().map_err(|_| wrong_type(expected, values))?.map(list).collect()
+}
+
+/// Lists whose order says which word is of which group.
+fn ordered_lists(values: &Any) -> PyResult<Vec<Vec<Key>>> {
+    let Ok(items) = values.try_iter() else { return lists(values) };
+    let items = items.collect::<PyResult<Vec<_>>>()?;
+    let is_set =
+        |item: &Any| item.is_instance_of::<PySet>() || item.is_instance_of::<PyFrozenSet>();
+    match items.iter().find(|item| is_set(item)) {
+        Some(set) => {
+            Err(wrong_type("the words' order gives the direction's sign, so use a tuple", set))
+        }
+        None => lists(PyList::new(values.py(), &items)?.as_any()),
+    }
 }
 
 fn number(name: &str, value: &Any) -> PyResult<f64> {
@@ -40,7 +55,7 @@ impl Bias {
     }
 
     fn subspace<'py>(&self, sets: Any<'py>, k: Option<Any>) -> PyResult<Any<'py>> {
-        let (all, k) = (lists(&sets)?, k.map(|k| count("k", &k, 1)).transpose()?);
+        let (all, k) = (ordered_lists(&sets)?, k.map(|k| count("k", &k, 1)).transpose()?);
         self.report(sets.py(), |v, control| bias::subspace(v, &all, k, control))
     }
 
@@ -104,7 +119,7 @@ impl Bias {
     }
 
     fn ripa<'py>(&self, pairs: Any, words: Any<'py>) -> PyResult<Any<'py>> {
-        let (pairs, all) = (lists(&pairs)?, keys(&words)?);
+        let (pairs, all) = (ordered_lists(&pairs)?, keys(&words)?);
         self.report(words.py(), |v, control| bias::ripa(v, &pairs, &all, control))
     }
 

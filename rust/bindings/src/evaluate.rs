@@ -11,10 +11,9 @@ use wordvec::evaluate::{self, Policy};
 type Any<'py> = Bound<'py, PyAny>;
 
 fn policy((limit, case_sensitive): (Option<Any>, Any)) -> PyResult<Policy> {
-    Ok(Policy {
-        limit: limit.map(|limit| count("limit", &limit, 1)).transpose()?,
-        case_sensitive: switch("case_sensitive", &case_sensitive)?.unwrap_or_default(),
-    })
+    let policy = Policy::new()
+        .case_sensitive(switch("case_sensitive", &case_sensitive)?.unwrap_or_default());
+    limit.map_or(Ok(policy), |limit| Ok(policy.limit(count("limit", &limit, 1)?)))
 }
 
 #[pyfunction]
@@ -75,7 +74,7 @@ pub fn translate(
 ) -> PyResult<Vec<Vec<(Word, f32)>>> {
     let (py, words, k, limit) =
         (words.py(), keys(&words)?, count("k", &k, 0)?, count("limit", &limit, 1)?);
-    let lists = run.call(py, |control| source.0.translate(&words, &target.0, k, limit, control))?;
+    let lists = run.call(py, |control| source.0.translate(&target.0, &words, k, limit, control))?;
     Ok(lists
         .into_iter()
         .map(|list| list.into_iter().map(|hit| (Word(hit.word), hit.score)).collect())

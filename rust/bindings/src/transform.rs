@@ -36,14 +36,14 @@ fn text(vectors: &Vectors, at: usize, item: &Bound<PyAny>, cut: &Bound<PyAny>) -
 pub fn embed<'py>(
     vectors: &Vectors,
     texts: &Bound<'py, PyAny>,
-    weighting: &Bound<PyAny>,
+    pooling: &Bound<PyAny>,
     tokenizer: &Bound<PyAny>,
     run: &Run,
 ) -> PyResult<Bound<'py, PyArray1<f32>>> {
-    let pooling = match weighting.extract() {
+    let pooling = match pooling.extract() {
         Ok("mean") => Pooling::Mean,
         Ok("sif") => Pooling::Sif,
-        _ => return Err(bad_setting("weighting", "'mean' or 'sif'", weighting)),
+        _ => return Err(bad_setting("pooling", "'mean' or 'sif'", pooling)),
     };
     let (py, mut all) = (texts.py(), Vec::new());
     let items = texts.try_iter().ok().filter(|_| !is_no_list(texts));

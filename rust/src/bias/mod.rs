@@ -5,7 +5,7 @@
 //!
 //! let v = Vectors::new(["she", "he", "nurse"], vec![1., 1., -1., 1., 3., 4.], 2)?;
 //! let (control, nurse) = (Control::new(), [Key::from("nurse")]);
-//! let gender = bias::subspace(&v, &[vec!["she".into(), "he".into()]], None, &control)?;
+//! let gender = bias::direction(&v, &[vec!["she".into(), "he".into()]], &control)?;
 //! assert!((bias::direct_bias(&v, &nurse, &gender, 1.0, &control)?.score - 0.6).abs() < 1e-6);
 //! let fair = bias::hard_debias(&v, &gender, &[], &[], &control)?;
 //! assert!(bias::direct_bias(&fair, &nurse, &gender, 1.0, &control)?.score < 1e-6);
@@ -33,5 +33,5 @@ pub use lists::Coverage;
 pub use measures::{Measure, direct_bias, ect, indirect_bias, mac, rank, ripa, rnd};
 pub use residual::{Residual, ResidualScores, residual};
 pub use soft::soft_debias;
-pub use subspace::{Subspace, subspace};
+pub use subspace::{Subspace, direction, subspace};
 pub use weat::{Weat, weat};

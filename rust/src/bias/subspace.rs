@@ -45,6 +45,16 @@ impl Subspace {
         &self.basis
     }
 
+    /// The first direction.
+    pub fn vector(&self) -> &[f32] {
+        &self.basis[0]
+    }
+
+    /// The share of the variance that all the directions hold.
+    pub fn explained(&self) -> f64 {
+        self.shares.iter().sum()
+    }
+
     /// The directions as rows, if they fit `vectors`.
     pub(super) fn rows_for(&self, vectors: &Vectors) -> Result<Mat<f64>> {
         let (own, dim) = (self.basis[0].len(), vectors.dim());
@@ -89,6 +99,11 @@ pub(super) fn null_projection(rows: &Mat<f64>) -> Mat<f64> {
     Mat::<f64>::identity(rows.ncols(), rows.ncols()) - rows.transpose() * rows
 }
 
+/// The one direction that best tells pairs such as ("she", "he") apart, towards the first.
+pub fn direction(vectors: &Vectors, pairs: &[Vec<Key>], control: &Control) -> Result<Subspace> {
+    subspace(vectors, pairs, Some(1), control)
+}
+
 /// The first `k` principal components of unit vectors, each less the mean of its set. A set has a
 /// word for each group, such as ("she", "he"). By default `k` is one less than the groups.
 pub fn subspace(
@@ -98,7 +113,7 @@ pub fn subspace(
     control: &Control,
 ) -> Result<Subspace> {
     let mut reader = Reader::new(vectors, control);
-    let lists = reader.sets("sets", sets)?;
+    let lists = reader.sets("the defining list", sets)?;
     let k = k.unwrap_or(lists[0].words.len() - 1);
     let found = principal(&lists.iter().map(List::units).collect::<Vec<_>>(), k)?;
     Ok(Subspace { coverage: reader.coverage, ..found })

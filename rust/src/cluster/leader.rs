@@ -53,6 +53,11 @@ pub fn lead(
     let counts = Cooccurrence::of_matrix(census.vocabulary.clone(), no_cells.finish(words)?);
     let corpus = CorpusOptions::new().of_part().read(control, |_| Ok(()))?;
     let is_counted = counting(trainer).is_some();
+    ensure!(
+        !is_counted || options.round_tokens.is_none(),
+        Setting,
+        "GloVe takes no round_tokens: its rounds are its blocks"
+    );
     let source = if is_counted { Source::Cooccurrence(&counts) } else { Source::Corpus(&corpus) };
     let (job, tokens) = (census.job(source, 0, parts, control), options.round_tokens.take());
     let wrap = |method: Box<dyn Method>| {

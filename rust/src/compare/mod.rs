@@ -9,7 +9,7 @@ use crate::math::dense;
 use crate::math::random::Permutation;
 use crate::{Control, Corpus, FitOptions, Key, SkipGram, Trainer, Vectors};
 use rayon::prelude::*;
-use resample::{Unit, fit_resample, has_documents, single, stream, units};
+use resample::{Unit, fit_resample, has_documents, single, split_by_size, stream, units};
 use serde::Serialize;
 
 const NEIGHBORS: usize = 8;
@@ -99,12 +99,7 @@ impl CompareOptions {
             "no word occurs min_count={min_count} times in both corpora: lower it or add text"
         );
         let by_document = has_documents(a) && has_documents(b);
-        let (a_units, b_units) = (units(a, by_document), units(b, by_document));
-        ensure!(
-            a_units.len().min(b_units.len()) >= 2,
-            Data,
-            "a corpus of one line cannot be resampled: split it into sentences"
-        );
+        let (a_units, b_units) = (units(a, by_document)?, units(b, by_document)?);
         let pooled = [&a_units[..], &b_units].concat();
 
         // Wide windows and strong thinning give topics more weight than syntax.
@@ -122,7 +117,7 @@ impl CompareOptions {
                 let order =
                     Permutation::new(pooled.len(), stream(trainer, "shuffle", (run - runs) / 2));
                 let dealt: Vec<Unit> = (0..pooled.len()).map(|at| pooled[order.at(at)]).collect();
-                distances(trainer, dealt.split_at(a_units.len()).into(), run, &words, watch)
+                distances(trainer, split_by_size(&dealt, a.stream.len()), run, &words, watch)
             });
             let all = all.collect::<Result<Vec<_>>>()?;
             let whole = [a, b]

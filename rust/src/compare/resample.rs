@@ -2,6 +2,7 @@
 
 use crate::control::Watch;
 use crate::corpus::{DOCUMENT_END, LINE_END};
+use crate::error::ensure;
 use crate::math::random::Random;
 use crate::{Control, Corpus, CorpusOptions, FitOptions, Result, Trainer, Vectors};
 use rayon::prelude::*;
@@ -16,9 +17,27 @@ pub fn has_documents(corpus: &Corpus) -> bool {
     corpus.documents() >= ENOUGH_DOCUMENTS
 }
 
-pub fn units(corpus: &Corpus, by_document: bool) -> Vec<Unit<'_>> {
+pub fn units(corpus: &Corpus, by_document: bool) -> Result<Vec<Unit<'_>>> {
     let end = if by_document { DOCUMENT_END } else { LINE_END };
-    corpus.stream.split_inclusive(|&id| id >= end).map(|ids| (corpus, ids)).collect()
+    let units: Vec<_> =
+        corpus.stream.split_inclusive(|&id| id >= end).map(|ids| (corpus, ids)).collect();
+    ensure!(
+        units.len() >= 2,
+        Data,
+        "a corpus of one line cannot be resampled: split it into sentences"
+    );
+    Ok(units)
+}
+
+/// Two sides, of which the first has about `size` ids. A word's noise follows the tokens of its
+/// side, not the documents, so a control must match those.
+pub fn split_by_size<'a, 'b>(units: &'a [Unit<'b>], size: usize) -> [&'a [Unit<'b>]; 2] {
+    let mut total = 0;
+    let cut = units.iter().take_while(|(_, ids)| {
+        total += ids.len();
+        total - ids.len() / 2 <= size
+    });
+    units.split_at(cut.count().clamp(2, units.len() - 2)).into()
 }
 
 /// One thread, stopped by `watch`.
@@ -67,7 +86,7 @@ impl Trainer {
         runs: usize,
         control: &Control,
     ) -> Result<Vec<Vectors>> {
-        let units = units(corpus, has_documents(corpus));
+        let units = units(corpus, has_documents(corpus))?;
         control.begin("resampling", "runs", Some(runs as u64));
         control.supervise(|watch| {
             let fit = |run| fit_resample(self, &units, stream(self, "a", run), watch);

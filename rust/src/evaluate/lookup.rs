@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// How the words of a test set are matched. A word outside the vocabulary is unknown even to a
 /// subword model, so that all models are asked alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Policy {
     /// Only this many first rows are known words and possible answers.
     pub limit: Option<usize>,
@@ -23,6 +24,21 @@ pub struct Lookup {
 }
 
 impl Policy {
+    /// All words, in any letter case.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the field of this name.
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit: Some(limit), ..self }
+    }
+
+    /// Sets the field of this name.
+    pub fn case_sensitive(self, case_sensitive: bool) -> Self {
+        Self { case_sensitive, ..self }
+    }
+
     // Lower case, because upper case would merge Maße with Masse.
     fn fold(self, word: &[u8]) -> Vec<u8> {
         match str::from_utf8(word) {

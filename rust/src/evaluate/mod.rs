@@ -26,6 +26,7 @@ pub struct Difference {
 }
 
 /// The 95% interval (Wilson's) for the share of `hits` among independent `trials`.
+#[doc(hidden)]
 pub fn share_interval(hits: usize, trials: usize) -> (f64, f64) {
     statistics::wilson(hits.min(trials), trials.max(1))
 }

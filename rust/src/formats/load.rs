@@ -149,6 +149,7 @@ impl LoadOptions {
 impl Vectors {
     /// The checksum that a native file states, which tells one model from another without
     /// reading either. `None` for anything that loading would not map.
+    #[doc(hidden)]
     pub fn file_checksum(path: impl AsRef<Path>) -> Option<u64> {
         tensors::stated_checksum(&input::regular_file(path.as_ref())?)
     }

@@ -10,7 +10,8 @@ pub fn temporary_prefix(path: &Path) -> String {
     format!(".{:.50}.partial-", path.file_name().unwrap_or_default().to_string_lossy())
 }
 
-/// Writes beside `path`, syncs and renames. Whoever has the old file open or mapped keeps it.
+/// Writes beside `path`, syncs and renames. Whoever has the old file open or mapped keeps it;
+/// Windows may refuse the rename instead.
 pub fn write(
     path: &Path,
     control: &Control,

@@ -14,6 +14,7 @@ const SMALL: usize = 4096;
 
 /// A text to embed. A `&str` converts into it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Text {
     /// To be cut as [`Vectors::tokenize`] does.
     Raw(Vec<u8>),

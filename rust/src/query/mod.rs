@@ -22,6 +22,7 @@ use serde::Serialize;
 
 /// A word near a query.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Neighbor {
     /// The word.
     pub word: Key,
@@ -31,6 +32,7 @@ pub struct Neighbor {
 
 /// What to find the neighbours of. Words and `Vec<f32>` convert into it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Query {
     /// A word, which is not its own neighbour.
     Word(Key),

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 /// A word that may stand in a context.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Prediction {
     /// The word.
     pub word: Key,

@@ -23,6 +23,7 @@ pub enum Metric {
 /// Which of a model's two tables is searched.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Side {
     /// The word vectors: words that are used alike.
     #[default]

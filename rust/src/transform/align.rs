@@ -76,8 +76,8 @@ impl Vectors {
     /// 10 nearest on the other side, so that words near everything do not win everywhere.
     pub fn translate(
         &self,
-        words: &[Key],
         target: &Self,
+        words: &[Key],
         k: usize,
         limit: usize,
         control: &Control,

@@ -29,12 +29,14 @@ impl Vectors {
     }
 
     /// These vectors with a record of how they were trained: see [`settings`](Self::settings).
+    #[doc(hidden)]
     pub fn with_settings(mut self, settings: Map<String, Value>) -> Self {
         self.settings = settings;
         self
     }
 
     /// These vectors with the n-grams of `other`, which then answer for unseen words.
+    #[doc(hidden)]
     pub fn with_subwords_of(mut self, other: &Self) -> Result<Self> {
         ensure!(self.key_kind() == KeyKind::Text, InputType, "integer ids have no n-grams");
         let (dim, theirs) = (self.dim(), other.dim());
@@ -44,6 +46,7 @@ impl Vectors {
     }
 
     /// How the model cuts text: its "tokenizer", "lowercase" and "stop_words".
+    #[doc(hidden)]
     pub fn tokenization(&self) -> Value {
         json!(self.tokenization)
     }

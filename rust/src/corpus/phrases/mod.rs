@@ -88,6 +88,7 @@ impl PhraseOptions {
     }
 
     /// Refuses settings that are out of range. Reading a corpus does this first.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         let (threshold, passes) = (self.least_score(), self.passes);
         ensure!(self.min_count >= 1, Setting, "min_count of phrases must be at least 1, not 0");

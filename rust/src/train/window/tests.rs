@@ -152,11 +152,7 @@ fn config(architecture: Architecture) -> Config {
 fn model(config: Config) -> WindowModel {
     let (corpus, control) = (Corpus::from_tokens([SENTENCE]).unwrap(), Control::new());
     let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
-    WindowModel::new(
-        config,
-        &Job { source: (&corpus).into(), vocabulary, init: None, control: &control },
-    )
-    .unwrap()
+    WindowModel::new(config, &Job::new((&corpus).into(), vocabulary, &control)).unwrap()
 }
 
 /// Trains the given centres of the sentence from `start`.
