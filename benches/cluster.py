@@ -54,6 +54,7 @@ def run_on_cluster(name, trainer, workers):
 
 def speed():
     run("one thread", BENCHMARK, threads=1)
+    run("two threads", BENCHMARK, threads=2)
     run_on_cluster("2 workers", BENCHMARK, 2)
     for _ in range(5):
         run("deterministic", BENCHMARK, threads=2, deterministic=True)
@@ -62,8 +63,7 @@ def speed():
 def quality():
     run("one machine", SMALL)
     run_on_cluster("8 workers", SMALL, 8)
-    for replicas in (2, 8, 32):
-        run(f"{replicas} replicas", SMALL, threads=replicas, deterministic=True)
+    run("32 replicas", SMALL, threads=32, deterministic=True)
 
 
 def glove():

@@ -1,4 +1,4 @@
-"""How skip-gram scales with threads, with the kind of source and with the length of the corpus."""
+"""How skip-gram scales with the kind of source and with the length of the corpus."""
 
 import argparse
 import sys
@@ -11,11 +11,9 @@ FROM_FILE = "path"
 FROM_GENERATOR = "(line.split() for line in open(path, encoding='utf-8'))"
 
 
-def fit(path, source=FROM_FILE, threads=2, epochs=1, min_count=5):
-    trainer = f"wv.SkipGram(dim=300, sample=1e-4, epochs={epochs}, min_count={min_count})"
-    code = (
-        f"import sys, wordvec as wv; path = sys.argv[1]; {trainer}.fit({source}, threads={threads})"
-    )
+def fit(path, source=FROM_FILE, min_count=5):
+    trainer = f"wv.SkipGram(dim=300, sample=1e-4, epochs=1, min_count={min_count})"
+    code = f"import sys, wordvec as wv; path = sys.argv[1]; {trainer}.fit({source}, threads=2)"
     return measure([sys.executable, "-c", code, path])
 
 
@@ -23,9 +21,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
-
-    one, two = (fit(corpus, threads=threads, epochs=5).seconds for threads in (1, 2))
-    print(f"five epochs: {one:.1f} s on one thread, {two:.1f} s on two: {one / two:.2f}x")
 
     plain, generated = fit(corpus), fit(corpus, FROM_GENERATOR)
     print(

@@ -166,6 +166,7 @@ def test_ctrl_c_stops_the_workers_threads(client, text):
             time.sleep(0.05)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     threading.Thread(target=interrupt, daemon=True).start()
     # One round of this would take many minutes, and each worker has one thread for tasks.
     endless = wv.SkipGram(dim=5000, negatives=1000, negative_sharing="pair", sample=0)

@@ -25,7 +25,7 @@ def test_a_resumed_run_ends_with_the_same_bits(corpus, tmp_path):
     trainer.fit(corpus, checkpoint=tmp_path, on_epoch=wv.EpochEnd.stop, **how)
     resumed = trainer.fit(corpus, checkpoint=tmp_path, **how).matrix
     assert np.array_equal(resumed, trainer.fit(corpus, **how).matrix)
-    assert not np.array_equal(resumed, trainer.fit(corpus, round_tokens=30_000, **how).matrix)
+    assert not np.array_equal(resumed, trainer.fit(corpus, round_tokens=300_000, **how).matrix)
 
 
 def test_rounds_need_replicas(corpus):

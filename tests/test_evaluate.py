@@ -185,3 +185,9 @@ def test_named_sets_are_fetched_once_and_offline_errors_say_where_to_put_them(
         similarity(v, "simlex999")
     (tmp_path / "simlex999.txt").write_bytes(Path(datapath("simlex999.txt")).read_bytes())
     assert similarity(v, "simlex999").scored > 0
+
+
+@pytest.mark.parametrize("rating", ["NaN", "n/a", "", "\uff14"])
+def test_a_bad_first_rating_is_not_taken_for_a_title(write, rating):
+    with pytest.raises(wv.DataError, match="line 2"):
+        wv.evaluate.similarity(FAN, write(f"one,two,score\nx,a,{rating}\nx,b,2\nx,c,2\nx,d,3\n"))

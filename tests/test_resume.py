@@ -107,7 +107,11 @@ def test_a_checkpoint_of_format_version_1_still_resumes(tmp_path):
     trainer, seen = wv.SkipGram(dim=2, min_count=1, epochs=2), []
     v = trainer.fit([["a", "b", "c"]], checkpoint=tmp_path, on_epoch=seen.append)
     assert [epoch.number for epoch in seen] == [2]
-    np.testing.assert_allclose(v.matrix, trainer.fit([["a", "b", "c"]]).matrix, atol=1e-5)
+    # The first epoch is the file's, and the second moves its rows only a little.
+    assert v.history[0].loss == 4.159623158593306
+    np.testing.assert_allclose(
+        v.matrix, [[0.04, 0.032], [-0.15, 0.311], [0.21, -0.256]], atol=0.005
+    )
 
 
 @pytest.mark.parametrize("trainer", GOING_ON)

@@ -55,7 +55,7 @@ def along(
     `labels` names the two ends of each, with the one that it points to first: [("she", "he")].
     """
     words = listed(words)
-    ends = [labels] if any(isinstance(end, str) for end in labels) else labels
+    ends: list[Any] = [labels] if any(isinstance(end, str) for end in labels) else list(labels)
     if any(len(listed(pair)) != 2 for pair in ends):
         raise InputTypeError(f"labels must be pairs such as [('she', 'he')], not {show(labels)}")
     ranked, (x_ends, y_ends, *_) = rank(vectors, words, x), [*ends, None, None]

@@ -87,6 +87,19 @@ fn parse_pair(line: &str, separator: char) -> Option<([String; 2], f64)> {
     (!a.is_empty() && !b.is_empty()).then_some(([a, b], rating))
 }
 
+/// Whether a line before the first pair is a pair with a bad rating, and no title or header.
+fn is_damaged(line: &str, previous: Option<&String>, separator: char) -> bool {
+    match &fields(line, separator)[..] {
+        [_, _, rating] => {
+            let is_missing =
+                ["na", "n/a", "nan", "inf", "infinity"].contains(&&*rating.to_lowercase());
+            is_missing || !rating.contains(char::is_alphabetic)
+        }
+        [_, _] => previous.is_some_and(|header| fields(header, separator).len() == 3),
+        _ => false,
+    }
+}
+
 /// Two words and a rating on each line, with the separator that the last line has.
 pub fn read_pairs(path: &Path, control: &Control) -> Result<RatedPairs> {
     let lines = content_lines(path, control)?;
@@ -105,7 +118,10 @@ pub fn read_pairs(path: &Path, control: &Control) -> Result<RatedPairs> {
     for line in &lines {
         match parse_pair(&line.1, separator) {
             Some(pair) => set.pairs.push(pair),
-            None if set.pairs.is_empty() && set.preamble.len() < MAX_PREAMBLE => {
+            None if set.pairs.is_empty()
+                && set.preamble.len() < MAX_PREAMBLE
+                && !is_damaged(&line.1, set.preamble.last(), separator) =>
+            {
                 set.preamble.push(line.1.clone())
             }
             None => return Err(bad_line(line)),

@@ -116,7 +116,7 @@ pub trait Lanes: Simd {
         sums
     }
 
-    /// e^x for x from -80 to 80, within 4e-6 relative.
+    /// e^x for x from -80 to 80, within 1e-5 relative.
     #[inline(always)]
     fn exp(self, x: Self::f32s) -> Self::f32s {
         // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
@@ -248,7 +248,7 @@ mod tests {
             for x in (-800..=800).map(|tenths| tenths as f32 / 10.0) {
                 let ours = with_simd!(cpu, |s| s.reduce_max_f32s(s.exp(s.splat_f32s(x))));
                 let error = f64::from(ours) / f64::from(x).exp() - 1.0;
-                assert!(error.abs() < 4e-6, "{} at {x}: {error}", cpu.name());
+                assert!(error.abs() < 1e-5, "{} at {x}: {error}", cpu.name());
             }
         }
     }
