@@ -86,6 +86,10 @@ impl Method for Led<'_> {
         self.plan
     }
 
+    fn round(&self, epoch: usize) -> usize {
+        self.method.round(epoch)
+    }
+
     fn start(&self, watch: &Watch) -> Result<Tensors> {
         self.method.start(watch)
     }

@@ -81,6 +81,11 @@ pub(crate) fn copy_of(tensors: &Tensors) -> Result<Tensors> {
 pub(crate) trait Method: Send + Sync {
     fn plan(&self) -> Plan;
 
+    /// The plan's round, unless that differs between epochs.
+    fn round(&self, _epoch: usize) -> usize {
+        self.plan().round
+    }
+
     fn start(&self, watch: &Watch) -> Result<Tensors>;
 
     /// Trains some steps of an epoch, counted from 0, advancing `watch` and obeying it.
@@ -180,7 +185,7 @@ fn train_round(
     let (epoch, number) = (cursor.history.len(), cursor.history.len() + 1);
     let (done, all) = (epoch * plan.steps + cursor.step, plan.epochs * plan.steps);
     let (len, left) = (
-        plan.rounds.map_or(plan.round, |rounds| rounds.steps(done, all)),
+        plan.rounds.map_or(method.round(epoch), |rounds| rounds.steps(done, all)),
         plan.steps - cursor.step,
     );
     // A merge is too dear to spend on the last few steps of an epoch.

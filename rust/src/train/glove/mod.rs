@@ -5,20 +5,24 @@
 
 mod grid;
 mod kernel;
+mod order;
+
+pub use order::part_of;
 
 use super::init::{FROZEN_SUM, Init};
 use super::settings::trainer;
-use super::{Job, Recipe, Share};
+use super::{Job, Recipe};
 use crate::Result;
 use crate::control::Watch;
 use crate::cooccur::{CooccurrenceOptions, Weighting};
-use crate::math::random::{Permutation, Random};
+use crate::math::random::Random;
 use crate::math::{dense, matrix::Matrix, simd::Cpu};
 use crate::run::{Method, Plan, Tally, Tensors};
 use crate::text::keys::Keys;
 use crate::vectors::{Table, Vectors};
 use grid::{Grid, SIDE};
 use kernel::{Block, Objective, STATE_LEN};
+use order::Order;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -50,11 +54,6 @@ impl GloVe {
             .weighting(self.weighting)
             .symmetric(self.symmetric)
     }
-}
-
-/// The part of a cluster that trains the cells of a word's row, or of a block's.
-pub fn part_of(row: usize, parts: usize) -> usize {
-    row % SIDE % parts
 }
 
 impl Recipe for GloVe {
@@ -97,7 +96,7 @@ impl Recipe for GloVe {
             keys,
             init,
             tokens: job.tokens(),
-            share: job.share,
+            order: Order { seed: self.seed, share: job.share },
         }))
     }
 }
@@ -109,7 +108,7 @@ struct Model {
     keys: Keys,
     init: Option<Init>,
     tokens: u64,
-    share: Option<Share>,
+    order: Order,
 }
 
 impl Model {
@@ -121,26 +120,6 @@ impl Model {
     /// Where a word's row is: each block's rows lie together.
     fn place(&self, word: usize) -> usize {
         word % SIDE * self.block_rows() + word / SIDE
-    }
-
-    fn steps(&self) -> usize {
-        self.share.map_or(SIDE, |share| share.parts)
-    }
-
-    /// The blocks of a step, as lists of (row, column) that share neither. On one machine that is
-    /// a diagonal. A part of a cluster takes its own rows against one part's columns, and each
-    /// part another's, so that no two change the same vector.
-    fn diagonals(&self, shift: usize) -> Vec<Vec<(usize, usize)>> {
-        let Some(Share { index, parts, .. }) = self.share else {
-            return vec![(0..SIDE).map(|row| (row, (row + shift) % SIDE)).collect()];
-        };
-        let (side, other) = (SIDE.div_ceil(parts), (index + shift) % parts);
-        let diagonal = |turn: usize| {
-            let blocks =
-                (0..side).map(|at| (at * parts + index, (at + turn) % side * parts + other));
-            blocks.filter(|&(row, column)| row < SIDE && column < SIDE).collect()
-        };
-        (0..side).map(diagonal).collect()
     }
 
     /// Splits each old vector into its two sides; into halves if they are not known.
@@ -178,8 +157,8 @@ impl Method for Model {
     fn plan(&self) -> Plan {
         Plan {
             epochs: self.settings.epochs,
-            steps: self.steps(),
-            round: if self.share.is_some() { 1 } else { 4 },
+            steps: self.order.steps(),
+            round: self.order.round(0),
             rounds: None,
             unit: "cells",
             units: self.grid.cells(),
@@ -187,6 +166,10 @@ impl Method for Model {
             // vectors can start anywhere.
             loss_ceiling: if self.init.is_some() { 1e12 } else { 1e3 },
         }
+    }
+
+    fn round(&self, epoch: usize) -> usize {
+        self.order.round(epoch)
     }
 
     fn start(&self, _: &Watch) -> Result<Tensors> {
@@ -223,15 +206,10 @@ impl Method for Model {
         else {
             unreachable!("see `start`")
         };
-        let order = Permutation::new(
-            self.steps(),
-            Random::new(self.settings.seed, "order").branch(epoch as u64),
-        );
-        let counts_text =
-            steps.end == self.steps() && self.share.is_none_or(|share| share.index == 0);
+        let counts_text = steps.end == self.order.steps() && self.order.is_first_part();
         let mut total =
             Tally { tokens: if counts_text { self.tokens } else { 0 }, ..Tally::default() };
-        for diagonal in steps.flat_map(|step| self.diagonals(order.at(step))) {
+        for diagonal in steps.flat_map(|step| self.order.diagonals(epoch, step)) {
             let (mut words, mut contexts) =
                 (self.blocks(word, word_state), self.blocks(context, context_state));
             let take = |(row, column): (usize, usize)| {
