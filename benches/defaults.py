@@ -20,6 +20,9 @@ import wordvec as wv
 from wordvec._trainers import TRAINERS
 from wordvec.evaluate import _conllu
 
+# What Stanford's demo.sh passes. The programs' own x-max of 100 is meant for billions of words.
+STANFORD_DEMO = "-x-max 10 -iter 15 -vector-size 50"
+
 
 def gensim(corpus, skipgram):
     return wv.from_gensim(Word2Vec(corpus_file=str(corpus), sg=skipgram, workers=2))
@@ -35,7 +38,7 @@ def fasttext(corpus):
 
 def stanford(corpus):
     out = corpus.with_name("stanford.txt")
-    run_stanford(args.stanford.resolve(), corpus, out, 2, window=15, options="")
+    run_stanford(args.stanford.resolve(), corpus, out, 2, window=15, options=STANFORD_DEMO)
     return wv.load(out)
 
 
@@ -49,6 +52,7 @@ PEERS = {
 
 def judge(v):
     """Analogy, WordSim, SimLex, and linear probes of sentiment and of each word's commonest tag."""
+    v = wv.Vectors(v.words, v.matrix)  # Without subwords: all are judged on the same words.
     analogy = wv.evaluate.analogies(v, datapath("questions-words.txt"), 30_000).accuracy
     pairs = [
         wv.evaluate.similarity(v, datapath(n)).spearman for n in ("wordsim353.tsv", "simlex999.txt")
@@ -72,10 +76,11 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus", type=Path)
 parser.add_argument("data", type=Path, help="holds sentence-polarity.csv.xz and UD's EWT files")
 parser.add_argument("--every", type=int, default=1, help="keep one block of 100 lines in so many")
-parser.add_argument("--models", nargs="+", default=list(PEERS))
+parser.add_argument("--models", nargs="*", default=list(PEERS))
 parser.add_argument("--variants", type=json.loads, default=[{}], help='such as [{}, {"lr": 0.1}]')
 parser.add_argument("--seeds", type=int, default=3)
-parser.add_argument("--peers", action="store_true")
+parser.add_argument("--peers", nargs="+", default=[], choices=PEERS, help="run their defaults")
+parser.add_argument("--files", nargs="+", default=[], type=Path, help="saved vectors to judge too")
 parser.add_argument("--stanford", type=Path, help="folder of Stanford's built GloVe programs")
 args = parser.parse_args()
 
@@ -97,5 +102,7 @@ with tempfile.TemporaryDirectory() as folder:
                 lambda s, t=trainer, o=variant: t(**o, seed=s).fit(corpus),
                 args.seeds,
             )
-        if args.peers:
-            show(f"{model}, peer", lambda _, m=model: PEERS[m](path), 1)
+    for model in args.peers:
+        show(f"{model}, peer", lambda _, m=model: PEERS[m](path), 1)
+    for file in args.files:
+        show(file.name, lambda _, f=file: wv.load(f), 1)

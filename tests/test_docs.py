@@ -1,35 +1,44 @@
 """The Python and shell examples of the README and the manual run, and their links lead somewhere.
 
 A page's blocks share one namespace, in a folder that holds real text as `corpus.txt`.
-A block after `<!-- not run: reason -->` is left out.
+A block after `<!-- needs a large library -->` runs only under `-m heavy`.
 """
 
 import gzip
+import hashlib
 import lzma
+import os
 import re
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import matplotlib
 import pytest
 
+import wordvec as wv
 from wordvec._cli import stdlib_text
 
 matplotlib.use("agg")
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(<!-- not run: [^\n]+ -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+LARGE = "<!-- needs a large library -->"
+BLOCK = re.compile(rf"({LARGE}\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^(?:tr .*\| )?wordvec [a-z]+ .*\.(?:wv|bin)\b.*$", re.MULTILINE)
 LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)")
+PROGRAM = f'wordvec() {{ "{sys.executable}" -m wordvec "$@"; }}; '
+needs_shell = pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 
 
-def examples(page):
+def examples(page, large=False):
     """Each block to run, after enough blank lines that a traceback gives the page's line."""
     text = page.read_text("utf-8")
-    blocks = (block for block in BLOCK.finditer(text) if not block[1])
+    blocks = (block for block in BLOCK.finditer(text) if large or not block[1])
     return ["\n" * text.count("\n", 0, block.start(2)) + block[2] for block in blocks]
 
 
@@ -40,12 +49,33 @@ def real_text(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, real_text, tmp_path, monkeypatch):
-    shutil.copy(real_text, tmp_path)
+@pytest.fixture
+def glove_zip(tmp_path, monkeypatch):
+    """A stand-in for the published file, in a new working folder."""
     monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "__main__"}
-    for code in examples(page):
+    with zipfile.ZipFile("glove.6B.zip", "w") as archive:
+        archive.writestr("glove.6B.300d.txt", "the 0.1 0.2 0.3\n")
+    return tmp_path / "glove.6B.zip"
+
+
+def runs():
+    heavy = [pytest.mark.heavy, pytest.mark.filterwarnings("default")]
+    for page in filter(examples, PAGES):
+        yield pytest.param(page, False, id=page.name)
+        if LARGE in page.read_text("utf-8"):
+            yield pytest.param(page, True, id=f"{page.name}-large", marks=heavy)
+
+
+@pytest.mark.parametrize(("page", "large"), list(runs()))
+def test_examples_run(page, large, real_text, glove_zip, tmp_path, monkeypatch):
+    shutil.copy(real_text, tmp_path)
+    # The cache already holds the file that is asked for by address, so nothing is fetched.
+    pinned = hashlib.sha256(glove_zip.read_bytes()).hexdigest()
+    shutil.copy(glove_zip, pinned)
+    monkeypatch.setenv("WORDVEC_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    namespace = {"__name__": "__main__", "pinned": pinned}
+    for code in examples(page, large):
         if '__name__ == "__main__"' in code:  # Worker processes import it.
             Path("example.py").write_text(code)
             subprocess.run([sys.executable, "example.py"], check=True, timeout=120)
@@ -53,9 +83,9 @@ def test_examples_run(page, real_text, tmp_path, monkeypatch):
             exec(compile(code, str(page), "exec"), namespace)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
-def test_shell_examples_run(sentences, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@needs_shell
+@pytest.mark.usefixtures("glove_zip")
+def test_shell_examples_run(sentences):
     named = ["she", "he", "man", "woman", "king", "bank", "nurse", "pilot", "judge", "poet"]
     text = "\n".join(" ".join([*line, named[at % 10]]) for at, line in enumerate(sentences[:200]))
     Path("news").mkdir()
@@ -63,13 +93,37 @@ def test_shell_examples_run(sentences, tmp_path, monkeypatch):
         Path(name).write_text(text)
     Path("books.txt.gz").write_bytes(gzip.compress(text.encode()))
     Path("speeches.csv.xz").write_bytes(lzma.compress(f"text\n{text}".encode()))
-    with zipfile.ZipFile("glove.6B.zip", "w") as archive:
-        archive.writestr("glove.6B.300d.txt", "the 0.1 0.2 0.3\n")
-    program = f'wordvec() {{ "{sys.executable}" -m wordvec "$@"; }}; '
     for page in PAGES:
         for command in COMMAND.findall(page.read_text("utf-8")):
-            if "--scheduler" not in command:  # The cluster's own tests cover that.
-                subprocess.run(["sh", "-c", program + command], check=True, timeout=120)
+            if "--scheduler" not in command:
+                subprocess.run(["sh", "-c", PROGRAM + command], check=True, timeout=120)
+
+
+@needs_shell
+@pytest.mark.parametrize("block", [0, 1], ids=["two machines", "SLURM"])
+def test_cluster_scripts_run_on_loopback(block, corpus_file, tmp_path):
+    script = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/cluster.md").read_text(), re.DOTALL)[block]
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = str(unused.getsockname()[1])
+    here = {"10.0.0.1": "127.0.0.1", "8786": port, "/data/text": str(corpus_file), "(8)": "(1)"}
+    for there, instead in here.items():
+        script = script.replace(there, instead)
+    script = re.sub(r" +# on .*", " &", script)
+    stand_ins = f"""set -e; {PROGRAM}
+        python() {{ "{sys.executable}" "$@"; }}
+        srun() {{ "$@"; }}
+        dask() {{
+            if [ "$1" = scheduler ]; then set -- "$@" --port {port}; fi
+            python -m dask "$@" --host 127.0.0.1 --dashboard-address 127.0.0.1:0
+        }}
+    """
+    with subprocess.Popen(["sh", "-c", stand_ins + script], cwd=tmp_path, process_group=0) as shell:
+        try:
+            assert shell.wait(timeout=120) == 0
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+    assert len(wv.load(tmp_path / "model.wv")) == len(set(corpus_file.read_text().split()))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
