@@ -102,15 +102,15 @@ def test_shell_examples_run(sentences):
 @needs_shell
 @pytest.mark.parametrize("block", [0, 1], ids=["two machines", "SLURM"])
 def test_cluster_scripts_run_on_loopback(block, corpus_file, tmp_path):
-    script = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/cluster.md").read_text(), re.DOTALL)[
-        block
-    ]
+    page = (ROOT / "docs/cluster.md").read_text("utf-8")
+    script = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[block]
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = str(unused.getsockname()[1])
     here = {"10.0.0.1": "127.0.0.1", "8786": port, "/data/text": str(corpus_file), "(8)": "(1)"}
     for there, instead in here.items():
         script = script.replace(there, instead)
-    script = re.sub(r" +# on .*", " &", script)
+    wait = f"import distributed; distributed.Client('127.0.0.1:{port}').wait_for_workers(1)"
+    script = re.sub(r" +# on .*", " &", re.sub("# Once .*", f'python -c "{wait}"', script))
     stand_ins = f"""set -e; {PROGRAM}
         python() {{ "{sys.executable}" "$@"; }}
         srun() {{ "$@"; }}
