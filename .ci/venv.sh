@@ -10,6 +10,8 @@ enter_venv() {
     [ -x "$1/bin/pip" ] || "${PYTHON:-python3}" -m venv --clear "$1"
     source "$1/bin/activate"
     export PIP_DISABLE_PIP_VERSION_CHECK=1
+    # The tests start many interpreters, and each would compile its imports again.
+    unset PYTHONDONTWRITEBYTECODE
 }
 
 step() {

@@ -13,7 +13,8 @@ def corpus(sentences):
 
 @pytest.mark.parametrize("trainer", [wv.SkipGram, wv.CBOW, wv.FastText, wv.NNLM, wv.GloVe])
 def test_three_threads_repeat_and_learn(trainer, corpus):
-    chosen = trainer(dim=8, epochs=2, **{} if trainer in (wv.NNLM, wv.GloVe) else {"sample": 0})
+    own = {wv.NNLM: {"hidden": 16}, wv.GloVe: {}}.get(trainer, {"sample": 0})
+    chosen = trainer(dim=8, epochs=2, **own)
     v, again = (chosen.fit(corpus, threads=3, deterministic=True) for _ in range(2))
     assert (v.matrix.tobytes(), v.history) == (again.matrix.tobytes(), again.history)
     alone = chosen.fit(corpus, threads=1).history[-1]
