@@ -13,7 +13,7 @@ from wordvec._cluster import Cluster
 
 BENCHMARK = wv.SkipGram(dim=300, epochs=5, sample=1e-4)
 SMALL = wv.SkipGram(dim=100, epochs=5, sample=1e-4)
-GLOVE = wv.GloVe(epochs=15, x_max=10)
+GLOVE = wv.GloVe(window=10, epochs=15, x_max=10)
 
 
 def run(name, trainer, **how):

@@ -120,3 +120,9 @@ def test_skipgram_learns_shifted_pmi(sharing):
     pmi = np.array([[x.pmi(word, context) for context in v.words] for word in v.words])
     assert pmi.std() > 0.4
     assert np.abs(v.matrix @ v.context.T - (pmi - np.log(3))).mean() < 0.15
+
+
+def test_default_counts_are_gloves_default_counts(sentences):
+    trainer = wv.GloVe(dim=8, epochs=1)
+    from_table = trainer.fit(wv.cooccurrence(sentences))
+    assert from_table.settings == trainer.fit(sentences).settings

@@ -139,3 +139,11 @@ def test_what_the_file_cannot_hold_is_refused(tiny_file, tmp_path, offset, patch
 def test_ngram_lengths_must_be_in_order():
     with pytest.raises(wv.SettingError, match="minn=5 is above maxn=3"):
         wv.FastText(minn=5, maxn=3)
+
+
+@pytest.mark.parametrize(("architecture", "lr"), [("skipgram", 0.025), ("cbow", 0.05)])
+def test_the_default_rate_follows_the_architecture(fit, sentences, architecture, lr):
+    chosen = fit(sentences, wv.FastText, architecture=architecture, threads=1)
+    given = fit(sentences, wv.FastText, architecture=architecture, lr=lr, threads=1)
+    assert chosen.settings["lr"] == lr
+    assert np.array_equal(chosen.matrix, given.matrix)

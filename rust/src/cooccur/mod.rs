@@ -50,7 +50,7 @@ pub struct CooccurrenceOptions {
 impl Default for CooccurrenceOptions {
     fn default() -> Self {
         Self {
-            window: 10,
+            window: 15,
             weighting: Weighting::Harmonic,
             symmetric: true,
             min_count: 5,
@@ -60,7 +60,7 @@ impl Default for CooccurrenceOptions {
 }
 
 impl CooccurrenceOptions {
-    /// GloVe's defaults: 10 words to each side, weighted by 1/d, of words seen 5 times.
+    /// GloVe's defaults: 15 words to each side, weighted by 1/d, of words seen 5 times.
     pub fn new() -> Self {
         Self::default()
     }

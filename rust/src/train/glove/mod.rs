@@ -30,7 +30,7 @@ trainer!(
     /// GloVe: dot products plus biases fit the logs of co-occurrence counts.
     GloVe {
         /// The most words on each side that count as context.
-        window: usize = 10, in [1, 1e18];
+        window: usize = 15, in [1, 1e18];
         /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
         weighting: Weighting = Weighting::Harmonic;
         /// If false, only the words to the left of a word are its context.

@@ -50,8 +50,6 @@ macro_rules! window_trainer {
             sample: Option<f64> = None, in [0, 1];
             /// Passes over the corpus. By default 5, and more below ten million tokens.
             epochs: Option<usize> = None, in [1, 1e6];
-            /// The learning rate at the start. It falls in a straight line to zero.
-            lr: f64 = 0.05, in [1e-12, 1e12];
             $($fields)*
         });
 
@@ -62,14 +60,14 @@ macro_rules! window_trainer {
                 Ok(())
             }
 
-            fn config(&mut self, architecture: Architecture, job: &Job) -> Config {
+            fn config(&mut self, architecture: Architecture, lr: f64, job: &Job) -> Config {
                 Config {
                     architecture,
                     ngrams: None,
                     loss: self.loss,
                     dim: self.dim,
                     seed: self.seed,
- stream_seed: self.seed ^ job.share.map_or(0, |share| (share.index as u64) << 32),
+                    stream_seed: self.seed ^ job.share.map_or(0, |share| (share.index as u64) << 32),
                     window: self.window,
                     shrink_window: self.shrink_window,
                     negatives: self.negatives,
@@ -77,7 +75,7 @@ macro_rules! window_trainer {
                     noise_exponent: self.noise_exponent,
                     sample: *self.sample.get_or_insert(default_sample(job.tokens())),
                     epochs: *self.epochs.get_or_insert(default_epochs(job.tokens())),
-                    lr: self.lr as f32,
+                    lr: lr as f32,
                 }
             }
         }
@@ -86,18 +84,27 @@ macro_rules! window_trainer {
 
 window_trainer!(
     /// Skip-gram: each word predicts the words around it, one at a time.
-    SkipGram {}
+    SkipGram {
+        /// The learning rate at the start. It falls in a straight line to zero.
+        lr: f64 = 0.05, in [1e-12, 1e12];
+    }
 );
 
 window_trainer!(
     /// Continuous bag of words: the mean of a word's context predicts it.
-    CBOW {}
+    CBOW {
+        /// The learning rate at the start. It falls in a straight line to zero.
+        lr: f64 = 0.05, in [1e-12, 1e12];
+    }
 );
 
 window_trainer!(
     /// Skip-gram or CBOW in which a word is its own row plus its character n-grams, so that an
     /// unseen word has a vector too.
     FastText {
+        /// The learning rate at the start. It falls in a straight line to zero. By default 0.025
+        /// for skip-gram, and 0.05 for CBOW.
+        lr: Option<f64> = None, in [1e-12, 1e12];
         /// "skipgram" or "cbow".
         architecture: Architecture = Architecture::SkipGram;
         /// The shortest n-gram, in characters.
@@ -119,7 +126,7 @@ impl Recipe for SkipGram {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
-        Ok(Box::new(WindowModel::new(self.config(Architecture::SkipGram, job), job)?))
+        Ok(Box::new(WindowModel::new(self.config(Architecture::SkipGram, self.lr, job), job)?))
     }
 }
 
@@ -133,7 +140,7 @@ impl Recipe for CBOW {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
-        Ok(Box::new(WindowModel::new(self.config(Architecture::Cbow, job), job)?))
+        Ok(Box::new(WindowModel::new(self.config(Architecture::Cbow, self.lr, job), job)?))
     }
 }
 
@@ -156,9 +163,12 @@ impl Recipe for FastText {
         );
         let ngrams =
             Some(Ngrams { minn: self.minn, maxn: self.maxn, buckets: self.buckets as u32 });
-        Ok(Box::new(WindowModel::new(
-            Config { ngrams, ..self.config(self.architecture, job) },
-            job,
-        )?))
+        // Every n-gram gets the word's whole step, and skip-gram takes one for each pair.
+        let lr = *self.lr.get_or_insert(match self.architecture {
+            Architecture::SkipGram => 0.025,
+            Architecture::Cbow => 0.05,
+        });
+        let config = Config { ngrams, ..self.config(self.architecture, lr, job) };
+        Ok(Box::new(WindowModel::new(config, job)?))
     }
 }
