@@ -10,12 +10,13 @@ import wordvec as wv
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus")
-corpus = wv.Corpus(parser.parse_args().corpus)
+path = parser.parse_args().corpus
+corpus = wv.Corpus(path)
 
 
 def show(**settings):
     start = time.perf_counter()
-    v = wv.SkipGram(**{"sample": 1e-4} | settings).fit(corpus)
+    v = wv.SkipGram(**{"sample": 1e-4} | settings).fit(path)
     seconds = time.perf_counter() - start
     analogy = wv.evaluate.analogies(v, datapath("questions-words.txt"), 30_000).accuracy
     pairs = [
@@ -31,9 +32,12 @@ counts = np.array([count for count in corpus.counts.values() if count >= 5])
 ratios = 1e-4 * counts.sum() / counts
 kept = counts @ np.minimum(ratios**0.5 + ratios, 1) / counts.sum()
 print(f"sample=1e-4 keeps {kept:.0%} of the tokens")
-table = wv.cooccurrence(corpus)
+table = wv.cooccurrence(corpus, window=10)
 print(f"{table.cells:,} cells; {1 - table.cells / len(counts) ** 2:.1%} of the table is zero")
 del table
-show(dim=100, epochs=3, sample=0)
+for sample in (0, 1e-3, 1e-5):
+    show(dim=100, sample=sample)
 for dim in (10, 30, 100, 300, 1000):
-    show(dim=dim, epochs=3)
+    show(dim=dim)
+for epochs in (1, 2, 3, 4):
+    show(dim=300, epochs=epochs)
