@@ -3,7 +3,7 @@
 use super::lists::{Coverage, List, Reader, mean_row, numbered};
 use super::subspace::{Subspace, VANISHED, principal};
 use crate::error::{Error, Result, ensure};
-use crate::evaluate::statistics::spearman;
+use crate::math::statistics::spearman;
 use crate::{Control, Key, Vectors};
 use faer::Col;
 use serde::Serialize;

@@ -5,7 +5,7 @@ use super::lists::{Coverage, Reader};
 use super::{Subspace, svm};
 use crate::control::Watch;
 use crate::error::{Result, ensure};
-use crate::evaluate::statistics::pearson;
+use crate::math::statistics::pearson;
 use crate::math::{dense, random::Random};
 use crate::query::Ranking;
 use crate::{Control, Key, Vectors};

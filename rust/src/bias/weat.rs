@@ -3,8 +3,8 @@
 use super::lists::{Coverage, Reader};
 use super::measures::{highest_first, mean_cosines};
 use crate::error::{Result, ensure};
-use crate::evaluate::statistics::mean_and_deviation;
 use crate::math::random::Random;
+use crate::math::statistics::mean_and_deviation;
 use crate::{Control, Key, Vectors};
 use serde::Serialize;
 

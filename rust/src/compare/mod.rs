@@ -4,9 +4,9 @@ mod resample;
 
 use crate::control::Watch;
 use crate::error::{Result, ensure};
-use crate::evaluate::statistics::{mean_and_deviation, student_tail};
 use crate::math::dense;
 use crate::math::random::Permutation;
+use crate::math::statistics::{mean_and_deviation, student_tail};
 use crate::{Control, Corpus, FitOptions, Key, SkipGram, Trainer, Vectors};
 use rayon::prelude::*;
 use resample::{Unit, fit_resample, has_documents, single, split_by_size, stream, units};

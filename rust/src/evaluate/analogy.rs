@@ -4,11 +4,11 @@
 //! and each question only combines three of those lines.
 
 use super::lookup::{Lookup, Policy};
-use super::statistics::{paired_shares, wilson};
 use super::{Difference, sets};
 use crate::control::Watch;
 use crate::error::{Result, ensure};
 use crate::math::dense::{self, view};
+use crate::math::statistics::{paired_shares, wilson};
 use crate::query::{Best, COSMUL_EPSILON};
 use crate::{Combination, Control, Key, Vectors};
 use rayon::prelude::*;

@@ -7,12 +7,12 @@ mod analogy;
 mod lookup;
 mod sets;
 mod similarity;
-pub(crate) mod statistics;
 
 pub use analogy::{AnalogyReport, Mistake, Tally, analogies};
 pub use lookup::Policy;
 pub use similarity::{SimilarityReport, similarity};
 
+use crate::math::statistics;
 use serde::Serialize;
 
 /// A model's score less the first model's, on the same questions.

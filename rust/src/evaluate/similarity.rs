@@ -1,9 +1,9 @@
 //! How well cosines follow people's ratings of word pairs.
 
 use super::lookup::{Lookup, Policy};
-use super::statistics::{bootstrap, pearson, spearman};
 use super::{Difference, sets};
 use crate::error::{Error, Result, ensure};
+use crate::math::statistics::{bootstrap, pearson, spearman};
 use crate::{Control, Vectors};
 use serde::Serialize;
 use std::path::Path;

@@ -5,3 +5,4 @@ pub mod huffman;
 pub mod matrix;
 pub mod random;
 pub mod simd;
+pub mod statistics;

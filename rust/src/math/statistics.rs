@@ -1,6 +1,7 @@
-//! Correlations and 95% intervals.
+//! Correlations, tests and 95% intervals.
 
 use crate::math::random::Random;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 const Z: f64 = 1.959_964;
 const RESAMPLES: usize = 1000;
@@ -73,19 +74,12 @@ pub fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
     (mean, (squares / (values.len() - 1) as f64).sqrt())
 }
 
-/// The chance that Student's t exceeds `t`: the integral of cos^(freedom - 1) from its angle up.
+/// The chance that Student's t exceeds `t`; 1 if either argument leaves that undefined.
 pub fn student_tail(t: f64, freedom: usize) -> f64 {
-    use std::f64::consts::FRAC_PI_2;
-    const STEPS: usize = 400;
-    // The midpoint rule keeps far tails accurate, where a closed form would cancel to zero.
-    let area_from = |angle: f64| {
-        let width = (FRAC_PI_2 - angle) / STEPS as f64;
-        width
-            * (0..STEPS)
-                .map(|step| (angle + (step as f64 + 0.5) * width).cos().powi(freedom as i32 - 1))
-                .sum::<f64>()
-    };
-    (area_from((t / (freedom as f64).sqrt()).atan()) / area_from(-FRAC_PI_2)).min(1.0)
+    match StudentsT::new(0.0, 1.0, freedom as f64) {
+        Ok(student) if !t.is_nan() => student.sf(t),
+        _ => 1.0,
+    }
 }
 
 #[cfg(test)]
