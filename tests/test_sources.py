@@ -84,6 +84,7 @@ def test_a_cut_off_archive(read, kind, codec):
 TABLES = {
     "semicolons": table(delimiter=";"),
     "tabs": table(delimiter="\t"),
+    "sep line": "sep=;\n" + table(delimiter=";"),
     "bars": table(delimiter="|"),
     "bom": "\ufeff" + table(quoting=csv.QUOTE_ALL),
     "lf": table(lineterminator="\n"),
@@ -105,7 +106,7 @@ def test_tables_as_people_save_them(read, form):
     assert dict(read("a.csv", TABLES[form]).counts) == COUNTS
 
 
-@pytest.mark.parametrize("title", ["Tales\n\n", "Tales,,\n", "Text\n", "Tales, 1990\n", "sep=,\n"])
+@pytest.mark.parametrize("title", ["Tales\n\n", "Tales,,\n", "Text\n", "Tales, 1990\n"])
 def test_a_title_above_the_header(read, title):
     with pytest.warns(wv.WordvecWarning, match=r"1 row\(s\) above the header"):
         assert dict(read("a.csv", title + table()).counts) == COUNTS

@@ -1,10 +1,11 @@
 //! One key of a file with a JSON object on each line.
 
+use super::delimited::needs_column;
 use super::files::check_token_lengths;
 use super::read::Sink;
-use super::table::{LISTED_COLUMNS, MAX_ROW_BYTES, is_named, no_column, row_too_long};
 use crate::error::{Error, Result, quote};
 use crate::io::input::Stream;
+use crate::io::table::{LISTED_COLUMNS, MAX_ROW_BYTES, is_named, list_names, row_too_long};
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read};
@@ -54,7 +55,12 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
              the first is line {line}",
             path.display()
         )),
-        _ => Err(no_column(path, column, keys.iter().map(String::as_bytes))),
+        (_, Some(column)) => {
+            let names = list_names(keys.iter().map(String::as_bytes));
+            let fault = format!("there is no column {column:?}: the columns are {names}");
+            Err(Error::in_file(path, fault))
+        }
+        (_, None) => Err(needs_column(path, keys.iter().map(String::as_bytes))),
     }
 }
 

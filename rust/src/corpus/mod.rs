@@ -13,7 +13,6 @@ mod pairs;
 mod phrases;
 mod read;
 mod saved;
-mod table;
 pub(crate) mod vocabulary;
 
 pub use options::{CorpusOptions, SourceFormat};
