@@ -38,7 +38,7 @@ jobs:
         run: |
           python -m pip install dist/*.whl
           python -m wordvec demo
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-${{ matrix.target }}
           path: dist
@@ -51,7 +51,7 @@ jobs:
         with:
           command: sdist
           args: --out dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-source
           path: dist
@@ -63,26 +63,47 @@ jobs:
       - run: rustup update stable
       - run: .ci/run
 
-  publish:
+  # The crate goes first, so that nothing is published if it is refused. Either job can be rerun.
+  crate:
     if: startsWith(github.ref, 'refs/tags/v')
     needs: [wheel, sdist, check]
     runs-on: ubuntu-24.04
     environment: release
     permissions:
       contents: read
-      id-token: write # Both registries must list this workflow as a trusted publisher.
+      id-token: write # The registry must list this workflow as a trusted publisher.
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - run: rustup update stable
+      - name: Require the tag to name the version
+        run: test "v$(cargo pkgid -p wordvec | sed 's/.*[#@]//')" = "$GITHUB_REF_NAME"
+      # The first version is published by hand: only then can the crate have a trusted publisher.
+      - name: See whether this version is published
+        id: version
+        run: |
+          if ! cargo info --registry crates-io "wordvec@${GITHUB_REF_NAME#v}"; then
+            echo "is_new=true" >> "$GITHUB_OUTPUT"
+          fi
+      - if: steps.version.outputs.is_new
+        uses: rust-lang/crates-io-auth-action@v1
+        id: crates
+      - if: steps.version.outputs.is_new
+        run: cargo publish --locked -p wordvec
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
+
+  pypi:
+    needs: crate
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      id-token: write # PyPI must list this workflow as a trusted publisher.
+    steps:
+      - uses: actions/download-artifact@v7
         with:
           pattern: dist-*
           path: dist
           merge-multiple: true
-      - name: Require the tag to name the version
-        run: test -f "dist/wordvec-${GITHUB_REF_NAME#v}.tar.gz"
       - uses: pypa/gh-action-pypi-publish@release/v1
-      - uses: rust-lang/crates-io-auth-action@v1
-        id: crates
-      - run: rustup update stable && cargo publish --locked -p wordvec
-        env:
-          CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
+        with:
+          skip-existing: true
