@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -29,6 +30,8 @@ from ._tasks import Tasks, WorkerLostError
 
 T = TypeVar("T")
 _MOST_LOSSES_IN_A_ROUND = 5
+# How long a fit that has lost its last worker waits for another.
+_REPLACEMENT_SECONDS = 120
 
 
 class Cluster:
@@ -67,7 +70,8 @@ class Cluster:
         self._owners: dict[int, str] = {}
         # What the workers must finish before the next round; None if they lack the model.
         self._settling: list[Any] | None = None
-        self._is_prepared, self._losses = False, 0
+        self._is_prepared = False
+        self._losses = 0
         self.checksum = 0
 
     def prepare(self) -> tuple[bytes, int, Callable[..., Any]]:
@@ -93,33 +97,38 @@ class Cluster:
     def __exit__(self, failure: object, *_details: object) -> None:
         try:
             # Stopping the last round's tasks would leave errors in the workers' logs.
-            with suppress(WorkerLostError, OSError):
+            with suppress(WorkerLostError, OSError), self._tasks.noticing_losses():
                 self._tasks.wait([] if failure else self._settling or [])
         finally:
             self._settling = None
             self._tasks.end()
 
     def _surviving(self, work: Callable[[], T]) -> T | None:
-        try:
+        """The result of `work`, or None if a worker was lost and all must be prepared again."""
+        with suppress(WorkerLostError), self._tasks.noticing_losses():
             return work()
-        except WorkerLostError:
-            pass
-        except OSError:
-            # Dask's own calls fail so when they meet a dead worker.
-            if self._tasks.members().keys() >= set(self._tasks.workers):
-                raise
-        self._is_prepared, self._settling, self._losses = False, None, self._losses + 1
+        self._is_prepared = False
+        self._settling = None
+        self._losses += 1
         if self._losses >= _MOST_LOSSES_IN_A_ROUND:
             raise ClusterError("workers keep dying, most likely for lack of memory: see their logs")
         warn("a worker was lost: its text goes to another, and the round starts again")
         return None
 
+    def _members(self) -> list[str]:
+        """The workers. If the only one was lost, its nanny or job queue may yet replace it."""
+        deadline = time.monotonic() + (_REPLACEMENT_SECONDS if self._losses else 0)
+        while not (members := self._tasks.members()):
+            if time.monotonic() >= deadline:
+                raise ClusterError(
+                    "the cluster has no worker: start one, or call client.wait_for_workers"
+                )
+            time.sleep(0.1)
+        return sorted(members)
+
     def _prepare(self) -> None:
-        tasks, members = self._tasks, sorted(self._tasks.members())
-        if not members:
-            raise ClusterError(
-                "the cluster has no worker: start one, or call client.wait_for_workers"
-            )
+        tasks = self._tasks
+        members = self._members()
         if not self._pieces:
             tasks.begin(members)
             self._divide(members)
@@ -156,7 +165,8 @@ class Cluster:
                 tasks.submit(owner, _worker.prepare_text, census, index, count)
                 for index, owner in owners
             ]
-        self.checksum, self._is_prepared = sum(tasks.gather(ready)) % 2**64, True
+        self.checksum = sum(tasks.gather(ready)) % 2**64
+        self._is_prepared = True
 
     def _divide(self, members: list[str]) -> None:
         wanted = self._remembered(min(len(members), self._most_parts))
@@ -183,13 +193,15 @@ class Cluster:
         return parts
 
     def _train(self, epoch: int, steps: Sequence[int], state: NDArray[np.float32] | None) -> Any:
-        tasks, workers = self._tasks, self._tasks.workers
+        tasks = self._tasks
+        workers = tasks.workers
         if state is not None:
-            sent = tasks.client.scatter(state, workers=workers[:1], hash=False)
+            sent = tasks.scatter(state)
             self._settling = [tasks.submit(worker, _worker.load, sent) for worker in workers]
             del sent
         tasks.wait(self._settling or [])
-        self._settling, dealt = [], []
+        self._settling = []
+        dealt = []
         for worker in workers:
             own = [index for index, owner in sorted(self._owners.items()) if owner == worker]
             trained = tasks.submit(worker, _worker.train, own, epoch, steps, len(workers))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec import _native
-from wordvec._errors import Error
+from wordvec._errors import Error, import_extra
 from wordvec._recipe import Recipe
 
 Changes: TypeAlias = NDArray[np.uint16]
@@ -52,26 +52,28 @@ class StoppedError(Error):
     """A task belongs to a fit or an attempt that has ended."""
 
 
-_HELD: dict[str, Holdings] = {}
+# By fit and worker, since workers may share a process (`processes=False`).
+_HELD: dict[tuple[str, str], Holdings] = {}
 
 
 def enrol(fit: Fit, attempt: int, clients: Sequence[str], dask_worker: Any) -> None:
     """Begin an attempt, and drop what clients that were killed have left here."""
-    for name in [name for name, held in _HELD.items() if held.fit.client not in clients]:
+    for name in [name for (name, _), held in list(_HELD.items()) if held.fit.client not in clients]:
         release(name)
     threads = fit.threads or dask_worker.state.nthreads
-    _HELD.setdefault(fit.name, Holdings(fit, threads)).attempt = attempt
+    _HELD.setdefault((fit.name, dask_worker.id), Holdings(fit, threads)).attempt = attempt
 
 
 def release(name: str) -> None:
     """End a fit here; its threads stop at once."""
-    if held := _HELD.pop(name, None):
-        held.attempt = -1
+    for key in list(_HELD):
+        if key[0] == name and (held := _HELD.pop(key, None)):
+            held.attempt = -1
 
 
 def perform(name: str, attempt: int, task: Callable[..., Any], *arguments: Any) -> Any:
     """Run one of the tasks below, alone, unless or until its attempt ends."""
-    held = _HELD.get(name)
+    held = _HELD.get((name, import_extra("distributed", "dask").get_worker().id))
 
     def check(*_progress: object) -> Holdings:
         if held is None or held.attempt != attempt:
