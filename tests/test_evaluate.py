@@ -14,7 +14,7 @@ from scipy import stats
 
 import wordvec as wv
 from wordvec._cli import main
-from wordvec.evaluate import analogies, side_by_side, similarity
+from wordvec.evaluate import _sets, analogies, side_by_side, similarity
 
 GOOGLE, WORDSIM = datapath("questions-words.txt"), datapath("wordsim353.tsv")
 PAIRS = [("x", "a", "1.5"), ("x", "b", "2.5"), ("x", "c", "2.5"), ("x", "d", "3.5")]
@@ -185,6 +185,14 @@ def test_named_sets_are_fetched_once_and_offline_errors_say_where_to_put_them(
         similarity(v, "simlex999")
     (tmp_path / "simlex999.txt").write_bytes(Path(datapath("simlex999.txt")).read_bytes())
     assert similarity(v, "simlex999").scored > 0
+
+
+def test_a_tilde_in_the_cache_folder_is_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("WORDVEC_CACHE", "~")
+    (tmp_path / "wordsim353.tsv").write_bytes(Path(WORDSIM).read_bytes())
+    assert _sets.is_cached(_sets.SIMILARITIES["wordsim353"])
 
 
 @pytest.mark.parametrize("rating", ["NaN", "n/a", "", "\uff14"])

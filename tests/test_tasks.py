@@ -1,5 +1,9 @@
 """Downstream tasks, on made-up data in which only good vectors can generalise."""
 
+import bz2
+import gzip
+import lzma
+
 import numpy as np
 import pytest
 
@@ -94,3 +98,13 @@ def test_next_item_uses_counts_and_refuses_what_it_cannot_score():
         wv.evaluate.next_item(v, [["1", "3"]])
     with pytest.raises(wv.InputTypeError, match="list of items"):
         wv.evaluate.next_item(v, ["1 3"])
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_damaged_treebank_is_named(suffix, codec, tmp_path):
+    whole = codec.compress(b"1\ta\t_\tX\t_\t_\t0\t_\t_\t_\n\n" * 50)
+    path = tmp_path / f"bank.conllu.{suffix}"
+    for damaged in (whole[:10] + b"\xff" * 8 + whole[18:], whole[:-9], b"no archive at all"):
+        path.write_bytes(damaged)
+        with pytest.raises(wv.DataError, match=rf"bank\.conllu\.{suffix}: .* damaged"):
+            wv.evaluate.tagging(wv.Vectors(["a"], [[1]]), path, path)

@@ -8,7 +8,8 @@ from ._errors import DataError, FileError, import_extra
 
 def cache_folder() -> str:
     """Where fetched files are kept."""
-    chosen = os.environ.get("WORDVEC_CACHE")
+    # A `.env` file leaves `~` as it is, and pooch expands it.
+    chosen = os.path.expanduser(os.environ.get("WORDVEC_CACHE", ""))
     return chosen or str(import_extra("pooch", "download").os_cache("wordvec"))
 
 

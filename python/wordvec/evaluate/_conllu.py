@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,15 +25,25 @@ class Token(NamedTuple):
     head: int | None
 
 
+def _lines(path: StrPath) -> list[str]:
+    opener = _OPENERS.get(Path(path).suffix.lower(), open)
+    with file_errors("read", str(path)):
+        try:
+            with opener(path, "rt", encoding="utf-8-sig") as file:
+                return [line.rstrip() for line in file]
+        except UnicodeError as error:
+            raise DataError(f"{path}: cannot be read as UTF-8 text: {error}") from error
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            # gzip and bz2 report bad data as an `OSError` without a number.
+            if isinstance(error, OSError) and error.errno is not None:
+                raise
+            raise DataError(f"{path}: the compressed file is damaged: {error}") from error
+
+
 def read(path: StrPath) -> list[list[Token]]:
     """The sentences, without multiword ranges and empty nodes, which are not words of the tree."""
     require(path, str | os.PathLike, "the path of one CoNLL-U file")
-    opener = _OPENERS.get(Path(path).suffix.lower(), open)
-    try:
-        with file_errors("read", str(path)), opener(path, "rt", encoding="utf-8-sig") as file:
-            lines = [line.rstrip() for line in file]
-    except (UnicodeError, EOFError, lzma.LZMAError) as error:
-        raise DataError(f"{path}: cannot be read as UTF-8 text: {error}") from error
+    lines = _lines(path)
     sentences: list[list[Token]] = []
     for number, line in enumerate(lines, 1):
         fields = line.split("\t")
