@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models.fasttext import load_facebook_model
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
@@ -148,6 +149,60 @@ def test_subwords_go_to_gensim(fit, sentences):
     assert type(v.normalize().prune(ngrams=0).to_gensim()) is KeyedVectors
 
 
+@pytest.mark.parametrize("odd", ["</s>", "ab\udcc3"])
+def test_subwords_survive_gensims_save_and_load(fit, sentences, odd, tmp_path):
+    v = fit([*sentences[:200], [odd, "né"]], wv.FastText, buckets=500)
+    v.to_gensim().save(str(tmp_path / "v.kv"))
+    keyed = KeyedVectors.load(str(tmp_path / "v.kv"))
+    assert keyed.index_to_key == v.words
+    assert_allclose(keyed.vectors, v.matrix, atol=1e-6)
+    assert_allclose(keyed["animalé"], v["animalé"], atol=1e-6)
+
+
+def test_subwords_go_to_gensim_with_a_count_of_zero(sentences):
+    model = FastText(sentences[:50], bucket=50, **SMALL)
+    model.wv.set_vecattr(model.wv.index_to_key[-1], "count", 0)
+    keyed = wv.from_gensim(model).to_gensim()
+    assert_array_equal(keyed.expandos["count"], model.wv.expandos["count"])
+    assert_allclose(keyed["animalé"], model.wv["animalé"], atol=1e-6)
+
+
+def test_subwords_without_counts_gain_none_through_gensim(sentences):
+    keyed = FastText(sentences[:50], bucket=50, **SMALL).wv
+    keyed.expandos.clear()
+    assert wv.from_gensim(wv.from_gensim(keyed).to_gensim()).counts is None
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_tree_nodes_are_not_context_vectors(fit, sentences, saved, tmp_path):
+    v = fit(sentences[:200], wv.FastText, buckets=50, loss="hierarchical")
+    v.save(tmp_path / "v.bin", format="fasttext")
+    model = load_facebook_model(tmp_path / "v.bin")
+    if saved:
+        model.save(str(tmp_path / "model"), sep_limit=0)
+        model = FastText.load(str(tmp_path / "model"))
+    back = wv.from_gensim(model)
+    assert back.context is None
+    assert back.settings["loss"] == "hierarchical"
+
+
+def test_a_model_with_both_losses_has_context_vectors(sentences):
+    model = Word2Vec(sentences[:200], hs=1, negative=5, **SMALL)
+    assert_array_equal(wv.from_gensim(model).context, model.syn1neg)
+
+
+@pytest.mark.filterwarnings("ignore:Adding single vectors")
+@pytest.mark.parametrize("words", ["abc", "abac"])
+def test_ranks_are_not_counts_after_a_repeated_or_added_word(words, tmp_path):
+    (tmp_path / "v.txt").write_text(f"{len(words)} 1\n" + "".join(f"{w} 1\n" for w in words))
+    keyed = KeyedVectors.load_word2vec_format(tmp_path / "v.txt")
+    if words == "abc":
+        keyed.add_vector("d", [1])
+    assert wv.from_gensim(keyed).counts is None
+    real = wv.Vectors(["a", "b"], np.eye(2), counts=[9, 8])
+    assert wv.from_gensim(real.to_gensim()).counts.tolist() == [9, 8]
+
+
 def test_ids_are_never_rows():
     v = random_vectors([2, 0, 2**63 + 5, 70])
     keyed = pickle.loads(pickle.dumps(v.to_gensim()))
@@ -253,6 +308,18 @@ def test_static_folder_warns_of_what_it_loses(fit, sentences, tmp_path):
             model.save(tmp_path, format=STATIC)
     with pytest.raises(wv.InputTypeError, match="integer ids"):
         random_vectors([1]).save(tmp_path, format=STATIC)
+
+
+def test_files_are_never_staged_in_a_private_folder(v, tmp_path, monkeypatch):
+    # On Windows, a file keeps the rights of a folder that was made with the mode 0o700.
+    mkdir, modes = os.mkdir, []
+    monkeypatch.setattr(os, "mkdir", lambda path, mode: (modes.append(mode), mkdir(path, mode)))
+    v.save(tmp_path / "out", format=STATIC)
+    assert set(modes) == {0o777}
+    (tmp_path / "plain").touch()
+    assert {file.stat().st_mode for file in (tmp_path / "out").iterdir()} == {
+        (tmp_path / "plain").stat().st_mode
+    }
 
 
 def test_a_failed_export_changes_nothing(v, tmp_path, monkeypatch):

@@ -20,7 +20,7 @@ from ._errors import (
     UnknownWordError,
     WordvecWarning,
 )
-from ._interop.gensim import from_gensim
+from ._from_gensim import from_gensim
 from ._loading import load
 from ._native import simd_level
 from ._phrases import Phrases

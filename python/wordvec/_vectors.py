@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._errors import DataError, InputTypeError, SettingError, require, show
-from ._interop import static_embedding, tables
+from ._interop import gensim, static_embedding, tables
 from ._progress import running
 from ._search import Method, SearchResult, Terms, weighted
 
@@ -310,15 +310,13 @@ class Vectors:
         if not isinstance(format, str) or format not in FORMATS:
             raise SettingError(f"format must be one of {', '.join(FORMATS)}, not {show(format)}")
         if format == "sentence-transformers":
-            static_embedding.save(self, path)
+            static_embedding.save(self._core, path)
         else:
             self._core.save(path, format)
 
     def to_gensim(self) -> Any:
         """A copy as gensim's `KeyedVectors`, with the counts and any n-grams."""
-        from ._interop.gensim import to_gensim  # That module builds on this one.
-
-        return to_gensim(self)
+        return gensim.to_gensim(self._core)
 
     def to_torch(self, *, freeze: bool = True, padding: bool = False) -> tuple[Any, dict[Key, int]]:
         """A copy as a `torch.nn.Embedding`, and each word's row in it.
@@ -327,11 +325,11 @@ class Vectors:
             freeze: Whether training leaves the layer as it is.
             padding: Whether to add a last row of zeros, the layer's `padding_idx`.
         """
-        return tables.to_torch(self, freeze, padding)
+        return tables.to_torch(self._core, freeze, padding)
 
     def to_frame(self) -> Any:
         """A copy as a pandas `DataFrame`, indexed by word."""
-        return tables.to_frame(self)
+        return tables.to_frame(self._core)
 
     def __getitem__(self, words: KeyLike | Iterable[KeyLike]) -> Floats:
         if _is_many(words):

@@ -1,14 +1,13 @@
-"""Adapters to other libraries, each of which is imported only when it is used."""
+"""Adapters to other libraries, each of which is imported only when it is used.
 
-from typing import TYPE_CHECKING
+`Vectors` builds on these, so they take its native side.
+"""
 
+from .. import _native
 from .._errors import DataError
 
-if TYPE_CHECKING:
-    from .._vectors import Vectors
 
-
-def has_subwords(vectors: "Vectors") -> bool:
+def has_subwords(vectors: _native.Vectors) -> bool:
     """Whether n-grams answer for unseen words."""
     try:
         vectors.ngrams("")

@@ -2,10 +2,11 @@
 
 import errno
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from .. import _errors
 
@@ -45,28 +46,28 @@ def write_file(path: object, content: bytes) -> None:
     with file_errors("write", name):
         file = Path(os.path.realpath(name))
         file.parent.stat()
-        _write_staged(file.parent, {file.name: [content]})
+        _write_staged(file.parent, {file.name: content})
 
 
-def write_folder(path: object, files: Mapping[str, Iterable[bytes | memoryview]]) -> None:
+def write_folder(path: object, files: Mapping[str, bytes | memoryview]) -> None:
     """Write every file in full before any takes its place. Other files in the folder stay."""
     name = _name(path)
     with file_errors("write the folder", name):
         _write_staged(Path(os.path.realpath(name)), files)
 
 
-def _write_staged(folder: Path, files: Mapping[str, Iterable[bytes | memoryview]]) -> None:
+def _write_staged(folder: Path, files: Mapping[str, bytes | memoryview]) -> None:
     exists = folder.is_dir()
     for file in files:
         if (folder / file).is_dir():
             raise IsADirectoryError(errno.EISDIR, f"{file} is a folder")
-    with TemporaryDirectory(prefix=".wordvec-", dir=folder if exists else folder.parent) as top:
-        # One level down, because a temporary folder is closed to other users.
-        staged = Path(top, "new")
-        staged.mkdir()
-        for file, parts in files.items():
+    # Not `tempfile`'s folder: it is closed to other users, and on Windows so is all made in it.
+    staged = (folder if exists else folder.parent) / f".wordvec-{uuid.uuid4().hex}"
+    staged.mkdir()
+    try:
+        for file, content in files.items():
             with open(staged / file, "wb") as out:
-                out.writelines(parts)
+                out.write(content)
                 out.flush()
                 os.fsync(out.fileno())
         if exists:
@@ -74,3 +75,5 @@ def _write_staged(folder: Path, files: Mapping[str, Iterable[bytes | memoryview]
                 os.replace(staged / file, folder / file)
         else:
             staged.rename(folder)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)

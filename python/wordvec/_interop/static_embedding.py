@@ -1,7 +1,7 @@
 """The folder that sentence-transformers reads as a `StaticEmbedding`."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from .. import _native
 from .._errors import InputTypeError, warn
 from . import has_subwords, is_utf8
 from .files import write_folder
-
-if TYPE_CHECKING:
-    from .._vectors import Floats, StrPath, Vectors
 
 _MODULE = {
     "idx": 0,
@@ -44,38 +41,38 @@ _FINAL_SIGMA = {
 }
 
 
-def save(vectors: "Vectors", folder: "StrPath") -> None:
+def save(vectors: _native.Vectors, folder: object) -> None:
     """Token ids are rows; one more row, of zeros, stands for every unknown token."""
-    if isinstance(vectors.words[0], int):
+    if isinstance(vectors.word(0), int):
         raise InputTypeError("sentence-transformers embeds text, but these keys are integer ids")
-    options = _native.tokenization(vectors._core)
+    options = _native.tokenization(vectors)
     if lost := _losses(vectors, options):
         warn(f"sentence-transformers will differ from embed: it cannot {'; or '.join(lost)}")
-    files: dict[str, list[bytes | memoryview]] = {
-        "model.safetensors": _safetensors(vectors.matrix),
-        "tokenizer.json": [_json(_tokenizer(vectors, options))],
-        "config.json": [_json({"normalize": False})],
-        "modules.json": [_json([_MODULE])],
+    files: dict[str, bytes | memoryview] = {
+        "model.safetensors": _weights(vectors),
+        "tokenizer.json": _json(_tokenizer(vectors, options)),
+        "config.json": _json({"normalize": False}),
+        "modules.json": _json([_MODULE]),
     }
     write_folder(folder, files)
 
 
-def _losses(vectors: "Vectors", options: dict[str, Any]) -> list[str]:
+def _losses(vectors: _native.Vectors, options: dict[str, Any]) -> list[str]:
     lost = []
-    if vectors.phrases:
+    if vectors.phrases():
         lost.append("join phrases")
     if has_subwords(vectors):
         lost.append("build unseen words from subwords")
     if isinstance(function := options["tokenizer"], dict):
         lost.append(f"run the tokenizer {function['custom']}, and cuts at white space instead")
-    if raw := sum(not is_utf8(str(word)) for word in vectors):
+    if raw := sum(not is_utf8(str(word)) for word in vectors.words()):
         lost.append(f"reach words that are not UTF-8 ({raw:,} here)")
     return lost
 
 
-def _tokenizer(vectors: "Vectors", options: dict[str, Any]) -> dict[str, object]:
+def _tokenizer(vectors: _native.Vectors, options: dict[str, Any]) -> dict[str, object]:
     def unused(name: str) -> str:
-        while name in vectors:
+        while vectors.row(name) is not None:
             name += " "
         return name
 
@@ -83,7 +80,7 @@ def _tokenizer(vectors: "Vectors", options: dict[str, Any]) -> dict[str, object]
     stop_words = set(options["stop_words"])
     vocabulary = {
         word if is_utf8(word) and word not in stop_words else unused(f"[row {row}]"): row
-        for row, word in enumerate(map(str, vectors))
+        for row, word in enumerate(map(str, vectors.words()))
     }
     unknown = unused("[UNK]")
     vocabulary[unknown] = len(vectors)
@@ -104,15 +101,10 @@ def _tokenizer(vectors: "Vectors", options: dict[str, Any]) -> dict[str, object]
     }
 
 
-def _safetensors(matrix: "Floats") -> list[bytes | memoryview]:
-    rows, dim = matrix.shape
-    zeros = bytes(4 * dim)
-    size = matrix.nbytes + len(zeros)
-    tensor = {"dtype": "F32", "shape": [rows + 1, dim], "data_offsets": [0, size]}
-    header = _json({"embeddings": tensor})
-    header += b" " * (-len(header) % 8)
-    values = np.ascontiguousarray(matrix, "<f4").data
-    return [len(header).to_bytes(8, "little"), header, values, zeros]
+def _weights(vectors: _native.Vectors) -> memoryview:
+    rows = np.zeros((len(vectors) + 1, vectors.dim), np.float32)
+    rows[:-1] = vectors.matrix().reshape(-1, vectors.dim)
+    return _native.safetensors_file("embeddings", rows).data
 
 
 def _json(value: object) -> bytes:

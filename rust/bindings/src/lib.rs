@@ -42,7 +42,10 @@ mod _native {
             align, analogies, compare, fit_resampled, share_interval, translate, word_similarity,
         },
         loading::{Loader, file_checksum},
-        parts::{tokenization, with_context, with_counts, with_settings, with_subwords_of},
+        parts::{
+            safetensors_file, tokenization, with_context, with_counts, with_settings,
+            with_subwords_of,
+        },
         phrases::phrase_options,
         search::{nearest, odd_one_out, search},
         simd_level,

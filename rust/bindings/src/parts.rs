@@ -4,8 +4,9 @@ use crate::arguments::{from_json, to_plain};
 use crate::control::detached;
 use crate::errors::to_python;
 use crate::vectors::Vectors;
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use safetensors::tensor::{Dtype, TensorView};
 
 #[pyfunction]
 pub fn with_counts(vectors: &Vectors, counts: &Bound<PyArray1<u64>>) -> PyResult<Vectors> {
@@ -31,4 +32,18 @@ pub fn with_subwords_of(vectors: &Vectors, other: &Vectors) -> PyResult<Vectors>
 #[pyfunction]
 pub fn tokenization<'py>(py: Python<'py>, vectors: &Vectors) -> PyResult<Bound<'py, PyAny>> {
     to_plain(py, &vectors.0.tokenization())
+}
+
+/// The bytes of a safetensors file with one matrix. The library's own way of writing a file would
+/// leave it closed to other users.
+#[pyfunction]
+pub fn safetensors_file<'py>(
+    name: &str,
+    matrix: PyReadonlyArray2<'py, f32>,
+) -> PyResult<Bound<'py, PyArray1<u8>>> {
+    let values = bytemuck::cast_slice(matrix.as_slice()?);
+    let file = TensorView::new(Dtype::F32, matrix.shape().into(), values)
+        .and_then(|tensor| safetensors::serialize([(name, tensor)], None))
+        .map_err(std::io::Error::other)?;
+    Ok(PyArray1::from_vec(matrix.py(), file))
 }
