@@ -127,8 +127,8 @@ def test_pair_files_as_people_save_them(write, separator, start, end):
     ("text", "message"),
     [
         ("x a 1\nx b\nx c 3", "line 2: expected two words and a rating"),
-        ("x,a,1,5\nx,b,2,5", "line 2: expected two words"),
-        ("x a 1\nx b nan\nx c 3", "line 2"),
+        ("x,a,1,5\nx,b,2,5", 'columns "2", "3": set rating_column'),
+        ("x a 1\nx b inf\nx c 3", "line 2"),
         ("x a 1\nx b 1\nx c 1", "all ratings or all cosines are equal"),
         ("p q 1\nx a 2", "only 1 of 2 pairs"),
         ("x a 1\ncafé a 2", "line 2: this is not UTF-8"),
@@ -195,7 +195,7 @@ def test_a_tilde_in_the_cache_folder_is_the_home_folder(tmp_path, monkeypatch):
     assert _sets.is_cached(_sets.SIMILARITIES["wordsim353"])
 
 
-@pytest.mark.parametrize("rating", ["NaN", "n/a", "", "\uff14"])
+@pytest.mark.parametrize("rating", ["inf", "high", "?", "\uff14"])
 def test_a_bad_first_rating_is_not_taken_for_a_title(write, rating):
     with pytest.raises(wv.DataError, match="line 2"):
         wv.evaluate.similarity(FAN, write(f"one,two,score\nx,a,{rating}\nx,b,2\nx,c,2\nx,d,3\n"))

@@ -70,13 +70,15 @@ def simd_level() -> str: ...
 def analogies(
     models: Sequence[Vectors],
     file: object,
+    layout: object,
     method: object,
     matching: tuple[object, object],
     run: Run,
 ) -> list[dict[str, Any]]: ...
 def word_similarity(
-    models: Sequence[Vectors], file: object, matching: tuple[object, object], run: Run
+    models: Sequence[Vectors], file: object, layout: object, matching: tuple[object, object], run: Run
 ) -> list[dict[str, Any]]: ...
+def read_words(file: object, layout: object, run: Run) -> list[str]: ...
 def share_interval(hits: int, trials: int) -> tuple[float, float]: ...
 def align(
     source: Vectors, target: Vectors, dictionary: Sequence[tuple[object, object]] | None, run: Run

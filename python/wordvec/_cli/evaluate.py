@@ -27,6 +27,12 @@ def show_report(report: Report, as_json: bool) -> None:
 @click.option(
     "--method", type=click.Choice(["3cosadd", "3cosmul"]), default="3cosadd", show_default=True
 )
+@click.option("--separator", help="The character between a file's cells.  [default: by content]")
+@click.option("--header/--no-header", default=None, help="Whether a file names its columns.")
+@click.option("--rating-column", metavar="NAME", help="The column of the ratings.")
+@click.option(
+    "--word-columns", multiple=True, metavar="NAME", help="A column of words; once for each."
+)
 @json_option
 def evaluate(models: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Score models side by side, on the questions that they all cover.

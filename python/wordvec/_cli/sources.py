@@ -7,6 +7,9 @@ from typing import Any
 import click
 
 import wordvec as wv
+from wordvec import _native
+from wordvec._progress import running
+from wordvec.evaluate._sets import Layout
 
 _OPTIONS = [
     click.option("--column", help="The column of a CSV, TSV, JSON Lines or Parquet file."),
@@ -14,9 +17,14 @@ _OPTIONS = [
     click.option("--encoding", help="The text's encoding.  [default: UTF-8]"),
     click.option("--tokenizer", help="whitespace or words.  [default: words for a column]"),
     click.option("--lowercase/--no-lowercase", default=None, help="[default: under words]"),
+    click.option("--stop-words", type=click.Path(exists=True, dir_okay=False, allow_dash=True), help="A file or table of words to drop."),
+    click.option("--stop-words-separator", help="The character between that file's cells."),
     click.option(
-        "--stop-words", type=click.File(encoding="utf-8-sig"), help="A file of words to drop."
+        "--stop-words-header/--no-stop-words-header",
+        default=None,
+        help="Whether that file names its columns.",
     ),
+    click.option("--stop-words-column", help="The column of that file that holds the words."),
     click.option("--split", help="Where a window ends: line, paragraph, sentence or document."),
     click.option("--phrases", is_flag=True, default=None, help="Join pairs such as new_york."),
 ]
@@ -33,10 +41,20 @@ def corpus_of(groups: Iterable[Iterable[Path]], options: dict[str, Any]) -> list
     """A corpus, as yet unread, for each group of paths. Takes its options out of `options`."""
     names = ["column", "encoding", "tokenizer", "lowercase", "split", "phrases"]
     chosen = {name: options.pop(name) for name in names} | {"format": options.pop("source_format")}
-    if file := options.pop("stop_words"):
-        try:
-            chosen["stop_words"] = file.read().split()
-        except UnicodeDecodeError as error:
-            raise click.ClickException(f"{file.name} is not UTF-8: {error}") from None
+    chosen["stop_words"] = _stop_words(options)
     given = {name: value for name, value in chosen.items() if value is not None}
     return [wv.Corpus(list(paths), **given) for paths in groups]
+
+
+def _stop_words(options: dict[str, Any]) -> list[str] | None:
+    file = options.pop("stop_words")
+    column = options.pop("stop_words_column")
+    layout = Layout(
+        separator=options.pop("stop_words_separator"),
+        header=options.pop("stop_words_header"),
+        word_columns=None if column is None else [column],
+    )
+    if file is None:
+        return None
+    with running(progress=False) as run:
+        return _native.read_words(file, layout, run)

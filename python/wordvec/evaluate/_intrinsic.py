@@ -1,7 +1,7 @@
 """Analogies and word similarity. The core scores them; this gives the results their types."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from wordvec._reports import Report, Row, plain_key
 from wordvec._search import Method
 from wordvec._vectors import Key, StrPath, Vectors, core
 
-from ._sets import ANALOGIES, SIMILARITIES, locate
+from ._sets import ANALOGIES, SIMILARITIES, Layout, locate
 
 
 class Tally(NamedTuple):
@@ -124,6 +124,9 @@ def analogies(
     case_sensitive: bool = False,
     *,
     method: Method = "3cosadd",
+    separator: str | None = None,
+    header: bool | None = None,
+    word_columns: Sequence[str] | None = None,
 ) -> AnalogyReport:
     """Score analogy questions. Only the exact word counts, and a, b and c are never answers.
 
@@ -133,10 +136,14 @@ def analogies(
         limit: Only this many first words are known, and possible answers.
         case_sensitive: If false, the first row stands for all spellings of its word.
         method: "3cosadd" or "3cosmul".
+        separator: The character between a file's cells; " " is any run of spaces and tabs.
+        header: Whether the file starts with the names of its columns. If not, they are named
+            "0", "1" and so on. Like `separator`, it is told from the file by default.
+        word_columns: The columns of a, b, c and d, where others could be meant.
     """
-    path = locate(path, ANALOGIES)
+    file = locate(path, ANALOGIES, Layout(separator, header, None, word_columns))
     with running() as run:
-        (found,) = _native.analogies([core(vectors)], path, method, (limit, case_sensitive), run)
+        (found,) = _native.analogies([core(vectors)], *file, method, (limit, case_sensitive), run)
     sections: dict[str, Tally] = {}
     for index, (name, tally) in enumerate(found["sections"], 1):
         sections[f"{name} ({index})" if name in sections else name] = _tally(tally)
@@ -159,6 +166,11 @@ def similarity(
     path: StrPath = "wordsim353",
     limit: int | None = None,
     case_sensitive: bool = False,
+    *,
+    separator: str | None = None,
+    header: bool | None = None,
+    rating_column: str | None = None,
+    word_columns: Sequence[str] | None = None,
 ) -> SimilarityReport:
     """Score how well cosines follow people's ratings.
 
@@ -167,10 +179,15 @@ def similarity(
         path: "wordsim353", "simlex999", or a file with two words and a rating on each line.
         limit: Only this many first words are known.
         case_sensitive: If false, the first row stands for all spellings of its word.
+        separator: The character between a file's cells; " " is any run of spaces and tabs.
+        header: Whether the file starts with the names of its columns. If not, they are named
+            "0", "1" and so on. Like `separator`, it is told from the file by default.
+        rating_column: The column of the ratings, where several hold numbers.
+        word_columns: The columns of the two words, where others could be meant.
     """
-    path = locate(path, SIMILARITIES)
+    file = locate(path, SIMILARITIES, Layout(separator, header, rating_column, word_columns))
     with running() as run:
-        (found,) = _native.word_similarity([core(vectors)], path, (limit, case_sensitive), run)
+        (found,) = _native.word_similarity([core(vectors)], *file, (limit, case_sensitive), run)
     own = {name: found[name] for name in ("spearman", "pearson", "preamble")}
     return SimilarityReport(**_common(found), **own)
 
@@ -198,16 +215,23 @@ def side_by_side(
     limit: int | None = None,
     case_sensitive: bool = False,
     method: Method = "3cosadd",
+    separator: str | None = None,
+    header: bool | None = None,
+    rating_column: str | None = None,
+    word_columns: Sequence[str] | None = None,
 ) -> SideBySide:
     """Score named models on the same questions, with each one's paired difference from the first.
 
     The other arguments are those of `analogies` and `similarity`, with a list of sets for each.
+    Those that say how a file is read apply to every file, but not to the named sets.
     """
     if not isinstance(models, Mapping) or any(
         isinstance(s, str | os.PathLike) for s in (analogies, similarity)
     ):
         raise InputTypeError("side_by_side takes a dict of names and models, and lists of sets")
-    cores, matching = list(map(core, models.values())), (limit, case_sensitive)
+    cores = list(map(core, models.values()))
+    matching = limit, case_sensitive
+    layout = Layout(separator, header, rating_column, word_columns)
     rows: list[Row] = []
 
     def add(source: StrPath, measure: str, reports: list[dict[str, Any]]) -> None:
@@ -228,15 +252,9 @@ def side_by_side(
 
     with running() as run:
         for source in analogies:
-            add(
-                source,
-                "accuracy",
-                _native.analogies(cores, locate(source, ANALOGIES), method, matching, run),
-            )
+            file = locate(source, ANALOGIES, layout)
+            add(source, "accuracy", _native.analogies(cores, *file, method, matching, run))
         for source in similarity:
-            add(
-                source,
-                "spearman",
-                _native.word_similarity(cores, locate(source, SIMILARITIES), matching, run),
-            )
+            file = locate(source, SIMILARITIES, layout)
+            add(source, "spearman", _native.word_similarity(cores, *file, matching, run))
     return SideBySide(rows, f"{_policy(limit, case_sensitive)}, {method}")

@@ -1,6 +1,7 @@
-"""Test sets by name, fetched once and cached."""
+"""Test sets by name, fetched once and cached, and how a user's own files are read."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,15 @@ BASE_URL = (
     "https://raw.githubusercontent.com/piskvorky/gensim/"
     "37f90ec121eb7cd401448a947e80953e0c53ccdc/gensim/test/test_data/"
 )
+
+
+class Layout(NamedTuple):
+    """What the user said of a file. Whatever is None is told from its content."""
+
+    separator: str | None = None
+    header: bool | None = None
+    rating_column: str | None = None
+    word_columns: Sequence[str] | None = None
 
 
 class NamedSet(NamedTuple):
@@ -35,11 +45,13 @@ SIMILARITIES = {
 }
 
 
-def locate(name_or_path: StrPath, named: dict[str, NamedSet]) -> StrPath:
-    """The file of a set with one of these names; anything else is a path."""
+def locate(
+    name_or_path: StrPath, named: dict[str, NamedSet], layout: Layout
+) -> tuple[StrPath, Layout]:
+    """The file and layout of a set with one of these names; anything else is a path."""
     if isinstance(name_or_path, str) and (entry := named.get(name_or_path)):
-        return fetch(BASE_URL + entry.file, entry.sha256, entry.file)
-    return name_or_path
+        return fetch(BASE_URL + entry.file, entry.sha256, entry.file), Layout()
+    return name_or_path, layout
 
 
 def is_cached(entry: NamedSet) -> bool:

@@ -1,12 +1,12 @@
 //! Evaluation, alignment and comparison. Reports cross as plain dicts and lists.
 
-use crate::arguments::{choice, count, path, switch, to_plain};
+use crate::arguments::{bad_setting, choice, count, path, switch, to_plain};
 use crate::control::Run;
 use crate::keys::{Word, key, keys};
 use crate::{corpus::Corpus, train::Trainer, vectors::Vectors};
 use pyo3::prelude::*;
 use wordvec::CompareOptions;
-use wordvec::evaluate::{self, Policy};
+use wordvec::evaluate::{self, Policy, SetFile};
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -16,32 +16,66 @@ fn policy((limit, case_sensitive): (Option<Any>, Any)) -> PyResult<Policy> {
     limit.map_or(Ok(policy), |limit| Ok(policy.limit(count("limit", &limit, 1)?)))
 }
 
+/// A path and the arguments that say how to read it, as `_sets.Layout` has them.
+fn set_file(file: &Any, layout: &Any) -> PyResult<SetFile> {
+    let text = |name: &str| -> PyResult<Option<String>> {
+        let value = layout.getattr(name)?;
+        value.extract().map_err(|_| bad_setting(name, "a string", &value))
+    };
+    let mut file = SetFile::new(path(file)?);
+    if let Some(separator) = text("separator")? {
+        file = file.separator(separator);
+    }
+    if let Some(header) = switch("header", &layout.getattr("header")?)? {
+        file = file.header(header);
+    }
+    if let Some(name) = text("rating_column")? {
+        file = file.rating_column(name);
+    }
+    let columns = layout.getattr("word_columns")?;
+    let names: Option<Vec<String>> =
+        columns.extract().map_err(|_| bad_setting("word_columns", "a list of strings", &columns))?;
+    Ok(file.word_columns(names.unwrap_or_default()))
+}
+
 #[pyfunction]
 pub fn analogies<'py>(
+    py: Python<'py>,
     models: Vec<PyRef<Vectors>>,
-    file: Any<'py>,
+    file: Any,
+    layout: Any,
     method: Any,
     matching: (Option<Any>, Any),
     run: &Run,
 ) -> PyResult<Any<'py>> {
-    let (py, models) = (file.py(), models.iter().map(|model| &model.0).collect::<Vec<_>>());
-    let (file, method, policy) = (path(&file)?, choice("method", &method)?, policy(matching)?);
-    to_plain(
-        py,
-        &run.call(py, |control| evaluate::analogies(&models, file, method, policy, control))?,
-    )
+    let models: Vec<_> = models.iter().map(|model| &model.0).collect();
+    let file = set_file(&file, &layout)?;
+    let method = choice("method", &method)?;
+    let policy = policy(matching)?;
+    let reports =
+        run.call(py, |control| evaluate::analogies(&models, file, method, policy, control))?;
+    to_plain(py, &reports)
 }
 
 #[pyfunction]
 pub fn word_similarity<'py>(
+    py: Python<'py>,
     models: Vec<PyRef<Vectors>>,
-    file: Any<'py>,
+    file: Any,
+    layout: Any,
     matching: (Option<Any>, Any),
     run: &Run,
 ) -> PyResult<Any<'py>> {
-    let (py, models) = (file.py(), models.iter().map(|model| &model.0).collect::<Vec<_>>());
-    let (file, policy) = (path(&file)?, policy(matching)?);
+    let models: Vec<_> = models.iter().map(|model| &model.0).collect();
+    let file = set_file(&file, &layout)?;
+    let policy = policy(matching)?;
     to_plain(py, &run.call(py, |control| evaluate::similarity(&models, file, policy, control))?)
+}
+
+#[pyfunction]
+pub fn read_words(py: Python, file: Any, layout: Any, run: &Run) -> PyResult<Vec<String>> {
+    let file = set_file(&file, &layout)?;
+    run.call(py, |control| evaluate::read_words(&file, control))
 }
 
 #[pyfunction]

@@ -39,7 +39,7 @@ mod _native {
         cooccur::Cooccurrence,
         corpus::{Corpus, Pairs, Reading},
         evaluate::{
-            align, analogies, compare, fit_resampled, share_interval, translate, word_similarity,
+            align, analogies, compare, fit_resampled, read_words, share_interval, translate, word_similarity,
         },
         loading::{Loader, file_checksum},
         parts::{

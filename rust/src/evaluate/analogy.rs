@@ -4,7 +4,7 @@
 //! and each question only combines three of those lines.
 
 use super::lookup::{Lookup, Policy};
-use super::{Difference, sets};
+use super::{Difference, SetFile, sets};
 use crate::control::Watch;
 use crate::error::{Result, ensure};
 use crate::math::dense::{self, view};
@@ -13,7 +13,6 @@ use crate::query::{Best, COSMUL_EPSILON};
 use crate::{Combination, Control, Key, Vectors};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::path::Path;
 
 const TILE_QUESTIONS: usize = 2048;
 const BLOCK_ROWS: usize = 512;
@@ -83,15 +82,21 @@ pub struct AnalogyReport {
 
 /// Scores each model on a file of `a b c d` lines, in sections that start with `: name`.
 /// No spelling of a, b or c is ever the answer.
+///
+/// # Errors
+/// If the file cannot be read, has a bad row or leaves its layout open (see [`SetFile`]), or if no
+/// question has four known words.
 pub fn analogies(
     models: &[&Vectors],
-    path: impl AsRef<Path>,
+    file: impl Into<SetFile>,
     method: Combination,
     policy: Policy,
     control: &Control,
 ) -> Result<Vec<AnalogyReport>> {
-    let (path, lookups) = (path.as_ref(), Lookup::for_each(models, policy)?);
-    let sections = sets::read_analogies(path, control)?;
+    let file = file.into();
+    let path = &file.path;
+    let lookups = Lookup::for_each(models, policy)?;
+    let sections = sets::read_analogies(&file, control)?;
     let all: Vec<(usize, &[String; 4])> = sections
         .iter()
         .enumerate()
@@ -110,7 +115,8 @@ pub fn analogies(
     );
 
     control.begin("evaluating", "questions", Some((covered.len() * models.len()) as u64));
-    let (mut reports, mut first) = (Vec::new(), None::<Vec<Option<bool>>>);
+    let mut reports = Vec::new();
+    let mut first: Option<Vec<Option<bool>>> = None;
     for (vectors, lookup) in models.iter().zip(&lookups) {
         let questions: Vec<[usize; 4]> =
             covered.iter().filter_map(|&at| lookup.rows(all[at].1)).collect();
@@ -118,7 +124,8 @@ pub fn analogies(
             let tiles = questions.par_chunks(TILE_QUESTIONS).with_max_len(1);
             tiles.map(|tile| answer(vectors, lookup, tile, method, watch)).collect()
         })?;
-        let (mut outcomes, mut mistakes) = (vec![None; all.len()], Vec::new());
+        let mut outcomes = vec![None; all.len()];
+        let mut mistakes = Vec::new();
         for ((&at, rows), answer) in
             covered.iter().zip(&questions).zip(answers.into_iter().flatten())
         {
@@ -180,7 +187,8 @@ fn answer(
     method: Combination,
     watch: &Watch,
 ) -> Result<Vec<Option<usize>>> {
-    let (dim, candidates) = (vectors.dim(), lookup.first_spelling.len());
+    let dim = vectors.dim();
+    let candidates = lookup.first_spelling.len();
     let mut terms: Vec<usize> = questions.iter().flat_map(|rows| &rows[..3]).copied().collect();
     terms.sort_unstable();
     terms.dedup();

@@ -4,9 +4,10 @@ use crate::Vectors;
 use crate::error::{Result, ensure};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// How the words of a test set are matched. A word outside the vocabulary is unknown even to a
-/// subword model, so that all models are asked alike.
+/// subword model, so that all models are asked alike. Composed and decomposed accents match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Policy {
@@ -39,12 +40,16 @@ impl Policy {
         Self { case_sensitive, ..self }
     }
 
-    // Lower case, because upper case would merge Maße with Masse.
+    /// The form that all spellings of a word share.
     fn fold(self, word: &[u8]) -> Vec<u8> {
-        match str::from_utf8(word) {
-            Ok(text) if !self.case_sensitive => text.to_lowercase().into(),
-            _ => word.into(),
-        }
+        let Ok(text) = str::from_utf8(word) else { return word.into() };
+        // Lower case, because upper case would merge Maße with Masse. It leaves the dot of
+        // Turkish İ as a mark of its own, which no lower-case text has.
+        let text = match self.case_sensitive {
+            true => text.into(),
+            false => text.to_lowercase().replace("i\u{307}", "i"),
+        };
+        if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
     }
 
     /// Why nothing may have been found.
@@ -72,8 +77,14 @@ impl Lookup {
 
     /// The rows of all the words, unless one is unknown.
     pub fn rows<const N: usize>(&self, words: &[String; N]) -> Option<[usize; N]> {
-        let rows =
-            words.iter().map(|word| self.rows.get(&self.policy.fold(word.as_bytes())).copied());
-        rows.collect::<Option<Vec<_>>>()?.try_into().ok()
+        words.iter().map(|word| self.row(word)).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    fn row(&self, word: &str) -> Option<usize> {
+        let find = |word: &str| self.rows.get(&self.policy.fold(word.as_bytes())).copied();
+        // Only in Turkish is I the capital of dotless ı, so that is tried last.
+        let as_turkish = || (!self.policy.case_sensitive).then(|| word.replace('I', "ı"));
+        // A cell may keep a no-break space at its edge, but so may a key.
+        find(word).or_else(|| find(word.trim())).or_else(|| find(&as_turkish()?))
     }
 }

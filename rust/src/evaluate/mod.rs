@@ -10,6 +10,9 @@ mod similarity;
 
 pub use analogy::{AnalogyReport, Mistake, Tally, analogies};
 pub use lookup::Policy;
+pub use sets::SetFile;
+#[doc(hidden)]
+pub use sets::read_words;
 pub use similarity::{SimilarityReport, similarity};
 
 use crate::math::statistics;

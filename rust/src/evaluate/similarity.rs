@@ -1,12 +1,11 @@
 //! How well cosines follow people's ratings of word pairs.
 
 use super::lookup::{Lookup, Policy};
-use super::{Difference, sets};
+use super::{Difference, SetFile, sets};
 use crate::error::{Error, Result, ensure};
 use crate::math::statistics::{bootstrap, pearson, spearman};
 use crate::{Control, Vectors};
 use serde::Serialize;
-use std::path::Path;
 
 /// One model's result on a set of rated pairs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -31,14 +30,20 @@ pub struct SimilarityReport {
 }
 
 /// Scores each model on a file with two words and a rating on each line.
+///
+/// # Errors
+/// If the file cannot be read, has a bad row or leaves its layout open (see [`SetFile`]), or if
+/// fewer than three pairs are known, or all their ratings or cosines are equal.
 pub fn similarity(
     models: &[&Vectors],
-    path: impl AsRef<Path>,
+    file: impl Into<SetFile>,
     policy: Policy,
     control: &Control,
 ) -> Result<Vec<SimilarityReport>> {
-    let (path, lookups) = (path.as_ref(), Lookup::for_each(models, policy)?);
-    let set = sets::read_pairs(path, control)?;
+    let file = file.into();
+    let path = &file.path;
+    let lookups = Lookup::for_each(models, policy)?;
+    let set = sets::read_pairs(&file, control)?;
     let covered: Vec<_> = set
         .pairs
         .iter()

@@ -95,6 +95,11 @@ impl<'a> Table<'a> {
         &self.names
     }
 
+    /// The byte between cells; a space for any white space.
+    pub fn separator(&self) -> u8 {
+        self.rows.separator()
+    }
+
     pub fn has_header(&self) -> bool {
         self.header.is_some()
     }
