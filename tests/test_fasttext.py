@@ -123,7 +123,7 @@ def test_a_file_cut_at_any_byte_is_an_error(tiny_file, tmp_path):
         (8, struct.pack("<i", 2**31 - 1), "out of range"),
         (40, struct.pack("<i", 2**31 - 1), "wrong shape"),
         (64, struct.pack("<2i", 2**31 - 1, 2**31 - 1), "damaged|cut off"),
-        (84, struct.pack("<q", 0), r"\.ftz"),
+        (84, struct.pack("<q", 0), "pruned dictionary but is not quantised"),
         (128, b"\x01", r"\.ftz"),
         (145, struct.pack("<f", float("nan")), "not finite"),
     ],
@@ -134,6 +134,30 @@ def test_what_the_file_cannot_hold_is_refused(tiny_file, tmp_path, offset, patch
     (tmp_path / "bad.bin").write_bytes(data)
     with pytest.raises(wv.DataError, match=message):
         wv.load(tmp_path / "bad.bin")
+
+
+@pytest.mark.parametrize(("quantised", "message"), [(0, "not quantised"), (1, r"\.ftz")])
+def test_the_flag_after_a_pruned_index_tells_a_quantised_model(tiny_file, tmp_path, quantised, message):
+    data = bytearray(tiny_file.read_bytes())
+    data[84:92] = struct.pack("<q", 1)
+    data[128:129] = struct.pack("<2iB", 1 - quantised, 0, quantised)
+    (tmp_path / "pruned.bin").write_bytes(data)
+    with pytest.raises(wv.DataError, match=message):
+        wv.load(tmp_path / "pruned.bin")
+
+
+def test_gensim_reads_our_file_with_a_count_of_zero(tmp_path):
+    wv.Vectors(["a", "b"], np.eye(2), counts=[3, 0]).save(tmp_path / "zero.bin", format="fasttext")
+    np.testing.assert_array_equal(load_facebook_vectors(tmp_path / "zero.bin")[["a", "b"]], np.eye(2))
+
+
+def test_gensim_reads_our_file_of_a_model_with_buckets_but_no_ngrams(tiny_file, tmp_path):
+    data, path = bytearray(tiny_file.read_bytes()), tmp_path / "model.bin"
+    data[48:52] = struct.pack("<i", 0)  # maxn
+    path.write_bytes(data)
+    v = wv.load(path)
+    v.save(path, format="fasttext")
+    np.testing.assert_array_equal(load_facebook_vectors(path)[list(v.words)], v.matrix)
 
 
 def test_ngram_lengths_must_be_in_order():

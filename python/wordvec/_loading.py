@@ -20,32 +20,38 @@ def load(
     path: StrPath,
     *,
     header: bool | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
     limit: int | None = None,
     member: str | None = None,
     sha256: str | None = None,
 ) -> Vectors:
-    """Read vectors in the native, word2vec, GloVe or fastText format, told by content.
+    """Read vectors in the native, word2vec, GloVe or fastText format, or a table, told by content.
 
     Args:
         path: A file, compressed or not, or an http(s) address, which is fetched once and cached.
-        header: Whether a text file starts with its word count and dim; None tells by looking.
+        header: Whether text starts with a header: its word count and dim, or the names of its
+            columns. None tells by looking, and refuses a file that could be read either way.
+        separator: The character between the cells of a table, such as "," or a tab.
+        encoding: That of the file's words, such as "latin-1" or "gbk". None keeps their bytes.
         limit: Read only this many rows, from the first. A subword model keeps all its n-grams.
         member: The file to read, in a zip that holds several.
         sha256: What the SHA-256 of the file must be, in hexadecimal. An address needs it.
     """
-    loader = _native.Loader(header, limit, member)
+    loader = _native.Loader(header=header, separator=separator, encoding=encoding, limit=limit, member=member)
     path = _local_file(path, sha256)
     checksum = _native.file_checksum(path)
     vectors = Vectors._wrap(loader.load(path))
+    is_as_stored = limit is None and encoding is None
     # Asked twice, since the file may be swapped while it is opened.
-    if checksum is not None and limit is None and checksum == _native.file_checksum(path):
+    if checksum is not None and is_as_stored and checksum == _native.file_checksum(path):
         _MAPPED[vectors] = os.path.realpath(path), checksum
     return vectors
 
 
 def verify(path: StrPath, member: str | None = None) -> bool:
     """Check a native file against its checksum. False for a format that has none."""
-    return _native.Loader(None, None, member).verify(path)
+    return _native.Loader(member=member).verify(path)
 
 
 def _local_file(path: StrPath, sha256: str | None) -> StrPath:

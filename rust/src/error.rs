@@ -18,7 +18,7 @@ pub enum Error {
     /// An input is of the wrong kind, such as text where the keys are integers.
     #[error("{0}")]
     InputType(String),
-    /// A word has no vector.
+    /// A word has no vector. [`Error::unknown_word`] gives the word.
     #[error("{0}")]
     UnknownWord(String),
     /// The operating system refused to read or write.

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,11 +23,27 @@ format_option = click.option(
     help="The format to write.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-member_option = click.option("--member", help="The file to read, in a zip that holds several.")
 progress_option = click.option(
     "--progress/--no-progress", default=None, help="A bar.  [default: on a terminal]"
 )
 threads_option = click.option("--threads", type=int, help="Worker threads.  [default: all cores]")
+
+
+def loading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the options of `load` that say how its model is to be read."""
+    options = [
+        click.option("--member", help="The file to read, in a zip that holds several."),
+        click.option(
+            "--header/--no-header",
+            default=None,
+            help="Whether text starts with its count and dim, or names.  [default: by looking]",
+        ),
+        click.option("--separator", help=r"The character between a table's cells; \t is a tab."),
+        click.option("--encoding", help="The encoding of the words, such as latin-1 or gbk."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def show(line: str = "") -> None:

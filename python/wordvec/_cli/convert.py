@@ -11,7 +11,7 @@ from wordvec._cli.common import (
     check_output,
     format_option,
     json_option,
-    member_option,
+    loading_options,
     show,
     show_json,
 )
@@ -22,12 +22,7 @@ from wordvec._cli.common import (
 @click.argument("output", type=PATH)
 @format_option
 @click.option("--limit", type=int, help="Keep only this many rows, from the first.")
-@member_option
-@click.option(
-    "--header/--no-header",
-    default=None,
-    help="Whether text starts with its word count and dim.  [default: by looking]",
-)
+@loading_options
 @click.option("--sha256", help="The SHA-256 that SOURCE must have. An address needs it.")
 @json_option
 def convert(source: str, output: Path, file_format: str, as_json: bool, **options: Any) -> None:

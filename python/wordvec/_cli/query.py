@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,7 +11,7 @@ import wordvec as wv
 from wordvec._cli.common import (
     PATH,
     json_option,
-    member_option,
+    loading_options,
     scored,
     show,
     show_fields,
@@ -50,10 +51,11 @@ def summarize(vectors: wv.Vectors) -> dict[str, object]:
 @model_argument
 @click.argument("word")
 @click.option("-k", type=int, default=10, show_default=True, help="How many words.")
+@loading_options
 @json_option
-def similar(model: Path, word: str, k: int, as_json: bool) -> None:
+def similar(model: Path, word: str, k: int, as_json: bool, **loading: Any) -> None:
     """List the words nearest to WORD, by cosine."""
-    vectors = wv.load(model)
+    vectors = wv.load(model, **loading)
     show_neighbors(vectors.similar(key_of(vectors, word), k=k), as_json)
 
 
@@ -61,25 +63,26 @@ def similar(model: Path, word: str, k: int, as_json: bool) -> None:
 @model_argument
 @click.argument("words", nargs=3, metavar="A B C")
 @click.option("-k", type=int, default=1, show_default=True, help="How many answers.")
+@loading_options
 @json_option
-def analogy(model: Path, words: tuple[str, str, str], k: int, as_json: bool) -> None:
+def analogy(model: Path, words: tuple[str, str, str], k: int, as_json: bool, **loading: Any) -> None:
     """Answer: A is to B as C is to what?"""
-    vectors = wv.load(model)
+    vectors = wv.load(model, **loading)
     a, b, c = (key_of(vectors, word) for word in words)
     show_neighbors(vectors.analogy(a, b, c, k=k), as_json)
 
 
 @click.command()
 @model_argument
-@member_option
+@loading_options
 @click.option("--verify", "check", is_flag=True, help="Check every byte against the checksum.")
 @json_option
-def info(model: Path, member: str | None, check: bool, as_json: bool) -> None:
+def info(model: Path, check: bool, as_json: bool, **loading: Any) -> None:
     """Show a model's size, settings and loss."""
     if check and (str(model) == "-" or model.is_fifo()):
         raise click.UsageError("--verify needs a file, not a pipe")
-    verified = check and verify(model, member)
-    vectors = wv.load(model, member=member)
+    verified = check and verify(model, loading["member"])
+    vectors = wv.load(model, **loading)
     if as_json:
         show_json(summarize(vectors) | ({"verified": verified} if check else {}))
         return

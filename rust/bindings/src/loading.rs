@@ -13,18 +13,31 @@ pub struct Loader(LoadOptions);
 #[pymethods]
 impl Loader {
     #[new]
-    fn new(header: &Bound<PyAny>, limit: &Bound<PyAny>, member: &Bound<PyAny>) -> PyResult<Self> {
+    #[pyo3(signature = (*, header=None, separator=None, encoding=None, limit=None, member=None))]
+    fn new(
+        header: Option<&Bound<PyAny>>,
+        separator: Option<&Bound<PyAny>>,
+        encoding: Option<&Bound<PyAny>>,
+        limit: Option<&Bound<PyAny>>,
+        member: Option<&Bound<PyAny>>,
+    ) -> PyResult<Self> {
         let mut options = LoadOptions::new();
-        if let Some(header) = switch("header", header)? {
+        if let Some(header) = header
+            && let Some(header) = switch("header", header)?
+        {
             options = options.header(header);
         }
-        if !limit.is_none() {
+        if let Some(separator) = separator {
+            options = options.separator(text("separator", "one character", separator)?);
+        }
+        if let Some(encoding) = encoding {
+            options = options.encoding(text("encoding", "a name such as 'latin-1'", encoding)?);
+        }
+        if let Some(limit) = limit {
             options = options.limit(count("limit", limit, 1)?);
         }
-        if !member.is_none() {
-            let name = member.extract::<&str>();
-            options = options
-                .member(name.map_err(|_| bad_setting("member", "a name in the zip", member))?);
+        if let Some(member) = member {
+            options = options.member(text("member", "a name in the zip", member)?);
         }
         Ok(Self(options))
     }
@@ -38,6 +51,10 @@ impl Loader {
         let path = arguments::path(path)?;
         Run::default().call(py, |control| self.0.verify(&path, control))
     }
+}
+
+fn text(name: &str, expected: &str, value: &Bound<PyAny>) -> PyResult<String> {
+    value.extract().map_err(|_| bad_setting(name, expected, value))
 }
 
 #[pyfunction]

@@ -2,43 +2,12 @@
 
 use super::read::{BLOCK_BYTES, Sink};
 use crate::error::{Error, Result};
-use crate::io::input::{self, Stream};
+use crate::io::input::{self, Stream, encoding_named};
 use crate::text::split::line_ends;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, Read};
 use std::path::Path;
-
-/// The encoding that has this name in Python or in the WHATWG standard.
-pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
-    let dashed = name.trim().to_ascii_lowercase().replace(['_', ' '], "-");
-    let joined = dashed.replace('-', "");
-    let alias = match joined.as_str() {
-        // The standard takes ASCII for windows-1252, which would let every byte through.
-        "utf8sig" | "u8" | "ascii" | "usascii" => "utf-8",
-        "utf16" | "utf16le" => "utf-16le",
-        "utf16be" => "utf-16be",
-        "latin" => "latin1",
-        "latin9" => "l9",
-        "cp874" => "windows-874",
-        "cp932" | "shiftjis" => "shift_jis",
-        "cp936" => "gbk",
-        "cp949" | "euckr" => "euc-kr",
-        "cp950" => "big5",
-        "eucjp" => "euc-jp",
-        "iso2022jp" => "iso-2022-jp",
-        "macroman" => "macintosh",
-        "maccyrillic" => "x-mac-cyrillic",
-        other => other,
-    };
-    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    known(alias).or_else(|| known(&dashed)).ok_or_else(|| {
-        Error::Setting(format!(
-            "unknown encoding {name:?}: use a name such as utf-8, utf-16, latin-1, cp1252, \
-             shift_jis or gb18030, or convert the file to UTF-8"
-        ))
-    })
-}
 
 /// The bytes of `path` as text without its byte order mark, which overrules `encoding`.
 pub fn as_text<'a>(bytes: Stream<'a>, path: &'a Path, sink: &Sink) -> Result<Stream<'a>> {

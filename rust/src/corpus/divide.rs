@@ -80,7 +80,7 @@ fn can_cut(options: &CorpusOptions, path: &Path) -> Result<bool> {
     File::open(path)
         .and_then(|file| file.take(8).read_to_end(&mut head))
         .map_err(Error::file("read", path))?;
-    let named = options.encoding.as_deref().map(decode::encoding_named).transpose()?;
+    let named = options.encoding.as_deref().map(input::encoding_named).transpose()?;
     let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked);
     Ok(options.split == Split::Line
         && options.column.is_none()

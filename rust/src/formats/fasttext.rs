@@ -164,13 +164,23 @@ pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Ve
     let ([size, words, labels], _tokens) =
         (file.value::<[u32; 3]>()?.map(|n| n as usize), file.value::<u64>()?);
     file.require(words > 0 && words + labels == size, "its dictionary has the wrong size")?;
-    let pruned = is_current && file.value::<i64>()? != NOT_PRUNED;
+    let kept_ngrams = if is_current { file.value::<i64>()? } else { NOT_PRUNED };
     let kept = words.min(limit);
     let (keys, counts) = file.dictionary(kept, words, labels)?;
+    // A pruned dictionary ends in a pair of 32-bit numbers for each n-gram that it keeps.
+    file.skip(u64::try_from(kept_ngrams).unwrap_or(0).saturating_mul(8))?;
+    let is_quantised = is_current && file.value::<u8>()? != 0;
     ensure!(
-        !(pruned || is_current && file.value::<u8>()? != 0),
+        !is_quantised,
         Data,
         "{}: this is a quantised fastText model (.ftz), which is not supported: load the .bin it was made from",
+        path.display()
+    );
+    ensure!(
+        kept_ngrams < 0,
+        Data,
+        "{}: this fastText model has a pruned dictionary but is not quantised, and fastText \
+         refuses it too: download it again in its updated form, or load its .vec",
         path.display()
     );
 
@@ -229,11 +239,16 @@ pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
                      use the native format, or drop the n-grams with prune(ngrams=0)";
         return Err(Error::in_file(path, fault));
     }
-    let (words, dim, subwords) = (vectors.len(), vectors.dim(), vectors.subwords.as_ref());
+    let words = vectors.len();
+    let dim = vectors.dim();
+    // gensim expects no buckets where there can be no n-grams, and drops words of count 0.
+    let subwords = vectors.subwords.as_ref().filter(|own| own.ngrams.minn <= own.ngrams.maxn);
     let ngrams =
         subwords.map_or(Ngrams { minn: 0, maxn: 0, buckets: 0 }, |subwords| subwords.ngrams);
-    let (arguments, zeros) = (arguments_of(vectors, ngrams), vec![0f32; dim]);
-    let count = |row: usize| vectors.counts().map_or((words - row) as u64, |counts| counts[row]);
+    let arguments = arguments_of(vectors, ngrams);
+    let zeros = vec![0f32; dim];
+    let count =
+        |row: usize| vectors.counts().map_or((words - row) as u64, |counts| counts[row].max(1));
     atomic::write(path, control, |out| {
         out.write_all(bytes_of(&[MAGIC, VERSION]))?;
         out.write_all(bytes_of(&arguments))?;

@@ -1,12 +1,15 @@
 //! From a path to the reader of its format.
 
 use super::detect::{self, Layout};
-use super::{binary, fasttext, native, rows::Rows, text};
+use super::fields::{is_fraction, number};
+use super::rows::{NO_WORDS, Rows};
+use super::{binary, encoding, fasttext, native, table, text};
 use crate::control::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::input::{self, Stream};
-use crate::io::tensors;
+use crate::io::{table::TableOptions, tensors};
 use crate::vectors::Vectors;
+use encoding_rs::Encoding;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -16,7 +19,8 @@ const SIGNATURE_BYTES: u64 = 64;
 /// How to read a vector file, where [`Vectors::load`] is not enough.
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
-    header: Option<bool>,
+    table: TableOptions,
+    encoding: Option<String>,
     limit: Option<usize>,
     member: Option<String>,
 }
@@ -36,9 +40,24 @@ impl LoadOptions {
         Self::default()
     }
 
-    /// Whether the first line gives the word count and dim. By default it does if it is two integers.
+    /// Whether the first line is a header: the word count and dim, or the names of columns.
+    /// By default two integers are one, and so is a row of names.
     pub fn header(mut self, header: bool) -> Self {
-        self.header = Some(header);
+        self.table.header = Some(header);
+        self
+    }
+
+    /// Reads text as a table whose cells may be quoted and have this ASCII character between them.
+    /// A space stands for any run of spaces and tabs.
+    pub fn separator(mut self, separator: impl Into<String>) -> Self {
+        self.table.separator = Some(separator.into());
+        self
+    }
+
+    /// The encoding of the file's words, such as "latin-1" or "gbk", from which they are turned
+    /// into UTF-8. By default their bytes are kept. A byte order mark overrules it.
+    pub fn encoding(mut self, name: impl Into<String>) -> Self {
+        self.encoding = Some(name.into());
         self
     }
 
@@ -55,15 +74,25 @@ impl LoadOptions {
     }
 
     /// Reads a file of any format, compressed or not; "-" is standard input.
+    ///
+    /// # Errors
+    /// If an option is not usable, or the file cannot be read, is damaged or is of another format.
+    /// Where it could be read in two ways, the message names the option that settles it.
     pub fn load(&self, path: impl AsRef<Path>, control: &Control) -> Result<Vectors> {
         ensure!(self.limit != Some(0), Setting, "limit must be at least 1");
-        let vectors = self.open(path.as_ref(), control, |content| self.read(content, control))?;
+        self.table.separator_byte()?;
+        let encoding = self.encoding.as_deref().map(input::encoding_named).transpose()?;
+        let vectors =
+            self.open(path.as_ref(), control, |content| self.read(content, encoding, control))?;
         vectors.warnings.iter().try_for_each(|warning| control.warn(warning.to_string()))?;
         control.report()?;
         Ok(vectors)
     }
 
     /// Checks every byte of a native file against its checksum. False for a format that has none.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or does not match its checksum.
     pub fn verify(&self, path: impl AsRef<Path>, control: &Control) -> Result<bool> {
         self.open(path.as_ref(), control, |Content { stream, path, .. }| {
             let (head, stream) = input::peek(stream, SIGNATURE_BYTES, path)?;
@@ -105,45 +134,78 @@ impl LoadOptions {
         read(Content { stream, path, size: size.filter(|_| packing.is_none()) })
     }
 
-    fn read(&self, Content { stream, path, size }: Content, control: &Control) -> Result<Vectors> {
+    fn read(
+        &self,
+        Content { stream, path, size }: Content,
+        mut encoding: Option<&'static Encoding>,
+        control: &Control,
+    ) -> Result<Vectors> {
         let limit = self.limit.unwrap_or(usize::MAX);
-        let (head, stream) = input::peek(stream, SIGNATURE_BYTES, path)?;
-        if tensors::has_signature(&head) {
+        let (head, mut stream) = input::peek(stream, SIGNATURE_BYTES, path)?;
+        let mut vectors = if tensors::has_signature(&head) {
             let vectors = native::read(&native::open(stream, path)?)?;
-            return match limit < vectors.len() {
-                true => vectors.subset(vectors.words().take(limit), control),
-                false => Ok(vectors),
-            };
+            match limit < vectors.len() {
+                true => vectors.subset(vectors.words().take(limit), control)?,
+                false => vectors,
+            }
+        } else if fasttext::matches(&head) {
+            fasttext::read(stream, &head, limit, path)?
+        } else {
+            (stream, encoding) = encoding::with_ascii_numbers(stream, &head, encoding);
+            self.read_rows(Content { stream, path, size }, control)?
+        };
+        if let Some(encoding) = encoding {
+            encoding::decode_words(&mut vectors, encoding, path)?;
         }
-        if fasttext::matches(&head) {
-            return fasttext::read(stream, &head, limit, path);
-        }
+        Ok(vectors)
+    }
+
+    /// Reads one of the formats that have no signature.
+    fn read_rows(
+        &self,
+        Content { stream, path, size }: Content,
+        control: &Control,
+    ) -> Result<Vectors> {
         let (head, mut stream) = input::peek(stream, detect::HEAD_BYTES as u64, path)?;
-        let (layout, start) =
-            detect::layout(&head, self.header).map_err(|fault| Error::in_file(path, fault))?;
-        io::copy(&mut stream.by_ref().take(start as u64), &mut io::sink())
-            .map_err(Error::file("read", path))?;
-        let (size, limit) = (size.unwrap_or(0), self.limit.map(|rows| rows as u64));
+        let layout = detect::layout(&head, &self.table, path)?;
+        if let Layout::Text { start, .. } | Layout::Binary { start, .. } = layout {
+            io::copy(&mut stream.by_ref().take(start as u64), &mut io::sink())
+                .map_err(Error::file("read", path))?;
+        }
+        let size = size.unwrap_or(0);
+        let limit = self.limit.map(|rows| rows as u64);
         // A limit past the header's count must not hide that the count is wrong.
         let limit_within =
             |count: Option<u64>| limit.filter(|&rows| count.is_none_or(|count| rows <= count));
         let lines_in = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u64;
-        match layout {
-            Layout::Text { count, dim } => {
+        let vectors = match layout {
+            Layout::Text { count, dim, start } => {
                 // Without a header, the lines so far and a quarter more. One more row is GloVe's <unk>.
                 let guess = || (size / head.len() as u64 + 1) * lines_in(&head) * 5 / 4;
                 let likely =
                     count.unwrap_or_else(guess).saturating_add(1).min(size / 2 / dim as u64);
                 let rows = Rows::new(dim, likely, limit_within(count));
-                text::read(stream, count, rows, lines_in(&head[..start]), path, control)
+                text::read(stream, count, rows, lines_in(&head[..start]), path, control)?
             }
-            Layout::Binary { count, dim } => {
+            Layout::Binary { count, dim, .. } => {
                 let rows =
                     Rows::new(dim, count.min(size / 4 / dim as u64), limit_within(Some(count)));
-                binary::read(stream, count, rows, path)
+                binary::read(stream, count, rows, path)?
             }
+            Layout::Table => table::read(stream, &self.table, limit, path, control)?,
+        };
+        let states_dim = !matches!(layout, Layout::Table | Layout::Text { count: None, .. });
+        if !states_dim && self.table.header.is_none() && are_measurements(&vectors) {
+            let fix = "If the first column does hold the words, set header to True or False";
+            return Err(Error::in_file(path, format!("{NO_WORDS}. {fix}")));
         }
+        Ok(vectors)
     }
+}
+
+/// Whether the words are all numbers, and not only integers, which are ids.
+fn are_measurements(vectors: &Vectors) -> bool {
+    vectors.keys.iter().all(|word| number(word).is_some()) && vectors.keys.iter().any(is_fraction)
 }
 
 impl Vectors {

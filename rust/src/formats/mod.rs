@@ -1,12 +1,19 @@
 //! Vector files: one module for each format, and one that tells them apart.
 
 mod binary;
+mod columns;
 mod detect;
+mod encoding;
 mod fasttext;
+mod fields;
+mod foreign;
 mod load;
 mod native;
 mod projector;
 mod rows;
+mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use crate::control::Control;

@@ -9,6 +9,9 @@ use crate::vectors::{Table, Vectors};
 use memmap2::MmapMut;
 use std::path::Path;
 
+pub const NO_WORDS: &str = "this is a matrix without words: read it with numpy.loadtxt or pandas, \
+                            and give it to Vectors with its words";
+
 /// Numbers as they are read.
 enum Values {
     /// Huge pages take a fraction of the time to fill, but cannot grow.
@@ -55,6 +58,8 @@ pub struct Rows {
     pub dim: usize,
     /// The rows at which the reader is to stop.
     pub limit: Option<u64>,
+    /// Whether the text ends in what seems to be part of a number.
+    pub may_be_cut: bool,
     words: Interner,
     values: Values,
     norms: Vec<f32>,
@@ -71,8 +76,16 @@ impl Rows {
             Some(Ok(pages)) => Values::Reserved { pages, bytes: 0 },
             _ => Values::Growing(Vec::new()),
         };
-        let (words, norms) = Default::default();
-        Self { dim, limit, words, values, norms, read: 0, first_repeat: None }
+        Self {
+            dim,
+            limit,
+            may_be_cut: false,
+            words: Interner::default(),
+            values,
+            norms: Vec::new(),
+            read: 0,
+            first_repeat: None,
+        }
     }
 
     pub fn read(&self) -> u64 {
@@ -114,8 +127,21 @@ impl Rows {
         let keys = Keys::new(self.words.into_strings(), KeyKind::Text);
         let table = Table::with_norms(self.values.finish(), self.norms.into(), self.dim);
         let mut vectors = Vectors::from_parts(keys, table);
+        let path = path.display();
+        if self.may_be_cut {
+            vectors.warnings.push(Warning(format!(
+                "{path}: the file may be cut off: its last line has no line end, \
+                 and its last number is shorter than those above it"
+            )));
+        }
+        if vectors.keys.iter().all(|word| word.starts_with(b"B64:")) {
+            vectors.warnings.push(Warning(format!(
+                "{path}: the words are written as \"B64:\" and Base64, as DL4J does, and were kept \
+                 so: decode them and make new Vectors"
+            )));
+        }
         if let Some(word) = self.first_repeat {
-            let (path, dropped) = (path.display(), self.read - vectors.len() as u64);
+            let dropped = self.read - vectors.len() as u64;
             vectors.warnings.push(Warning(format!(
                 "{path}: duplicate words, such as {word}, keep their first vector (rows dropped: {dropped})"
             )));

@@ -1,12 +1,13 @@
 //! word2vec, GloVe and spaCy text: an optional `count dim` line, then a word and `dim` numbers on each line.
 
 use super::Format;
-use super::detect::BOM;
+use super::fields::{BOM, decimals, fields, has_space, lines, may_be_cut};
+use super::fields::{parse_row, trim_end, trim_start};
 use super::rows::{Rows, require_writable};
 use crate::control::Control;
 use crate::error::{Error, Result, Warning, quote};
 use crate::io::{atomic, input::Stream};
-use crate::text::{interner::Strings, tokenizer::is_space};
+use crate::text::interner::Strings;
 use crate::vectors::{Vectors, checked_norm};
 use rayon::{ThreadPool, prelude::*};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -29,9 +30,11 @@ pub fn read(
     control: &Control,
 ) -> Result<Vectors> {
     let mut stream = BufReader::with_capacity(1 << 16, stream);
-    let (dim, mut wanted) = (rows.dim, rows.limit);
+    let dim = rows.dim;
+    let mut wanted = rows.limit;
     let mut reader = Reader { path, dim, lines, rows, spaced: None, ends_in_unk: false };
-    let (mut texts, mut blocks) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut blocks = Vec::new();
     loop {
         // The pool parses one batch while this thread stores the last and reads the next.
         let parsed = std::mem::take(&mut blocks);
@@ -96,6 +99,7 @@ impl Reader<'_> {
             self.rows.push(word, vector, row.norm)?;
         }
         self.lines += block.lines;
+        self.rows.may_be_cut = block.may_be_cut;
         Ok(())
     }
 
@@ -135,12 +139,19 @@ struct Block {
     lines: u64,
     /// What is wrong with the last of `lines`.
     fault: Option<String>,
+    may_be_cut: bool,
 }
 
 impl Block {
     fn parse(text: &[u8], dim: usize) -> Self {
         let mut block = Self { values: Vec::with_capacity(text.len() / 8), ..Self::default() };
         block.fault = lines(text).try_for_each(|line| block.add(line, dim)).err();
+        // Only the file's last block can end without a line feed.
+        if text.last().is_some_and(|byte| !byte.is_ascii_whitespace()) {
+            let last_numbers =
+                text.rsplit(|&byte| byte == b'\n').flat_map(|line| fields(line).last());
+            block.may_be_cut = may_be_cut(last_numbers.map(decimals));
+        }
         block
     }
 
@@ -156,70 +167,6 @@ impl Block {
         }
         Ok(())
     }
-}
-
-/// Each line, with its line feed if it has one.
-pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let end = memchr::memchr(b'\n', text).map_or(text.len(), |at| at + 1);
-        text.split_off(..end).filter(|line| !line.is_empty())
-    })
-}
-
-pub fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|&byte| is_space(byte)).filter(|field| !field.is_empty())
-}
-
-/// Appends the last `dim` fields of a line to `values`, and returns what comes before: the word.
-pub fn parse_row<'a>(
-    line: &'a [u8],
-    dim: usize,
-    values: &mut Vec<f32>,
-) -> Result<&'a [u8], String> {
-    let start = values.len();
-    // Nearly every word is one field, and then one pass from the left will do.
-    let (word, mut rest) = line.split_at(line.iter().position(|&byte| is_space(byte)).unwrap_or(0));
-    while let [separator, number @ ..] = rest
-        && is_space(*separator)
-        && let Ok((value, len)) = fast_float2::parse_partial(number)
-    {
-        values.push(value);
-        rest = &number[len..];
-    }
-    if values.len() - start == dim && trim_start(rest).is_empty() {
-        return Ok(word);
-    }
-    values.truncate(start);
-    let mut word = line;
-    for _ in 0..dim {
-        word = trim_end(word);
-        let Some(separator) = word.iter().rposition(|&byte| is_space(byte)) else {
-            let found = fields(line).count().saturating_sub(1);
-            return Err(format!("expected {dim} numbers after the word, found {found}"));
-        };
-        let field = &word[separator + 1..];
-        values.push(fast_float2::parse(field).map_err(|_| {
-            format!(
-                "{} is not a number like -1.5 or 2e-3 (a row is a word and {dim} numbers)",
-                quote(field)
-            )
-        })?);
-        word = &word[..separator];
-    }
-    values[start..].reverse();
-    Ok(trim_start(trim_end(word)))
-}
-
-fn trim_start(text: &[u8]) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| is_space(byte)).count()..]
-}
-
-fn trim_end(text: &[u8]) -> &[u8] {
-    &text[..text.len() - text.iter().rev().take_while(|&&byte| is_space(byte)).count()]
-}
-
-fn has_space(word: &[u8]) -> bool {
-    word.iter().any(|&byte| is_space(byte))
 }
 
 pub fn save(vectors: &Vectors, format: Format, path: &Path, control: &Control) -> Result<()> {

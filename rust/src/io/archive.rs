@@ -51,6 +51,14 @@ fn choose(names: &[String], member: Option<&str>) -> Result<usize, String> {
         listed.push(format!("and {} more", files.len() - LISTED_MEMBERS));
     }
     let listed = listed.join(", ");
+    let holds = |end: &str| names.iter().any(|name| name.ends_with(end));
+    if holds("xl/workbook.xml") {
+        return Err("this is an Excel workbook: save the sheet as CSV".into());
+    }
+    if holds("/data.pkl") {
+        let fix = "load it with torch, and give its words and matrix to Vectors";
+        return Err(format!("this is a PyTorch checkpoint, which holds a pickle: {fix}"));
+    }
     match (member, &files[..]) {
         (_, []) => Err("the zip holds no files".into()),
         (None, &[only]) => Ok(only),

@@ -2,6 +2,7 @@
 
 use crate::control::Control;
 use crate::error::{Error, Result};
+use encoding_rs::Encoding;
 use std::io::{self, Cursor, Read};
 use std::{fs::File, path::Path};
 
@@ -75,6 +76,37 @@ pub fn decompress<'a>(stream: Stream<'a>, path: &'a Path) -> Result<Stream<'a>> 
     let unsupported = || Error::in_file(path, format!("{codec} is not supported: unpack it first"));
     let inner = decoder.ok_or_else(unsupported)?.map_err(Error::file("read", path))?;
     Ok(blame(inner, codec, path))
+}
+
+/// The encoding that has this name in Python or in the WHATWG standard.
+pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
+    let dashed = name.trim().to_ascii_lowercase().replace(['_', ' '], "-");
+    let joined = dashed.replace('-', "");
+    let alias = match joined.as_str() {
+        // The standard takes ASCII for windows-1252, which would let every byte through.
+        "utf8sig" | "u8" | "ascii" | "usascii" => "utf-8",
+        "utf16" | "utf16le" => "utf-16le",
+        "utf16be" => "utf-16be",
+        "latin" => "latin1",
+        "latin9" => "l9",
+        "cp874" => "windows-874",
+        "cp932" | "shiftjis" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" | "euckr" => "euc-kr",
+        "cp950" => "big5",
+        "eucjp" => "euc-jp",
+        "iso2022jp" => "iso-2022-jp",
+        "macroman" => "macintosh",
+        "maccyrillic" => "x-mac-cyrillic",
+        other => other,
+    };
+    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    known(alias).or_else(|| known(&dashed)).ok_or_else(|| {
+        Error::Setting(format!(
+            "unknown encoding {name:?}: use a name such as utf-8, utf-16, latin-1, cp1252, \
+             shift_jis or gb18030, or convert the file to UTF-8"
+        ))
+    })
 }
 
 struct Watched<'a, 'c> {

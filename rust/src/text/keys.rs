@@ -1,13 +1,19 @@
 //! A fixed list of distinct keys with its index, in a form that can be mapped from a file.
 
+use super::alike::{self, Difference, Habits, SAMPLED_KEYS};
 use super::interner::Strings;
 use super::key::{Key, KeyKind};
+use super::unknown::spell;
 use crate::error::{Error, Result};
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
+use std::sync::OnceLock;
 use xxhash_rust::xxh3::xxh3_64;
 
 const EMPTY: u32 = u32::MAX;
+const SUGGESTIONS: usize = 3;
+/// Longer text is no word, and is not worth respelling.
+const RESPELT_BYTES: usize = 256;
 
 /// A mapped file may be damaged, so no accessor trusts the offsets or the index.
 #[derive(Clone)]
@@ -17,6 +23,8 @@ pub struct Keys {
     ends: Buffer<u64>,
     /// Rows, placed by XXH3-64 of the key with linear probing. The length is a power of two.
     slots: Buffer<u32>,
+    /// Found when a lookup first fails.
+    habits: OnceLock<Habits>,
 }
 
 impl Keys {
@@ -31,7 +39,13 @@ impl Keys {
             }
             slots[slot] = row as u32;
         }
-        Self { kind, bytes: strings.bytes.into(), ends: strings.ends.into(), slots: slots.into() }
+        Self {
+            kind,
+            bytes: strings.bytes.into(),
+            ends: strings.ends.into(),
+            slots: slots.into(),
+            habits: OnceLock::new(),
+        }
     }
 
     pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self {
@@ -81,49 +95,51 @@ impl Keys {
         let hint = match (self.kind, key) {
             (KeyKind::Text, Key::Integer(_)) => "; its keys are text, not ids or rows".into(),
             (KeyKind::Integer, Key::Text(_)) => "; its keys are integers".into(),
-            (KeyKind::Integer, _) => String::new(),
-            (KeyKind::Text, _) => match self.near_spellings(&key.to_string()).join(", ") {
-                none if none.is_empty() => none,
-                some => format!("; did you mean {some}?"),
-            },
+            (KeyKind::Text, Key::Text(word)) if word.len() <= RESPELT_BYTES => self.hint(word),
+            _ => String::new(),
         };
-        Error::UnknownWord(format!("{key:?} is not in the vocabulary{hint}"))
+        Error::unknown(key, &hint)
     }
 
-    /// Programs catch this error in loops, so only single edits are tried, each through the index.
-    fn near_spellings(&self, word: &str) -> Vec<String> {
-        let lower = word.to_lowercase();
-        let letters: Vec<char> = lower.chars().collect();
-        if letters.len() > 40 {
-            return Vec::new();
+    fn hint(&self, word: &[u8]) -> String {
+        let habits = self.habits.get_or_init(|| {
+            let step = self.len() / SAMPLED_KEYS + 1;
+            Habits::of((0..self.len()).step_by(step).map(|row| self.bytes(row)))
+        });
+        let Ok(word) = str::from_utf8(word) else {
+            return "; it is not UTF-8: read its source with the encoding that it has".into();
+        };
+        let similar = self.similar_keys(word, habits);
+        let suggest =
+            |&(row, difference): &(usize, Difference)| spell(&self.key(row)) + &difference.remark();
+        let mut hint = Vec::from_iter(similar.iter().map(suggest)).join(", ");
+        if !hint.is_empty() {
+            hint = format!("; did you mean {hint}?");
         }
-        let mut title = letters.iter().take(1).flat_map(|c| c.to_uppercase()).collect::<String>();
-        title.extend(letters.iter().skip(1));
-        let recased = [lower.clone(), title, word.to_uppercase(), word.trim().replace(' ', "_")];
-        let mut rows: Vec<_> =
-            recased.iter().filter_map(|w| self.find_bytes(w.as_bytes())).collect();
-        let (mut edits, mut spelling) = (Vec::new(), String::new());
-        for at in 0..=letters.len() {
-            let (before, after) = letters.split_at(at);
-            let mut try_edit = |put: &[char], skip: usize| {
-                spelling.clear();
-                spelling.extend(before.iter().chain(put).chain(after.iter().skip(skip)));
-                edits.extend(self.find_bytes(spelling.as_bytes()));
-            };
-            try_edit(&[], 1);
-            if let [first, second, ..] = *after {
-                try_edit(&[second, first], 2);
-            }
-            for letter in ('a'..='z').chain(letters.iter().copied().filter(|c| !c.is_ascii())) {
-                try_edit(&[letter], 0);
-                try_edit(&[letter], 1);
-            }
+        let is_explained = similar.iter().any(|&(_, difference)| difference != Difference::Letter);
+        if habits.has_other_encoding && !word.is_ascii() && !is_explained {
+            hint += if hint.is_empty() { "; some" } else { " Some" };
+            hint += " of its words are not UTF-8: load the file with encoding= set to theirs";
         }
-        edits.sort_unstable();
-        rows.extend(edits);
+        hint
+    }
+
+    /// The rows of look-alikes, or else those of the commonest words that are one edit away.
+    fn similar_keys(&self, word: &str, habits: &Habits) -> Vec<(usize, Difference)> {
+        let mut found = Vec::new();
+        alike::look_alikes(word, habits, |spelling, difference| {
+            found.extend(self.find_bytes(spelling).map(|row| (row, difference)));
+        });
+        if found.is_empty() {
+            alike::single_edits(word, |spelling| {
+                found.extend(self.find_bytes(spelling).map(|row| (row, Difference::Letter)));
+            });
+            found.sort_unstable_by_key(|&(row, _)| row);
+        }
         let mut seen = hashbrown::HashSet::new();
-        rows.retain(|&row| seen.insert(row));
-        rows.iter().take(3).map(|&row| format!("{:?}", self.key(row))).collect()
+        found.retain(|&(row, _)| seen.insert(row));
+        found.truncate(SUGGESTIONS);
+        found
     }
 
     pub fn write<'a>(&'a self, name: &str, out: &mut TensorWriter<'a>) {
@@ -139,6 +155,7 @@ impl Keys {
             bytes: file.list(&format!("{name}.bytes"))?,
             ends: file.list(&format!("{name}.ends"))?,
             slots: file.list(&format!("{name}.slots"))?,
+            habits: OnceLock::new(),
         };
         file.require(keys.slots.len().is_power_of_two(), "the index has the wrong size")?;
         Ok(keys)

@@ -1,5 +1,6 @@
 //! Keys, and how text becomes them.
 
+mod alike;
 pub mod interner;
 pub mod key;
 pub mod keys;
@@ -7,3 +8,4 @@ pub mod ngrams;
 pub mod phrases;
 pub mod split;
 pub mod tokenizer;
+mod unknown;
