@@ -54,6 +54,12 @@ def test_a_model_cut_by_a_function_asks_for_it(fit):
         v.embed(["日本"], tokenizer=lambda _: 1 / 0)
 
 
+def test_missing_texts_are_zeros():
+    with pytest.warns(wv.WordvecWarning, match="2 of 3 texts") as caught:
+        assert_array_equal(PLAIN.embed(["fox", None, float("nan")]), [[0, 4], [0, 0], [0, 0]])
+    assert len(caught) == 1
+
+
 def test_ids():
     v = wv.Vectors([7, 2**40], [[2, 0], [0, 2]])
     assert_array_equal(v.embed([[7, 2**40, 0], np.array([7])]), [[1, 1], [2, 0]])
@@ -66,7 +72,7 @@ def test_ids():
     [
         ("red fox", {}, wv.InputTypeError, "must be a list"),
         ({"text": ["red"]}, {}, wv.InputTypeError, "must be a list"),
-        (["red", None], {}, wv.InputTypeError, r"texts\[1\]"),
+        (["red", 1.5], {}, wv.InputTypeError, r"texts\[1\]"),
         ([{"red": 1}], {}, wv.InputTypeError, r"texts\[0\]"),
         ([["red", 1.5]], {}, wv.InputTypeError, "1.5"),
         (["red"], {"pooling": "idf"}, wv.SettingError, "pooling"),

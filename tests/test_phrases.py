@@ -156,7 +156,7 @@ def test_ids_have_no_phrases_or_tokens(fit):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"min_count": 0},
+        {"min_count": -1},
         {"min_count": 2.5},
         {"passes": 9},
         {"threshold": 0},

@@ -11,6 +11,7 @@ from ._errors import DataError, InputTypeError, import_extra, show
 
 _BATCH_ROWS = 1024
 _SUFFIXES = (".parquet", ".pq")
+_TEXT_TYPES = ("string", "large_string", "string_view")
 _MAGIC = b"PAR1"
 
 
@@ -19,12 +20,6 @@ class Column(NamedTuple):
 
     name: str
     cells: Iterator[Any]
-
-
-def is_frame(source: object) -> bool:
-    """Whether this is a table or a column of pandas, polars, Arrow or the like."""
-    protocols = ("__arrow_c_stream__", "__arrow_c_array__", "iloc")
-    return any(hasattr(type(source), name) for name in protocols)
 
 
 def parquet_files(paths: Sequence[str], *, declared: bool) -> list[str]:
@@ -95,10 +90,12 @@ def _cells(array: Any, place: str) -> Iterator[Any]:
     if array.null_count == len(array):
         return
     types = import_extra("pyarrow.types", "arrow")
-    if types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    if str(array.type) in ("string", "large_string", "string_view"):
+    is_coded = types.is_dictionary(array.type)
+    # Texts are not decoded first, since Arrow cannot do that for a dictionary of `string_view`.
+    if str(array.type.value_type if is_coded else array.type) in _TEXT_TYPES:
         yield from filter(None, array.to_pylist())
+    elif is_coded:
+        yield from _cells(array.dictionary_decode(), place)
     elif hasattr(array, "value_lengths"):
         yield from _lists(array, place)
     else:

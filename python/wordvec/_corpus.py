@@ -3,17 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain, islice
-from typing import Any, Protocol, Self, TypeAlias, cast
-
-import numpy as np
+from itertools import islice
+from typing import Any, Protocol, Self, TypeAlias
 
 from . import _native
-from ._arrow import is_frame
 from ._errors import InputTypeError, SettingError, UnknownWordError, show
-from ._phrases import Phrases
+from ._phrases import LearntPhrases, PhraseSource
 from ._progress import running
 from ._recipe import Recipe, Tokenizer
+from ._sources import Paths, classify, classify_texts
 from ._vectors import Key, KeyLike, StrPath
 
 
@@ -22,11 +20,6 @@ class _Frame(Protocol):
 
 
 Source: TypeAlias = "StrPath | Iterable[StrPath] | Iterable[Iterable[KeyLike]] | _Frame | Corpus"
-
-_EXPECTED = (
-    "a corpus is a path, a list of paths, or lists of tokens such as "
-    "[['red', 'fox'], ['blue', 'owl']]"
-)
 
 
 class Corpus:
@@ -39,6 +32,8 @@ class Corpus:
         source: A file, a folder or a list of them ("-" is standard input); a data frame; or any
             iterable of token lists, or of sequences of 64-bit integer ids.
         column: The column of a table that holds text, or lists of tokens.
+        separator: The character between the cells of a CSV file. By default its header shows it.
+        header: False for a CSV file without one. `column` is then a position, counted from 0.
         tokenizer: "whitespace", "words" (Unicode's word boundaries), or a function from a string
             to its tokens. The default is "words" for a column, else "whitespace". Token lists
             are never cut again.
@@ -48,23 +43,37 @@ class Corpus:
             or only with the "document".
         encoding: The encoding of the files, if it is not UTF-8.
         format: "text", "csv", "jsonl" or "parquet", where the files' names do not say.
-        phrases: Whether, or how, to learn phrases such as `new_york`.
+        phrases: Whether, or how, to learn phrases such as `new_york`; or the `phrases` of another
+            corpus or of a model, to join those.
     """
 
     def __init__(
         self,
         source: Source,
         *,
-        column: str | None = None,
+        column: str | int | None = None,
+        separator: str | None = None,
+        header: bool | None = None,
         tokenizer: Tokenizer | None = None,
         lowercase: bool | None = None,
         stop_words: Iterable[KeyLike] = (),
         split: str = "line",
         encoding: str | None = None,
         format: str | None = None,
-        phrases: bool | Phrases = False,
+        phrases: PhraseSource = False,
     ) -> None:
-        recipe = Recipe(column, tokenizer, lowercase, stop_words, split, encoding, format, phrases)
+        recipe = Recipe(
+            column=column,
+            separator=separator,
+            header=header,
+            tokenizer=tokenizer,
+            lowercase=lowercase,
+            stop_words=stop_words,
+            split=split,
+            encoding=encoding,
+            format=format,
+            phrases=phrases,
+        )
         self._recipe: Recipe = recipe
         self._paths: list[str] | None = None
         self._loaded: _native.Corpus | None = None
@@ -72,42 +81,39 @@ class Corpus:
             if recipe != Recipe():
                 raise SettingError("a Corpus keeps its options: give new ones with its source")
             self._recipe, self._paths, self._loaded = source._recipe, source._paths, source._loaded
-        elif isinstance(parts := _classify(source), list):
-            self._paths = parts
+        elif isinstance(kind := classify(source), Paths):
+            self._paths = kind.paths
         else:
             with running() as run:
-                self._loaded = _read_parts(parts, recipe, run)
+                self._loaded = recipe.read(kind, run)
 
     @classmethod
     def from_texts(
         cls,
-        texts: Iterable[str],
+        texts: Iterable[str | None],
         *,
         tokenizer: Tokenizer | None = None,
         lowercase: bool | None = None,
         stop_words: Iterable[str] = (),
         split: str = "line",
-        phrases: bool | Phrases = False,
+        phrases: PhraseSource = False,
     ) -> Self:
         """Read raw text, by default as "words". Each string is a document.
 
-        The options are those of `Corpus`. Missing values of a pandas or polars series are skipped.
+        The options are those of `Corpus`. Missing values, such as None and NaN, are skipped.
         """
-        if not isinstance(texts, Iterable) or isinstance(texts, str | bytes | Mapping):
-            expected = "texts must be a list of strings, such as ['We sat on the bank.']"
-            raise InputTypeError(f"{expected}, not {show(texts)}")
-        if hasattr(type(texts), "columns"):
-            raise InputTypeError("texts is a whole table: use Corpus(table, column=...)")
+        kind = classify_texts(texts)
         corpus = cls.__new__(cls)
-        corpus._recipe = Recipe(None, tokenizer, lowercase, stop_words, split, phrases=phrases)
+        corpus._recipe = Recipe(
+            tokenizer=tokenizer,
+            lowercase=lowercase,
+            stop_words=stop_words,
+            split=split,
+            phrases=phrases,
+        )
         corpus._paths = None
         with running() as run:
-            if hasattr(texts, "dropna"):
-                corpus._loaded = corpus._recipe.read_texts(iter(texts.dropna()), run)
-            elif is_frame(texts):
-                corpus._loaded = corpus._recipe.read_frame(texts, run)
-            else:
-                corpus._loaded = corpus._recipe.read_texts(iter(texts), run)
+            corpus._loaded = corpus._recipe.read(kind, run)
         return corpus
 
     @property
@@ -133,7 +139,7 @@ class Corpus:
     @property
     def phrases(self) -> dict[str, float]:
         """The phrases that were learnt, with their scores, best first."""
-        return dict(self._read().phrases())
+        return LearntPhrases(self._read().phrases())
 
     def dropped(self, min_count: int) -> float:
         """The share of the tokens, from 0 to 1, that a trainer with this `min_count` leaves out."""
@@ -141,7 +147,8 @@ class Corpus:
 
     def save(self, path: StrPath) -> None:
         """Write the corpus atomically. `Corpus(path)` maps it without tokenising again."""
-        self._read().save(path)
+        with running() as run:
+            self._read(run).save(path, run)
 
     def pairs(self, window: int = 5) -> Iterator[tuple[Key, Key]]:
         """Each (centre, context) pair up to `window` apart in a line, lazily and in order.
@@ -179,62 +186,17 @@ def read(source: Source, run: _native.Run) -> _native.Corpus:
     """The corpus of anything that `fit` takes, read under `run` if it has not been yet."""
     if isinstance(source, Corpus):
         return source._read(run)
-    return _read_parts(_classify(source), Recipe(), run)
+    return Recipe().read(classify(source), run)
 
 
 def files_of(source: Any) -> Corpus:
     """`source` as a corpus over files, which other machines can read for themselves."""
     if not isinstance(source, Corpus) and isinstance(source, str | os.PathLike | Iterable):
-        parts = _classify(source)
-        source = Corpus(parts) if isinstance(parts, list) else source
+        kind = classify(source)
+        source = Corpus(kind.paths) if isinstance(kind, Paths) else source
     if not isinstance(source, Corpus) or source._paths is None:
         raise InputTypeError("a cluster reads files: write the text where all workers can see it")
     return source
-
-
-def _read_parts(
-    parts: list[str] | Iterator[object] | _Frame, recipe: Recipe, run: _native.Run
-) -> _native.Corpus:
-    if isinstance(parts, list):
-        return recipe.read_paths(parts, run)
-    if isinstance(parts, chain):
-        return recipe.read_sentences(parts, run)
-    return recipe.read_frame(parts, run)
-
-
-def _classify(source: Any) -> list[str] | Iterator[object] | _Frame:
-    """Tell paths from token lists by the first item, without losing it."""
-    if isinstance(source, str | os.PathLike):
-        return [os.fsdecode(source)]
-    if is_frame(source):
-        return cast(_Frame, source)
-    if isinstance(source, np.ndarray) and source.ndim == 1 and source.dtype.kind in "iu":
-        source = [source]
-    is_iterable = isinstance(source, Iterable) or hasattr(source, "__getitem__")
-    # Mappings iterate over their keys, which would pass for paths.
-    if not is_iterable or isinstance(source, bytes) or hasattr(source, "items"):
-        raise InputTypeError(f"{_EXPECTED}, not {show(source)}")
-    rest = iter(source)
-    first = list(islice(rest, 1))
-    items = chain(first, rest)
-    if not first or not isinstance(first[0], str | os.PathLike):
-        return items
-    # A stream of strings that does not start with a file is text, and may never end.
-    if (
-        isinstance(first[0], str)
-        and not hasattr(source, "__len__")
-        and not os.path.exists(first[0])
-    ):
-        raise InputTypeError(
-            f"{_EXPECTED}, but {show(first[0])} is no file: "
-            "split each line into tokens, or see Corpus.from_texts"
-        )
-    paths = []
-    for index, item in enumerate(items):
-        if not isinstance(item, str | os.PathLike):
-            raise InputTypeError(f"{_EXPECTED}, but item {index} is {show(item)} among paths")
-        paths.append(os.fsdecode(item))
-    return paths
 
 
 class _Counts(Mapping[Key, int]):

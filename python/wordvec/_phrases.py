@@ -1,9 +1,9 @@
-"""How a corpus learns phrases."""
+"""How a corpus learns phrases, and hands them to another."""
 
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from . import _native
 from ._errors import SettingError, show
@@ -33,10 +33,27 @@ class Phrases:
         _native.phrase_options(self)
 
 
+class LearntPhrases(dict[str, float]):
+    """Phrases with their scores, and the rules by which another corpus can join them."""
+
+    def __init__(self, rules: _native.PhraseRules | None) -> None:
+        super().__init__(rules.scores() if rules else ())
+        self._rules = rules
+
+    def rules(self) -> _native.PhraseRules | None:
+        if self != LearntPhrases(self._rules):
+            raise SettingError("learnt phrases cannot be edited: learn them with other settings")
+        return self._rules
+
+
+PhraseSource: TypeAlias = bool | Phrases | dict[str, float]
+
+
 def plain_options(phrases: object) -> object:
-    """The `phrases` argument of a corpus, as the core reads it from JSON."""
+    """How a corpus is to learn phrases, as the core reads it from JSON. None if it learns none."""
     if isinstance(phrases, Phrases):
         return json.loads(_native.phrase_options(phrases))
-    if phrases is None or isinstance(phrases, bool):
-        return {} if phrases else None
-    raise SettingError(f"phrases must be True, False or a wordvec.Phrases, not {show(phrases)}")
+    if phrases is None or isinstance(phrases, bool | LearntPhrases):
+        return {} if phrases is True else None
+    expected = "True, False, a wordvec.Phrases, or the .phrases of a corpus or a model"
+    raise SettingError(f"phrases must be {expected}, not {show(phrases)}")

@@ -1,7 +1,7 @@
 """The options of a corpus, and the way from each kind of source to the core."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
@@ -9,17 +9,20 @@ from typing import Any, TypeAlias
 
 from . import _arrow, _native
 from ._errors import SettingError, show
-from ._phrases import plain_options
+from ._phrases import LearntPhrases, plain_options
 from ._settings import to_json
+from ._sources import Frame, Paths, Sentences, Texts
 
 Tokenizer: TypeAlias = str | Callable[[str], Iterable[str]]
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Recipe:
     """The keywords of `Corpus`, checked at once although files are read later."""
 
-    column: str | None = None
+    column: Any = None
+    separator: str | None = None
+    header: bool | None = None
     tokenizer: Tokenizer | None = None
     lowercase: bool | None = None
     stop_words: Any = ()
@@ -32,8 +35,22 @@ class Recipe:
         if not (callable(self.tokenizer) or self.tokenizer in (None, "whitespace", "words")):
             expected = "'whitespace', 'words' or a function"
             raise SettingError(f"tokenizer must be {expected}, not {show(self.tokenizer)}")
+        if isinstance(self.column, Integral) and not isinstance(self.column, bool):
+            self.column = str(self.column)
         self.stop_words = _stop_words(self.stop_words)
         self.reading()
+
+    def read(self, source: Paths | Frame | Sentences | Texts, run: _native.Run) -> _native.Corpus:
+        if isinstance(source, Paths):
+            return self.read_paths(source.paths, run)
+        self._refuse("encoding", "format", "separator", "header")
+        if isinstance(source, Frame):
+            return self._read_column(_arrow.read_frame(source.frame, self.column), run)
+        self._refuse("column")
+        if isinstance(source, Sentences):
+            return _native.Corpus.from_sentences(source.items, self.reading(), run)
+        recipe = replace(self, tokenizer="words") if self.tokenizer is None else self
+        return _native.Corpus.from_texts(source.items, recipe.reading(), run)
 
     def parquet_files(self, paths: Sequence[str]) -> list[str]:
         if self.format not in (None, "parquet"):
@@ -42,21 +59,9 @@ class Recipe:
 
     def read_paths(self, paths: Sequence[str], run: _native.Run) -> _native.Corpus:
         if files := self.parquet_files(paths):
+            self._refuse("separator", "header")
             return self._read_column(_arrow.read_parquet(files, self.column), run)
         return _native.Corpus.from_paths(paths, self.reading(), run)
-
-    def read_frame(self, frame: object, run: _native.Run) -> _native.Corpus:
-        self._refuse("encoding", "format")
-        return self._read_column(_arrow.read_frame(frame, self.column), run)
-
-    def read_sentences(self, sentences: Iterator[object], run: _native.Run) -> _native.Corpus:
-        self._refuse("column", "encoding", "format")
-        return _native.Corpus.from_sentences(sentences, self.reading(), run)
-
-    def read_texts(self, texts: Iterator[object], run: _native.Run) -> _native.Corpus:
-        self._refuse("column", "encoding", "format")
-        recipe = replace(self, tokenizer="words") if self.tokenizer is None else self
-        return _native.Corpus.from_texts(texts, recipe.reading(), run)
 
     def _read_column(self, column: _arrow.Column, run: _native.Run) -> _native.Corpus:
         reading = replace(self, column=column.name).reading()
@@ -69,14 +74,16 @@ class Recipe:
 
     def reading(self) -> _native.Reading:
         function = self.tokenizer if callable(self.tokenizer) else None
-        options = json.loads(to_json(vars(self))) | {"stop_words": self.stop_words}
+        options = json.loads(to_json(vars(self) | {"phrases": None}))
+        options["stop_words"] = self.stop_words
         if function is not None:
             options["tokenizer"] = {"custom": _name(function)}
         if self.format == "parquet":
             del options["format"]
         options["phrases"] = plain_options(self.phrases)
         given = {name: value for name, value in options.items() if value is not None}
-        return _native.Reading(json.dumps(given, default=show), function)
+        rules = self.phrases.rules() if isinstance(self.phrases, LearntPhrases) else None
+        return _native.Reading(json.dumps(given, default=show), function, rules)
 
 
 def _stop_words(words: Any) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _native
 from ._errors import DataError, InputTypeError, SettingError, require, show
 from ._interop import gensim, static_embedding, tables
+from ._phrases import LearntPhrases
 from ._progress import running
 from ._search import Method, SearchResult, Terms, weighted
 
@@ -236,7 +237,7 @@ class Vectors:
     @property
     def phrases(self) -> dict[str, float]:
         """The phrases learnt from the model's corpus, with their scores, best first."""
-        return dict(self._core.phrases())
+        return LearntPhrases(self._core.phrases())
 
     def tokenize(
         self, text: str, tokenizer: Callable[[str], Iterable[str]] | None = None
@@ -252,7 +253,7 @@ class Vectors:
 
     def embed(
         self,
-        texts: Iterable[str | Iterable[KeyLike]],
+        texts: Iterable[str | Iterable[KeyLike] | None],
         *,
         pooling: str = "mean",
         tokenizer: Callable[[str], Iterable[str]] | None = None,
@@ -261,7 +262,8 @@ class Vectors:
         """The mean vector of each text. Texts with no known word give zeros and one warning.
 
         Args:
-            texts: Strings, which are cut as by `tokenize`, or lists of words or ids.
+            texts: Strings, which are cut as by `tokenize`, or lists of words or ids, to which the
+                model's letter case, stop words and phrases apply. None and NaN are empty texts.
             pooling: "mean", or "sif" to make common words count less, which needs `counts`.
             tokenizer: As for `tokenize`.
             threads: All cores by default.

@@ -1,29 +1,33 @@
 """Texts to features, for scikit-learn. Importing this module needs the `sklearn` extra."""
 
 import os
-from collections.abc import Callable, Iterable
-from typing import Any, Literal, Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._corpus import Corpus
-from ._errors import InputTypeError, import_extra, show
+from ._errors import InputTypeError, SettingError, import_extra, show
 from ._loading import load
 from ._trainers import Trainer
-from ._vectors import Floats, StrPath, Vectors
+from ._vectors import Floats, KeyLike, StrPath, Vectors
 
 __all__ = ["Embedder"]
+
+_Texts: TypeAlias = Iterable[str | Iterable[KeyLike] | None]
+_NESTED = "vectors__"
 
 _base = import_extra("sklearn.base", "sklearn")
 _validation = import_extra("sklearn.utils.validation", "sklearn")
 
 
 class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
-    """A transformer that gives each text the vector of `Vectors.embed`.
+    """A transformer that gives each text, or list of tokens, the vector of `Vectors.embed`.
 
     Args:
         vectors: `Vectors`, a file that `fit` loads, or a trainer that `fit` runs on the texts.
+            A trainer's settings are parameters too, such as `vectors__dim`.
         pooling: "mean", or "sif" to give common words less weight.
         tokenizer: A function from a string to its tokens, in place of the model's tokeniser.
         threads: By default, all cores. With one, training repeats exactly.
@@ -45,13 +49,31 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         self.tokenizer = tokenizer
         self.threads = threads
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters, and if `deep` the settings of a trainer."""
+        params: dict[str, Any] = super().get_params(deep)
+        if deep and isinstance(self.vectors, Trainer):
+            params |= {_NESTED + name: value for name, value in self.vectors.settings.items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A trainer never changes, so its settings give a new one."""
+        nested = [name for name in params if name.startswith(_NESTED)]
+        settings = {name.removeprefix(_NESTED): params.pop(name) for name in nested}
+        super().set_params(**params)
+        if settings:
+            if not isinstance(self.vectors, Trainer):
+                raise SettingError(f"{nested[0]} needs a trainer such as SkipGram() as vectors")
+            self.vectors = type(self.vectors)(**self.vectors.settings | settings)
+        return self
+
     # scikit-learn takes any argument that is not called X or y for metadata.
-    def fit(self, X: Iterable[str], y: object = None) -> Self:  # noqa: N803
+    def fit(self, X: _Texts, y: object = None) -> Self:  # noqa: N803
         """Take, load or train the vectors. `y` is not used."""
         if isinstance(self.vectors, Vectors):
             self.vectors_ = self.vectors
         elif isinstance(self.vectors, Trainer):
-            corpus = Corpus.from_texts(_column(X), tokenizer=self.tokenizer)
+            corpus = _corpus(_column(X), self.tokenizer)
             self.vectors_ = self.vectors.fit(corpus, threads=self.threads, progress=False)
         elif isinstance(self.vectors, str | os.PathLike):
             self.vectors_ = load(self.vectors)
@@ -62,14 +84,14 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
             )
         return self
 
-    def transform(self, X: Iterable[str]) -> Floats:  # noqa: N803
+    def transform(self, X: _Texts) -> Floats:  # noqa: N803
         """One row for each text."""
         _validation.check_is_fitted(self)
         return self.vectors_.embed(
             _column(X), pooling=self.pooling, tokenizer=self.tokenizer, threads=self.threads
         )
 
-    def fit_transform(self, X: Iterable[str], y: object = None) -> Floats:  # noqa: N803
+    def fit_transform(self, X: _Texts, y: object = None) -> Floats:  # noqa: N803
         """`fit`, then `transform`. The texts may come from a generator."""
         texts = list(X) if hasattr(X, "__next__") else X
         return self.fit(texts).transform(texts)
@@ -86,7 +108,17 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         return tags
 
 
-def _column(texts: Iterable[str]) -> Iterable[str]:
+def _corpus(texts: Any, tokenizer: Callable[[str], Iterable[str]] | None) -> Corpus:
+    """Texts or token lists, as the first row shows that is not missing."""
+    rows = list(texts) if isinstance(texts, Iterator) else texts
+    if isinstance(rows, Iterable):
+        first = next((row for row in rows if isinstance(row, Iterable)), "")
+        if not isinstance(first, str):
+            return Corpus(iter(rows))
+    return Corpus.from_texts(rows, tokenizer=tokenizer)
+
+
+def _column(texts: _Texts) -> _Texts:
     """A table would be iterated by its columns' names, which pass for texts."""
     if len(getattr(texts, "shape", ())) > 1:
         raise InputTypeError(

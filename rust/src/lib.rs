@@ -46,7 +46,7 @@ pub use query::{
 };
 pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
-pub use text::{split::Split, tokenizer::Tokenizer};
+pub use text::{phrases::Phrases, split::Split, tokenizer::Tokenizer};
 pub use train::{
     Architecture, CBOW, FastText, GloVe, LSA, Loss, NNLM, NegativeSharing, PPMI, SettingInfo,
     SkipGram, Source, Trainer,

@@ -13,6 +13,10 @@ from wordvec.evaluate._sets import Layout
 
 _OPTIONS = [
     click.option("--column", help="The column of a CSV, TSV, JSON Lines or Parquet file."),
+    click.option("--separator", help="The character between cells.  [default: from the header]"),
+    click.option(
+        "--header/--no-header", default=None, help="Without one, --column is a position from 0."
+    ),
     click.option("--source-format", help="text, csv or jsonl.  [default: by file name]"),
     click.option("--encoding", help="The text's encoding.  [default: UTF-8]"),
     click.option("--tokenizer", help="whitespace or words.  [default: words for a column]"),
@@ -39,7 +43,16 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def corpus_of(groups: Iterable[Iterable[Path]], options: dict[str, Any]) -> list[wv.Corpus]:
     """A corpus, as yet unread, for each group of paths. Takes its options out of `options`."""
-    names = ["column", "encoding", "tokenizer", "lowercase", "split", "phrases"]
+    names = [
+        "column",
+        "separator",
+        "header",
+        "encoding",
+        "tokenizer",
+        "lowercase",
+        "split",
+        "phrases",
+    ]
     chosen = {name: options.pop(name) for name in names} | {"format": options.pop("source_format")}
     chosen["stop_words"] = _stop_words(options)
     given = {name: value for name, value in chosen.items() if value is not None}

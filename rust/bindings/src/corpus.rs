@@ -1,7 +1,7 @@
 //! A corpus that has been read.
 
 use crate::arguments::{count, from_json, path};
-use crate::control::{Run, attached, detached};
+use crate::control::{Run, attached};
 use crate::errors::to_python;
 use crate::keys::{Word, key};
 use crate::phrases;
@@ -20,13 +20,21 @@ pub struct Reading {
 #[pymethods]
 impl Reading {
     #[new]
-    fn new(options: &str, tokenizer: Option<Py<PyAny>>) -> PyResult<Self> {
+    fn new(
+        options: &str,
+        tokenizer: Option<Py<PyAny>>,
+        rules: Option<&phrases::PhraseRules>,
+    ) -> PyResult<Self> {
         // Serde does not say which field it refused, so each is tried alone.
         for (name, value) in from_json::<Map<String, Value>>(options)? {
             serde_json::from_value::<CorpusOptions>(json!({ &name: value }))
                 .map_err(|cause| to_python(Error::Setting(format!("{name}: {cause}"))))?;
         }
-        Ok(Self { options: from_json(options)?, tokenizer })
+        let mut options: CorpusOptions = from_json(options)?;
+        if let Some(rules) = rules {
+            options = options.join_phrases(rules.0.clone());
+        }
+        Ok(Self { options, tokenizer })
     }
 }
 
@@ -114,13 +122,13 @@ impl Corpus {
         Ok(self.0.dropped(count("min_count", min_count, 0)? as u64))
     }
 
-    fn phrases(&self) -> Vec<(Word, f64)> {
-        phrases::listed(self.0.phrases())
+    fn phrases(&self) -> Option<phrases::PhraseRules> {
+        self.0.learnt_phrases().cloned().map(phrases::PhraseRules)
     }
 
-    fn save(&self, py: Python, file: &Bound<PyAny>) -> PyResult<()> {
+    fn save(&self, py: Python, file: &Bound<PyAny>, run: &Run) -> PyResult<()> {
         let file = path(file)?;
-        detached(py, || self.0.save(file))
+        run.call(py, |control| self.0.save_with(file, control))
     }
 
     fn __len__(&self) -> usize {

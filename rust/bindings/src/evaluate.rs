@@ -133,7 +133,7 @@ pub fn compare<'py>(
         options = options.runs(count("runs", &runs, 0)?);
     }
     if let Some(min_count) = min_count {
-        options = options.min_count(count("min_count", &min_count, 1)? as u64);
+        options = options.min_count(count("min_count", &min_count, 0)? as u64);
     }
     to_plain(py, &run.call(py, |control| options.compare(&a.0, &b.0, control))?)
 }

@@ -46,7 +46,7 @@ mod _native {
             safetensors_file, tokenization, with_context, with_counts, with_settings,
             with_subwords_of,
         },
-        phrases::phrase_options,
+        phrases::{PhraseRules, phrase_options},
         search::{nearest, odd_one_out, search},
         simd_level,
         train::{Snapshot, Trainer},

@@ -7,7 +7,7 @@ use crate::keys::{Word, text_bytes};
 use crate::sources::call_tokenizer;
 use pyo3::prelude::*;
 use pyo3::types::PyBool;
-use wordvec::{Key, PhraseOptions, Scoring, Vectors};
+use wordvec::{PhraseOptions, Scoring, Vectors};
 
 /// Checks the fields of a `wordvec.Phrases`, and gives them as JSON for a corpus's options.
 #[pyfunction]
@@ -18,7 +18,7 @@ pub fn phrase_options(phrases: &Bound<PyAny>) -> PyResult<String> {
     let words: Vec<String> = (connectors.extract())
         .map_err(|_| bad_setting("connectors", "a list of words, such as ['of']", &connectors))?;
     let mut options = PhraseOptions::new()
-        .min_count(count("min_count", &field("min_count")?, 1)? as u64)
+        .min_count(count("min_count", &field("min_count")?, 0)? as u64)
         .passes(count("passes", &field("passes")?, 1)?)
         .connectors(words)
         .scoring(match scoring.extract() {
@@ -37,8 +37,24 @@ pub fn phrase_options(phrases: &Bound<PyAny>) -> PyResult<String> {
     Ok(serde_json::to_string(&options).map_err(std::io::Error::from)?)
 }
 
-pub fn listed(phrases: Vec<(Key, f64)>) -> Vec<(Word, f64)> {
-    phrases.into_iter().map(|(phrase, score)| (Word(phrase), score)).collect()
+/// Phrases that a corpus or a model has learnt.
+#[pyclass(frozen, module = "wordvec._native")]
+pub struct PhraseRules(pub wordvec::Phrases);
+
+#[pymethods]
+impl PhraseRules {
+    #[new]
+    fn new(pickled: &[u8]) -> PyResult<Self> {
+        wordvec::Phrases::from_bytes(pickled).map(Self).map_err(to_python)
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
+        Ok((self.0.to_bytes()?,))
+    }
+
+    fn scores(&self) -> Vec<(Word, f64)> {
+        self.0.list().into_iter().map(|(phrase, score)| (Word(phrase), score)).collect()
+    }
 }
 
 pub fn tokenize(

@@ -5,7 +5,7 @@ use crate::errors::{file_error, show, to_core, to_python, wrong_type};
 use crate::keys::{key, text_bytes};
 use numpy::{Element, PyArray1, PyArrayMethods, PyUntypedArray};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyString};
+use pyo3::types::{PyBytes, PyDict, PyFloat, PyIterator, PyList, PyString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use wordvec::{Result, Sink};
@@ -47,7 +47,13 @@ pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, feed: Feed) -> Result<(
         let mut taken = 0;
         for item in items.bind(py) {
             // Counting the item itself keeps a run of empty ones interruptible.
-            taken += 1 + feed(sink, &item?, index)?;
+            taken += 1;
+            let item = item?;
+            if is_missing(&item) {
+                sink.end_document().map_err(to_python)?;
+            } else {
+                taken += feed(sink, &item, index)?;
+            }
             index += 1;
             if taken >= BATCH_TOKENS {
                 return Ok(true);
@@ -57,6 +63,16 @@ pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, feed: Feed) -> Result<(
     };
     while attached(&mut feed_batch)? {}
     Ok(())
+}
+
+/// Whether a text or a sentence is None, NaN or pandas' NA.
+pub fn is_missing(item: &Bound<PyAny>) -> bool {
+    if item.is_instance_of::<PyString>() || item.is_instance_of::<PyList>() {
+        return false;
+    }
+    item.is_none()
+        || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
+        || item.get_type().name().is_ok_and(|name| name == "NAType")
 }
 
 pub fn feed_text(sink: &mut Sink, text: &Bound<PyAny>, index: u64) -> PyResult<usize> {

@@ -4,6 +4,7 @@ use crate::arguments::{bad_setting, count};
 use crate::control::Run;
 use crate::errors::{to_python, wrong_type};
 use crate::keys::{keys, text_bytes};
+use crate::sources::is_missing;
 use crate::{phrases, vectors::Vectors};
 use numpy::{PyArray1, PyArrayDescr};
 use pyo3::prelude::*;
@@ -25,10 +26,11 @@ fn text(vectors: &Vectors, at: usize, item: &Bound<PyAny>, cut: &Bound<PyAny>) -
             let words = phrases::tokenize(&vectors.0, item, cut)?;
             Ok(Text::Tokens(words.into_iter().map(|word| word.0).collect()))
         }
+        Err(_) if is_missing(item) => Ok(Text::Tokens(Vec::new())),
         Err(_) if is_no_list(item) || !item.hasattr("__iter__")? => {
             Err(wrong_type(&format!("texts[{at}] must be a str or a list of tokens"), item))
         }
-        Err(_) => keys(item).map(Text::Tokens),
+        Err(_) => keys(item).map(Text::Sentence),
     }
 }
 

@@ -117,8 +117,8 @@ impl Vectors {
         Ok(self.0.ngrams(key(word)?).map_err(to_python)?.into_iter().map(Word).collect())
     }
 
-    fn phrases(&self) -> Vec<(Word, f64)> {
-        phrases::listed(self.0.phrases())
+    fn phrases(&self) -> Option<phrases::PhraseRules> {
+        self.0.learnt_phrases().cloned().map(phrases::PhraseRules)
     }
 
     fn tokenize(&self, text: &Bound<PyAny>, tokenizer: &Bound<PyAny>) -> PyResult<Vec<Word>> {

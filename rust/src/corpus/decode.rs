@@ -1,6 +1,6 @@
 //! A file as text: decompressed, transcoded to UTF-8, and checked with the line of each fault.
 
-use super::read::{BLOCK_BYTES, Sink};
+use super::sink::{BLOCK_BYTES, Sink};
 use crate::error::{Error, Result};
 use crate::io::input::{self, Stream, encoding_named};
 use crate::text::split::line_ends;

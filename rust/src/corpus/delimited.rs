@@ -1,15 +1,15 @@
 //! One column of CSV or TSV.
 
-use super::files::check_token_lengths;
-use super::read::Sink;
+use super::sink::{Sink, check_token_lengths};
 use crate::error::{Error, Result, quote};
 use crate::io::input::Stream;
-use crate::io::table::{Header, Row, Table, TableOptions, list_names};
+use crate::io::table::{Header, Row, Table, list_names};
 use crate::text::split::line_ends;
 use std::path::Path;
 
 pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) -> Result<()> {
-    let mut table = Table::open(stream, path, &TableOptions::default(), Header::Naming(column))?;
+    let options = sink.options.table();
+    let mut table = Table::open(stream, path, &options, Header::Naming(column))?;
     let mut row = Row::default();
     if table.names().len() == 0 {
         return table.next(&mut row).map(drop);

@@ -1,6 +1,6 @@
 //! Blocks of text to ids. Ids follow first appearance, so they do not depend on the threads.
 
-use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END};
+use super::{Corpus, DOCUMENT_END, LINE_END};
 use crate::error::{Result, ensure};
 use crate::io::{buffer::Buffer, spool::Spool};
 use crate::text::interner::{Interner, Strings};
@@ -56,11 +56,16 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(options: &CorpusOptions, budget: usize) -> Self {
+    pub fn new(
+        for_text: Tokenization,
+        for_tokens: Tokenization,
+        split: Split,
+        budget: usize,
+    ) -> Self {
         Self {
-            for_text: options.for_text(),
-            for_tokens: options.for_tokens(),
-            split: options.split,
+            for_text,
+            for_tokens,
+            split,
             words: Interner::default(),
             counts: Vec::new(),
             stream: Spool::new(budget),
@@ -124,7 +129,8 @@ impl Encoder {
     pub fn finish(mut self, kind: KeyKind, tokenization: Tokenization) -> Result<Corpus> {
         self.stream.extend(&[DOCUMENT_END])?;
         let (keys, counts, rows) = rank(self.words.strings(), &self.counts, kind);
-        let (stream, tokens) = (self.stream.finish()?, counts.iter().sum());
+        let stream = self.stream.finish()?;
+        let tokens = counts.iter().sum();
         Ok(Corpus { keys, counts, stream, rows, tokenization, tokens, warnings: Vec::new() })
     }
 }

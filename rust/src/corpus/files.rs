@@ -2,13 +2,13 @@
 
 use super::encode::Ending;
 use super::options::{CorpusOptions, SourceFormat};
-use super::read::{BLOCK_BYTES, Sink};
+use super::sink::{BLOCK_BYTES, Sink, check_token_lengths};
 use super::{decode, delimited, json_lines, saved};
 use crate::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::input::{self, Stream};
 use crate::text::split::line_ends;
-use crate::text::tokenizer::{MAX_TOKEN_BYTES, is_space};
+use crate::text::tokenizer::is_space;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -16,7 +16,22 @@ use walkdir::{DirEntry, WalkDir};
 /// How much of a file is read to tell JSON Lines from CSV.
 const HEAD_BYTES: u64 = 1 << 12;
 
-pub fn read_path(sink: &mut Sink, path: &Path) -> Result<()> {
+impl Sink<'_> {
+    /// Reads a file, every file below a folder, or standard input for `-`.
+    /// A file from [`Corpus::save`] is mapped; it must be the only source.
+    pub fn path(&mut self, path: &Path) -> Result<()> {
+        if self.documents == 0 && self.content.saved.is_none() && saved::is_native(path) {
+            self.content.saved = Some(path.into());
+            return Ok(());
+        }
+        self.in_file = true;
+        let read = read_path(self, path);
+        self.in_file = false;
+        read
+    }
+}
+
+fn read_path(sink: &mut Sink, path: &Path) -> Result<()> {
     let files = sources(sink.options, path, sink.control)?;
     let size = |file: &PathBuf| Some(file.metadata().ok().filter(|meta| meta.is_file())?.len());
     sink.control.begin("reading", "bytes", files.iter().map(size).sum());
@@ -110,22 +125,6 @@ pub fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()>
         first_line += line_ends(&text[..cut]).count() as u64;
         text.drain(..cut);
     }
-}
-
-/// Refuses text with too long a run between white space. `line_at` gives an offset's line.
-pub fn check_token_lengths(text: &[u8], path: &Path, line_at: impl Fn(usize) -> u64) -> Result<()> {
-    if text.len() > MAX_TOKEN_BYTES
-        && let Some(run) = text.split(|&b| is_space(b)).find(|run| run.len() > MAX_TOKEN_BYTES)
-    {
-        let fault =
-            format!("over {MAX_TOKEN_BYTES} bytes without white space: separate the tokens");
-        return Err(Error::at_line(
-            path,
-            line_at(run.as_ptr().addr() - text.as_ptr().addr()),
-            fault,
-        ));
-    }
-    Ok(())
 }
 
 /// Where to end a block: before its last run of white space, so that neither a token nor a

@@ -8,6 +8,8 @@ use crate::{Control, Result};
 const PUNCTUATED_SHARE: f64 = 0.04;
 /// Fewer such tokens than this prove nothing.
 const PUNCTUATED_LEAST: f64 = 5.0;
+/// French puts a no-break space before some punctuation, which stays well below this share.
+const JOINED_SHARE: f64 = 0.1;
 const UNSEGMENTED_SHARE: f64 = 0.3;
 /// Few words have this many Han or hiragana characters, or Thai letters; most clauses do.
 const LONG_HAN: usize = 6;
@@ -27,6 +29,10 @@ pub fn warn(corpus: &Corpus, raw_text: bool, control: &Control) -> Result<()> {
     {
         "the text looks untokenised: most sentences are one token with spaces in it. \
          Split each sentence into a list of words"
+    } else if used(Tokenizer::Whitespace) && count(has_inner_space) > JOINED_SHARE * tokens {
+        "white space outside ASCII, such as the no-break space, joins words into one token: \
+         tokenizer=\"whitespace\" cuts only at ASCII white space. Replace it, or pass \
+         tokenizer=\"words\""
     } else if used(Tokenizer::Words)
         && count(|word| spaceless_letters(word) != (0, 0)) > UNSEGMENTED_SHARE * tokens
     {
@@ -57,6 +63,10 @@ fn spaceless_letters(word: &[u8]) -> (usize, usize) {
     let word = String::from_utf8_lossy(word);
     let han = word.matches(|c| matches!(c, '\u{3041}'..='\u{3096}' | '\u{3400}'..='\u{9fff}'));
     (han.count(), word.matches(|c| matches!(c, '\u{e01}'..='\u{e4e}')).count())
+}
+
+fn has_inner_space(word: &[u8]) -> bool {
+    !word.is_ascii() && String::from_utf8_lossy(word).trim().contains(char::is_whitespace)
 }
 
 fn is_clause(word: &[u8]) -> bool {

@@ -1,8 +1,7 @@
 //! One key of a file with a JSON object on each line.
 
 use super::delimited::needs_column;
-use super::files::check_token_lengths;
-use super::read::Sink;
+use super::sink::{Sink, check_token_lengths};
 use crate::error::{Error, Result, quote};
 use crate::io::input::Stream;
 use crate::io::table::{LISTED_COLUMNS, MAX_ROW_BYTES, is_named, list_names, row_too_long};
@@ -103,7 +102,6 @@ fn add(sink: &mut Sink, cell: &Value) -> Result<()> {
             for item in items {
                 match item {
                     Value::Null => {}
-                    Value::String(token) if token.is_empty() => {}
                     Value::String(token) => sink.token(token.as_bytes())?,
                     Value::Number(id) => sink.id(id.as_i128().ok_or_else(|| unusable(item))?)?,
                     _ => return Err(unusable(item)),

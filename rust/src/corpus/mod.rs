@@ -1,5 +1,6 @@
 //! Text, read once into counts and a stream of `u32` ids that any number of fits can share.
 
+mod cells;
 pub(crate) mod chunks;
 mod decode;
 mod delimited;
@@ -13,15 +14,16 @@ mod pairs;
 mod phrases;
 mod read;
 mod saved;
+mod sink;
 pub(crate) mod vocabulary;
 
 pub use options::{CorpusOptions, SourceFormat};
 pub use pairs::Pairs;
 pub use phrases::{PhraseOptions, Scoring};
-pub use read::Sink;
+pub use sink::Sink;
 
 use crate::io::buffer::Buffer;
-use crate::text::{key::Key, keys::Keys, tokenizer::Tokenization};
+use crate::text::{key::Key, keys::Keys, phrases::Phrases, tokenizer::Tokenization};
 use crate::{Control, Result, Warning};
 use std::{fmt, path::Path};
 
@@ -94,6 +96,11 @@ impl Corpus {
     /// The phrases that were learnt, with their scores, best first.
     pub fn phrases(&self) -> Vec<(Key, f64)> {
         self.tokenization.listed_phrases()
+    }
+
+    /// The rules behind [`phrases`](Self::phrases), for [`CorpusOptions::join_phrases`].
+    pub fn learnt_phrases(&self) -> Option<&Phrases> {
+        self.tokenization.phrases.as_ref()
     }
 
     /// The number of distinct words.

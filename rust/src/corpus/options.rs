@@ -1,6 +1,9 @@
 //! How sources become a corpus.
 
 use super::{Corpus, PhraseOptions};
+use crate::error::ensure;
+use crate::io::table::TableOptions;
+use crate::text::phrases::Phrases;
 use crate::text::split::Split;
 use crate::text::tokenizer::{Tokenization, Tokenizer};
 use crate::{Control, Result};
@@ -21,6 +24,15 @@ pub enum SourceFormat {
     Jsonl,
 }
 
+/// Where the phrases of a corpus come from.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum PhraseSource {
+    Learn(PhraseOptions),
+    #[serde(skip)]
+    Given(Box<Phrases>),
+}
+
 /// How sources become a [`Corpus`].
 ///
 /// ```
@@ -39,9 +51,11 @@ pub struct CorpusOptions {
     pub(crate) stop_words: Vec<String>,
     pub(crate) split: Split,
     pub(crate) column: Option<String>,
+    pub(crate) separator: Option<String>,
+    pub(crate) header: Option<bool>,
     pub(crate) format: Option<SourceFormat>,
     pub(crate) encoding: Option<String>,
-    pub(crate) phrases: Option<PhraseOptions>,
+    pub(crate) phrases: Option<PhraseSource>,
     #[serde(skip)]
     pub(crate) is_part: bool,
 }
@@ -82,6 +96,20 @@ impl CorpusOptions {
         self
     }
 
+    /// What stands between the cells of a table: one ASCII character. A space stands for any run
+    /// of spaces and tabs, and a line feed makes each row one cell. By default the header shows it.
+    pub fn separator(mut self, separator: impl Into<String>) -> Self {
+        self.separator = Some(separator.into());
+        self
+    }
+
+    /// Whether a table has a header, as it does by default. If not, its columns are named by
+    /// position: "0", "1" and so on.
+    pub fn header(mut self, header: bool) -> Self {
+        self.header = Some(header);
+        self
+    }
+
     /// What the files hold, where their names do not say.
     pub fn format(mut self, format: SourceFormat) -> Self {
         self.format = Some(format);
@@ -96,7 +124,13 @@ impl CorpusOptions {
 
     /// Learns phrases such as `new_york` from the text, and joins them in it.
     pub fn phrases(mut self, options: PhraseOptions) -> Self {
-        self.phrases = Some(options);
+        self.phrases = Some(PhraseSource::Learn(options));
+        self
+    }
+
+    /// Joins phrases that were learnt from other text, and learns none.
+    pub fn join_phrases(mut self, phrases: Phrases) -> Self {
+        self.phrases = Some(PhraseSource::Given(Box::new(phrases)));
         self
     }
 
@@ -117,6 +151,23 @@ impl CorpusOptions {
         options.read(&Control::new(), |sink| {
             texts.into_iter().try_for_each(|text| sink.text(text.as_ref().as_bytes()))
         })
+    }
+
+    /// Refuses options that are out of range or at odds.
+    pub(super) fn check(&self) -> Result<()> {
+        if let Some(PhraseSource::Learn(options)) = &self.phrases {
+            options.check()?;
+        }
+        ensure!(
+            self.column.is_some() || self.table() == TableOptions::default(),
+            Setting,
+            "separator and header describe a table: set column to say where its text is"
+        );
+        self.table().separator_byte().map(drop)
+    }
+
+    pub(super) fn table(&self) -> TableOptions {
+        TableOptions { separator: self.separator.clone(), header: self.header }
     }
 
     /// What happens to raw text.

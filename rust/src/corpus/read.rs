@@ -1,19 +1,12 @@
 //! The front of reading: the caller's thread fills blocks while another thread encodes them.
 
-use super::encode::{Block, Encoder, Ending};
-use super::{Corpus, CorpusOptions, PhraseOptions, files, hints, phrases, saved};
-use crate::error::{Error, Result, ensure};
-use crate::text::split::Split;
-use crate::text::tokenizer::{MAX_TOKEN_BYTES, Tokenizer, is_space};
-use crate::{Control, Key, KeyKind};
-use std::mem::take;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{SyncSender, sync_channel};
-
-/// The bytes that one worker tokenises at a time.
-pub(super) const BLOCK_BYTES: usize = 1 << 18;
-/// A longer line reaches the caller's tokeniser in pieces, so that memory stays bounded.
-const MAX_PART_BYTES: usize = 1 << 22;
+use super::encode::{Block, Encoder};
+use super::options::{CorpusOptions, PhraseSource};
+use super::sink::Sink;
+use super::{Corpus, hints, phrases, saved};
+use crate::Control;
+use crate::error::{Result, ensure};
+use std::sync::mpsc::sync_channel;
 
 impl CorpusOptions {
     /// Reads whatever `fill` hands to the sink. `fill` runs on the calling thread.
@@ -22,11 +15,12 @@ impl CorpusOptions {
         control: &Control,
         fill: impl FnOnce(&mut Sink) -> Result<()>,
     ) -> Result<Corpus> {
-        self.phrases.iter().try_for_each(PhraseOptions::check)?;
+        self.check()?;
         let pool = control.pool()?;
         let batch_len = (4 * pool.current_num_threads()).min(64);
         let (blocks, queue) = sync_channel::<Block>(batch_len);
-        let mut encoder = Encoder::new(self, control.id_budget());
+        let mut encoder =
+            Encoder::new(self.for_text(), self.for_tokens(), self.split, control.id_budget());
         control.begin("reading", "tokens", None);
         let content = std::thread::scope(|scope| {
             let encoder = &mut encoder;
@@ -64,257 +58,15 @@ impl CorpusOptions {
              it is empty, or an iterator that was already used up"
         );
         if corpus.tokens > 0 {
+            content.cells.warn(self, control)?;
             hints::warn(&corpus, content.raw_text, control)?;
         }
-        if let Some(options) = &self.phrases {
-            corpus = phrases::learn(corpus, options, control)?;
-        }
+        corpus = match &self.phrases {
+            Some(PhraseSource::Learn(options)) => phrases::learn(corpus, options, control)?,
+            Some(PhraseSource::Given(learnt)) => phrases::apply(corpus, learnt, control)?,
+            None => corpus,
+        };
         corpus.warnings = control.warnings();
         Ok(corpus)
-    }
-}
-
-/// What the sources have turned out to hold.
-#[derive(Default)]
-struct Content {
-    kind: Option<KeyKind>,
-    raw_text: bool,
-    /// A saved corpus, which stands in for all other sources.
-    saved: Option<PathBuf>,
-}
-
-type Segmenter = Box<dyn FnMut(&str) -> Result<Vec<String>>>;
-
-/// Takes the sources of a corpus, in order. See [`CorpusOptions::read`].
-pub struct Sink<'a> {
-    pub(super) control: &'a Control<'a>,
-    pub(super) options: &'a CorpusOptions,
-    tokenizer: Tokenizer,
-    segmenter: Option<Segmenter>,
-    blocks: SyncSender<Block>,
-    block: Block,
-    /// The end of the text so far, which cannot be split until more of it is known.
-    held: Vec<u8>,
-    content: Content,
-    documents: u64,
-    /// Files report their own progress.
-    in_file: bool,
-}
-
-impl<'a> Sink<'a> {
-    fn new(
-        options: &'a CorpusOptions,
-        control: &'a Control<'a>,
-        blocks: SyncSender<Block>,
-    ) -> Self {
-        Self {
-            control,
-            options,
-            tokenizer: options.for_text().tokenizer,
-            segmenter: None,
-            blocks,
-            block: Block::default(),
-            held: Vec::new(),
-            content: Content::default(),
-            documents: 0,
-            in_file: false,
-        }
-    }
-
-    /// Gives the function that [`Tokenizer::Custom`] names. It runs on this thread, on each part
-    /// that [`Split`] gives. Tokens of white space alone are left out.
-    pub fn tokenize_with(&mut self, function: impl FnMut(&str) -> Result<Vec<String>> + 'static) {
-        self.segmenter = Some(Box::new(function));
-    }
-
-    /// Reads a file, every file below a folder, or standard input for `-`.
-    /// A file from [`Corpus::save`] is mapped; it must be the only source.
-    pub fn path(&mut self, path: &Path) -> Result<()> {
-        if self.documents == 0 && self.content.saved.is_none() && saved::is_native(path) {
-            self.content.saved = Some(path.into());
-            return Ok(());
-        }
-        self.in_file = true;
-        let read = files::read_path(self, path);
-        self.in_file = false;
-        read
-    }
-
-    /// Adds one whole document of raw text, of any length.
-    pub fn text(&mut self, mut text: &[u8]) -> Result<()> {
-        let document = self.documents;
-        ensure!(
-            !self.needs_utf8() || str::from_utf8(text).is_ok(),
-            Data,
-            "text {document} is not valid Unicode: decode it with its own encoding"
-        );
-        ensure!(
-            text.len() <= MAX_TOKEN_BYTES
-                || text.split(|&byte| is_space(byte)).all(|run| run.len() <= MAX_TOKEN_BYTES),
-            Data,
-            "text {document} has over {MAX_TOKEN_BYTES} bytes without white space: \
-             separate the tokens"
-        );
-        if !self.in_file && document == 0 {
-            self.control.begin("reading", "bytes", None);
-        }
-        self.advance(text.len());
-        // Blocks end before a run of white space, so no token or blank line is cut in two.
-        let ends_token = |pair: &[u8]| !is_space(pair[0]) && is_space(pair[1]);
-        while let Some(rest) = text.get(BLOCK_BYTES..)
-            && let Some(last) = rest.windows(2).position(ends_token)
-        {
-            let block;
-            (block, text) = text.split_at(BLOCK_BYTES + last + 1);
-            self.push(block, Ending::Text)?;
-        }
-        self.push(text, Ending::Document)?;
-        self.documents += 1;
-        Ok(())
-    }
-
-    /// Adds one token to the current document.
-    #[inline]
-    pub fn token(&mut self, token: &[u8]) -> Result<()> {
-        self.advance(1);
-        self.push(token, Ending::Token)
-    }
-
-    /// Adds one integer id to the current document. A corpus holds words or ids, never both.
-    #[inline]
-    pub fn id(&mut self, id: impl Into<i128>) -> Result<()> {
-        let (id, mut digits) = (id.into(), itoa::Buffer::new());
-        let digits = match (u64::try_from(id), i64::try_from(id)) {
-            (Ok(id), _) => digits.format(id),
-            (_, Ok(id)) => digits.format(id),
-            _ => return Err(Error::InputType(format!("the id {id} does not fit in 64 bits"))),
-        };
-        self.expect(KeyKind::Integer)?;
-        self.advance(1);
-        self.store(digits.as_bytes(), Ending::Token)
-    }
-
-    /// Adds a word or an id to the current document.
-    pub fn key(&mut self, key: &Key) -> Result<()> {
-        match key {
-            Key::Text(token) => self.token(token),
-            Key::Integer(id) => self.id(*id),
-        }
-    }
-
-    /// Ends the current document. No window crosses its end.
-    pub fn end_document(&mut self) -> Result<()> {
-        self.push(&[], Ending::Document)?;
-        self.documents += 1;
-        Ok(())
-    }
-
-    /// Whether the tokeniser or the split reads characters, not bytes.
-    pub(super) fn needs_utf8(&self) -> bool {
-        self.tokenizer != Tokenizer::Whitespace || self.options.split == Split::Sentence
-    }
-
-    /// Adds a token, or text that is yet to be split and tokenised and ends between two tokens.
-    #[inline]
-    pub(super) fn push(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
-        if ending == Ending::Token {
-            ensure!(
-                (1..=MAX_TOKEN_BYTES).contains(&bytes.len()),
-                Data,
-                "sentence {} has a token of {} bytes: a token must have from 1 to {MAX_TOKEN_BYTES}",
-                self.documents,
-                bytes.len()
-            );
-            self.expect(KeyKind::Text)?;
-        } else if !bytes.is_empty() || !self.held.is_empty() {
-            return self.push_text(bytes, ending);
-        }
-        self.store(bytes, ending)
-    }
-
-    fn push_text(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
-        self.expect(KeyKind::Text)?;
-        self.content.raw_text = true;
-        let is_custom = matches!(self.tokenizer, Tokenizer::Custom(_));
-        if !is_custom && self.options.split != Split::Sentence {
-            return self.store(bytes, ending);
-        }
-        let mut text = take(&mut self.held);
-        text.extend_from_slice(bytes);
-        let done = if is_custom {
-            self.segment(&text, ending)?
-        } else {
-            let is_whole = ending == Ending::Document;
-            let end = if is_whole { text.len() } else { Split::inside_sentence(&text) };
-            self.store(&text[..end], ending)?;
-            end
-        };
-        text.drain(..done);
-        self.held = text;
-        Ok(())
-    }
-
-    /// Runs the caller's tokeniser on the finished parts of `text`. Returns the bytes used.
-    fn segment(&mut self, text: &[u8], ending: Ending) -> Result<usize> {
-        let (mut outcome, mut done) = (Ok(()), text.len());
-        self.options.split.parts(text, &mut |part, ends| {
-            if !ends && ending == Ending::Text && part.len() < MAX_PART_BYTES {
-                done = done.saturating_sub(part.len());
-            } else if outcome.is_ok() {
-                outcome = self.segment_part(part, ends);
-            }
-        });
-        outcome.and_then(|()| self.store(&[], ending)).map(|()| done)
-    }
-
-    fn segment_part(&mut self, part: &[u8], ends: bool) -> Result<()> {
-        let Some(segmenter) = &mut self.segmenter else {
-            let fix = "a custom tokenizer needs its function: call Sink::tokenize_with first";
-            return Err(Error::Setting(fix.into()));
-        };
-        let part = String::from_utf8_lossy(part.trim_ascii());
-        let tokens = if part.is_empty() { Vec::new() } else { segmenter(&part)? };
-        for token in tokens.iter().filter(|token| !token.trim().is_empty()) {
-            self.push(token.as_bytes(), Ending::Token)?;
-        }
-        if ends {
-            self.store(&[], Ending::Line)?;
-        }
-        self.control.poll()
-    }
-
-    #[inline]
-    fn expect(&mut self, kind: KeyKind) -> Result<()> {
-        ensure!(
-            *self.content.kind.get_or_insert(kind) == kind,
-            InputType,
-            "sentence {} mixes words and integer ids, within it or with earlier ones: \
-             make every token a str, or every token an int",
-            self.documents
-        );
-        Ok(())
-    }
-
-    #[inline]
-    fn advance(&self, units: usize) {
-        if !self.in_file {
-            self.control.advance(units as u64);
-        }
-    }
-
-    #[inline]
-    fn store(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
-        self.block.push(bytes, ending);
-        if self.block.size() >= BLOCK_BYTES { self.flush() } else { Ok(()) }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.blocks.send(take(&mut self.block)).map_err(|_| Error::Interrupted)?;
-        self.control.poll()
-    }
-
-    fn finish(&mut self) -> Result<Content> {
-        self.end_document()?;
-        self.flush().map(|()| take(&mut self.content))
     }
 }

@@ -3,9 +3,11 @@
 use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END};
 use crate::control::{Control, Watch};
 use crate::error::{Error, Result, ensure};
+use crate::io::atomic;
 use crate::io::tensors::{self, TensorFile, TensorWriter};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
-use std::{fs::File, io::Read, path::Path};
+use std::io::{self, Read};
+use std::{fs::File, path::Path};
 
 const KIND: &str = "corpus";
 /// The ids checked between two looks at the stop flag.
@@ -15,13 +17,25 @@ impl Corpus {
     /// Writes the ids, the vocabulary, the tokeniser and the phrases atomically.
     /// [`open`](Self::open) knows the file by its content and maps it.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_with(path, &Control::new())
+    }
+
+    /// As [`save`](Self::save), but it can be cancelled, which leaves `path` as it was.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or `control` stops the work.
+    pub fn save_with(&self, path: impl AsRef<Path>, control: &Control) -> Result<()> {
         let mut out = TensorWriter::new(KIND);
         self.keys.write("keys", &mut out);
         out.list("counts", &self.counts);
         out.list("rows", &self.rows);
         out.list("stream", &self.stream);
         self.tokenization.write(&mut out);
-        out.save(path.as_ref())
+        control.begin("saving", "bytes", None);
+        atomic::write(path.as_ref(), control, |file| {
+            out.write(file)?;
+            control.report().map_err(io::Error::other)
+        })
     }
 }
 
@@ -97,6 +111,18 @@ fn check(corpus: &Corpus, file: &TensorFile, watch: &Watch) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cancelled_save_leaves_the_old_file_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("corpus");
+        std::fs::write(&path, "old").unwrap();
+        let control = Control::new().on_progress(|_| Err(Error::Interrupted));
+        let saved = Corpus::from_tokens([["a", "b"]]).unwrap().save_with(&path, &control);
+        assert!(matches!(saved, Err(Error::Interrupted)));
+        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
 
     #[test]
     fn wrong_tensors_under_a_right_checksum_are_refused() {

@@ -18,6 +18,9 @@ const SMALL: usize = 4096;
 pub enum Text {
     /// To be cut as [`Vectors::tokenize`] does.
     Raw(Vec<u8>),
+    /// A list of tokens, read as the model's corpus would read it: the letter case, stop words
+    /// and phrases apply.
+    Sentence(Vec<Key>),
     /// Words or ids, looked up as they are.
     Tokens(Vec<Key>),
 }
@@ -32,7 +35,7 @@ impl Text {
     fn size(&self) -> usize {
         match self {
             Self::Raw(bytes) => bytes.len(),
-            Self::Tokens(tokens) => tokens.len(),
+            Self::Sentence(tokens) | Self::Tokens(tokens) => tokens.len(),
         }
     }
 }
@@ -93,6 +96,20 @@ impl Vectors {
         Ok(out)
     }
 
+    fn read_sentence<'a>(&self, tokens: &'a [Key]) -> Cow<'a, [Key]> {
+        let mut scratch = Vec::new();
+        let respell = |token: &Key| match token {
+            Key::Text(word) => Some(self.tokenization.respell(word, &mut scratch).to_vec()),
+            Key::Integer(_) => None,
+        };
+        match tokens.iter().map(respell).collect() {
+            Some(words) => {
+                self.tokenization.finish_line(words).into_iter().map(Key::Text).collect()
+            }
+            None => tokens.into(),
+        }
+    }
+
     /// Writes one text's vector, and returns how many of its tokens had one.
     fn pool(
         &self,
@@ -103,6 +120,7 @@ impl Vectors {
     ) -> Result<usize> {
         let tokens: Cow<[Key]> = match text {
             Text::Raw(bytes) => self.tokenize(bytes)?.into(),
+            Text::Sentence(tokens) => self.read_sentence(tokens),
             Text::Tokens(tokens) => tokens.into(),
         };
         let (mut sum, mut used) = (vec![0.0; out.len()], 0);

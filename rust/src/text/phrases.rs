@@ -2,10 +2,10 @@
 
 use super::key::{Key, KeyKind};
 use super::{interner::Interner, keys::Keys};
-use crate::Result;
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
-use std::{collections::BTreeSet, fmt};
+use crate::{Error, Result};
+use std::{collections::BTreeSet, fmt, path::Path};
 
 /// What stands between the words of a phrase.
 pub const JOINT: u8 = b'_';
@@ -13,6 +13,8 @@ pub const JOINT: u8 = b'_';
 /// A rule is its pass in one byte, the lengths of its first and last word in four each, and then
 /// its phrase. The lengths matter since `a_b c` and `a b_c` are scored apart.
 const RULE_HEAD: usize = 9;
+/// The kind of a container that holds phrases alone.
+const KIND: &str = "phrases";
 
 /// Writes the rule for joining `words` in `pass` over `rule`, and returns the phrase in it.
 pub fn spell_rule<'a>(rule: &'a mut Vec<u8>, pass: u8, words: &[impl AsRef<[u8]>]) -> &'a [u8] {
@@ -29,7 +31,18 @@ pub fn spell_rule<'a>(rule: &'a mut Vec<u8>, pass: u8, words: &[impl AsRef<[u8]>
     &rule[RULE_HEAD..]
 }
 
-/// Every run of words that scored above the threshold, pass by pass.
+/// Learnt phrases: every run of words that scored above the threshold, pass by pass.
+///
+/// ```
+/// use wordvec::{CorpusOptions, PhraseOptions, Scoring};
+///
+/// let options = PhraseOptions::new().scoring(Scoring::Npmi).min_count(2);
+/// let first = CorpusOptions::new().phrases(options).read_texts(["in new york", "new york is"])?;
+/// let phrases = first.learnt_phrases().expect("they were asked for").clone();
+/// let second = CorpusOptions::new().join_phrases(phrases).read_texts(["New York again"])?;
+/// assert_eq!(second.count("new_york"), 1);
+/// # Ok::<(), wordvec::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Phrases {
     rules: Keys,
@@ -40,7 +53,7 @@ pub struct Phrases {
 
 impl Phrases {
     /// `rules` come from [`spell_rule`], in order of pass, and each has a score.
-    pub fn new(
+    pub(crate) fn new(
         rules: Interner,
         scores: Vec<f64>,
         connectors: BTreeSet<String>,
@@ -62,8 +75,39 @@ impl Phrases {
         listed
     }
 
+    pub(crate) fn passes(&self) -> u8 {
+        self.passes
+    }
+
+    pub(crate) fn connectors(&self) -> &BTreeSet<String> {
+        &self.connectors
+    }
+
+    /// The score of `words`, if `pass` joins them.
+    pub(crate) fn score(&self, pass: u8, words: &[&[u8]]) -> Option<f64> {
+        let mut rule = Vec::new();
+        spell_rule(&mut rule, pass, words);
+        self.rules.find_bytes(&rule).map(|row| self.scores[row])
+    }
+
+    /// For Python's pickles.
+    #[doc(hidden)]
+    pub fn to_bytes(&self) -> std::io::Result<Vec<u8>> {
+        let mut out = TensorWriter::new(KIND);
+        self.write(&mut out);
+        let mut bytes = Vec::new();
+        out.write(&mut bytes).map(|()| bytes)
+    }
+
+    #[doc(hidden)]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let name = Path::new("the pickle");
+        let file = TensorFile::new(bytes.to_vec().into(), name, KIND)?;
+        Self::read(&file)?.ok_or_else(|| Error::in_file(name, "it holds no phrases"))
+    }
+
     /// Joins the phrases of one line: in each pass from the left, without overlap.
-    pub fn apply(&self, line: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    pub(crate) fn apply(&self, line: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
         (0..self.passes).fold(line, |line, pass| self.apply_pass(line, pass))
     }
 
@@ -86,7 +130,7 @@ impl Phrases {
         joined
     }
 
-    pub fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
+    pub(crate) fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
         self.rules.write("phrases", out);
         out.list("phrases.scores", &self.scores);
         out.field("phrases.connectors", &self.connectors);
@@ -94,7 +138,7 @@ impl Phrases {
     }
 
     /// `None` if the file has no phrases.
-    pub fn read(file: &TensorFile) -> Result<Option<Self>> {
+    pub(crate) fn read(file: &TensorFile) -> Result<Option<Self>> {
         if !file.has("phrases.scores") {
             return Ok(None);
         }

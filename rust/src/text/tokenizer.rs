@@ -125,6 +125,15 @@ impl Tokenization {
         scratch
     }
 
+    /// The words of one line without the stop words, and with the phrases joined.
+    pub fn finish_line(&self, mut words: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+        words.retain(|word| !word.is_empty() && !self.is_stop_word(word));
+        match &self.phrases {
+            Some(phrases) => phrases.apply(words),
+            None => words,
+        }
+    }
+
     pub fn is_stop_word(&self, token: &[u8]) -> bool {
         !self.stop_words.is_empty()
             && str::from_utf8(token).is_ok_and(|word| self.stop_words.contains(word))

@@ -3,12 +3,18 @@
 use super::Vectors;
 use crate::error::{Error, Result, ensure};
 use crate::text::key::{Key, KeyKind};
+use crate::text::phrases::Phrases;
 use crate::text::tokenizer::Tokenizer;
 
 impl Vectors {
     /// The phrases learnt from the model's corpus with their scores, best first.
     pub fn phrases(&self) -> Vec<(Key, f64)> {
         self.tokenization.listed_phrases()
+    }
+
+    /// The rules behind [`phrases`](Self::phrases), for [`CorpusOptions::join_phrases`](crate::CorpusOptions::join_phrases).
+    pub fn learnt_phrases(&self) -> Option<&Phrases> {
+        self.tokenization.phrases.as_ref()
     }
 
     /// The tokens of `text` by the model's tokeniser, less its stop words, with its phrases
@@ -56,11 +62,8 @@ impl Vectors {
         for line in lines.filter(|line| !line.is_empty()) {
             let mut words = cut(line)?;
             let is_blank = |word: &[u8]| str::from_utf8(word).is_ok_and(|w| w.trim().is_empty());
-            words.retain(|word| !is_blank(word) && !self.tokenization.is_stop_word(word));
-            if let Some(phrases) = &self.tokenization.phrases {
-                words = phrases.apply(words);
-            }
-            tokens.extend(words.into_iter().map(Key::Text));
+            words.retain(|word| !is_blank(word));
+            tokens.extend(self.tokenization.finish_line(words).into_iter().map(Key::Text));
         }
         Ok(tokens)
     }

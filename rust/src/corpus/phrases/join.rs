@@ -3,18 +3,26 @@
 //! Workers score the runs. One thread then joins them from the left, so the result is the same
 //! wherever a line is cut into chunks.
 
-use super::{PhraseOptions, Rules, candidates::Candidates, count::Counts};
+use super::candidates::Candidates;
 use crate::control::Watch;
 use crate::corpus::encode::{MAX_WORDS, rank};
 use crate::corpus::{Corpus, LINE_END};
 use crate::error::{Result, ensure};
 use crate::io::spool::Spool;
-use crate::text::{interner::Strings, key::KeyKind, phrases::spell_rule};
+use crate::text::interner::{Interner, Strings};
+use crate::text::{key::KeyKind, phrases::spell_rule};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use std::ops::Range;
 
 const UNSEEN: u32 = u32::MAX;
+
+/// The rules of all passes so far, with their scores.
+#[derive(Default)]
+pub struct Rules {
+    pub spellings: Interner,
+    pub scores: Vec<f64>,
+}
 
 /// The new vocabulary, numbered by first appearance. A word that is always joined drops out.
 struct Renumbering<'a> {
@@ -62,11 +70,11 @@ impl Renumbering<'_> {
     }
 }
 
-/// Adds every run that passes the threshold to `rules`, also one that an overlap keeps apart.
+/// Joins the runs that `score` gives a score, from their positions and hash. Each is added to
+/// `rules`, also one that an overlap keeps apart.
 pub fn join(
     candidates: &Candidates,
-    counts: &Counts,
-    options: &PhraseOptions,
+    score: impl Fn(Range<usize>, u64) -> Option<f64> + Sync,
     pass: u8,
     rules: &mut Rules,
     budget: usize,
@@ -76,10 +84,7 @@ pub fn join(
     let passing = |chunk: &Range<usize>| {
         let mut runs = Vec::new();
         candidates.each(chunk.clone(), |run, hash| {
-            let Some(ab) = counts.frequent(hash) else { return };
-            let [a, b] = [run.start, run.end - 1].map(|at| counts.words[ids[at] as usize]);
-            let score = options.passing_score([a, b, ab], counts.distinct, old.tokens);
-            runs.extend(score.map(|score| (run, score)));
+            runs.extend(score(run.clone(), hash).map(|score| (run, score)));
         });
         runs
     };
@@ -125,6 +130,7 @@ pub fn join(
         }
     }
     let (keys, counts, rows) = rank(&new.words, &new.counts, KeyKind::Text);
-    let (stream, tokens) = (stream.finish()?, counts.iter().sum());
+    let stream = stream.finish()?;
+    let tokens = counts.iter().sum();
     Ok(Corpus { keys, counts, rows, stream, tokens, ..old.clone() })
 }

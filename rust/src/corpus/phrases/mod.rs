@@ -6,11 +6,13 @@ mod join;
 
 use super::Corpus;
 use crate::error::{Result, ensure};
-use crate::text::{interner::Interner, phrases::Phrases};
+use crate::text::phrases::Phrases;
 use crate::{Control, KeyKind};
 use candidates::Candidates;
+use join::Rules;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// Each pass can double the length of a phrase.
 const MAX_PASSES: usize = 8;
@@ -90,8 +92,8 @@ impl PhraseOptions {
     /// Refuses settings that are out of range. Reading a corpus does this first.
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
-        let (threshold, passes) = (self.least_score(), self.passes);
-        ensure!(self.min_count >= 1, Setting, "min_count of phrases must be at least 1, not 0");
+        let threshold = self.least_score();
+        let passes = self.passes;
         ensure!(
             (1..=MAX_PASSES).contains(&passes),
             Setting,
@@ -126,11 +128,13 @@ impl PhraseOptions {
     }
 }
 
-/// The rules of all passes so far, with their scores.
-#[derive(Default)]
-struct Rules {
-    spellings: Interner,
-    scores: Vec<f64>,
+fn require_words(corpus: &Corpus) -> Result<()> {
+    ensure!(
+        corpus.keys.kind() == KeyKind::Text,
+        Setting,
+        "phrases join words, but this corpus holds integer ids: leave phrases out"
+    );
+    Ok(())
 }
 
 /// The corpus with its phrases joined. `options` have been checked.
@@ -139,32 +143,56 @@ pub(crate) fn learn(
     options: &PhraseOptions,
     control: &Control,
 ) -> Result<Corpus> {
-    ensure!(
-        corpus.keys.kind() == KeyKind::Text,
-        Setting,
-        "phrases join words, but this corpus holds integer ids: leave phrases out"
-    );
+    require_words(&corpus)?;
     let connectors: BTreeSet<_> =
         options.connectors.iter().map(|word| corpus.tokenization.normalize(word)).collect();
-    let (mut rules, passes) = (Rules::default(), options.passes as u8);
-    let (budget, id_budget) = (control.budget(), control.id_budget());
+    let mut rules = Rules::default();
+    let passes = options.passes as u8;
+    let budget = control.budget();
+    let id_budget = control.id_budget();
     for pass in 0..passes {
         let positions = Some(corpus.stream.len() as u64);
         control.begin("counting pairs", "tokens", positions);
         let (candidates, counts) = control.supervise(|watch| {
             let candidates = Candidates::new(&corpus, &connectors);
-            let counts = count::count(&candidates, options.min_count, budget, watch)?;
+            let counts = count::count(&candidates, options.min_count.max(1), budget, watch)?;
             Ok((candidates, counts))
         })?;
         control.report()?;
         control.begin("joining phrases", "tokens", positions);
+        let score = |run: Range<usize>, hash| {
+            let ab = counts.frequent(hash)?;
+            let [a, b] =
+                [run.start, run.end - 1].map(|at| counts.words[corpus.stream[at] as usize]);
+            options.passing_score([a, b, ab], counts.distinct, corpus.tokens)
+        };
         corpus = control.supervise(|watch| {
-            join::join(&candidates, &counts, options, pass, &mut rules, id_budget, watch)
+            join::join(&candidates, score, pass, &mut rules, id_budget, watch)
         })?;
         control.report()?;
     }
     corpus.tokenization.phrases =
         Some(Phrases::new(rules.spellings, rules.scores, connectors, passes));
+    Ok(corpus)
+}
+
+/// The corpus with phrases joined that were learnt from other text.
+pub(crate) fn apply(mut corpus: Corpus, phrases: &Phrases, control: &Control) -> Result<Corpus> {
+    require_words(&corpus)?;
+    let id_budget = control.id_budget();
+    for pass in 0..phrases.passes() {
+        control.begin("joining phrases", "tokens", Some(corpus.stream.len() as u64));
+        let word = |&id: &u32| corpus.keys.bytes(corpus.rows[id as usize] as usize);
+        let score = |run: Range<usize>, _| {
+            phrases.score(pass, &corpus.stream[run].iter().map(word).collect::<Vec<_>>())
+        };
+        corpus = control.supervise(|watch| {
+            let candidates = Candidates::new(&corpus, phrases.connectors());
+            join::join(&candidates, score, pass, &mut Rules::default(), id_budget, watch)
+        })?;
+        control.report()?;
+    }
+    corpus.tokenization.phrases = Some(phrases.clone());
     Ok(corpus)
 }
 
