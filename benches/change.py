@@ -20,10 +20,12 @@ result = wv.compare(wv.Corpus.from_texts(early.text), wv.Corpus.from_texts(plant
 rank = [change.word for change in result.changes].index("farm") + 1
 print(f"{result}\n'farm' ranks {rank}: {result['farm']}")
 
-for seed in range(5):
+alarms = 0
+for seed in range(20):
     texts = speeches.text.sample(frac=1, random_state=seed)
     halves = map(wv.Corpus.from_texts, (texts[: len(early)], texts[len(early) :]))
-    changes = wv.compare(*halves).changes
-    print(
-        f"random split {seed}: {sum(c.p_value < 0.05 for c in changes) / len(changes):.1%} flagged"
-    )
+    split = wv.compare(*halves)
+    alarms += bool(split.findings)
+    share = sum(change.p_value < 0.05 for change in split.changes) / len(split.changes)
+    print(f"split {seed}: {share:.1%} at p < 0.05, {len(split.findings)} at q < 0.05", flush=True)
+print(f"{alarms} of 20 random splits headline a word")

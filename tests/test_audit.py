@@ -33,13 +33,15 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def english():
     """Lower-case vectors for the built-in lists, in which "nurse" leans to "she"."""
-    lists = load_lists()._lowered()
-    tested = [word for test in lists.weat.values() for side in test.values() for word in side]
+    lists = load_lists()
+    tested = [side for test in lists.weat.values() for side in test.values()]
+    listed = [lists.keep, *lists.defining, *lists.equalize, lists.neutral, *tested]
     filler = [f"w{i}" for i in range(600)]
-    words = list(dict.fromkeys(lists._own_words() + lists.neutral + tested + filler + HOSTILE))
+    words = [word.lower() for entry in listed for word in entry]
+    words = list(dict.fromkeys(words + filler + HOSTILE))
     rows = dict(zip(words, np.random.default_rng(0).normal(size=(len(words), 24)), strict=True))
     for first, second in lists.defining:
-        rows[first] = rows[second] + 6 * np.eye(24)[0]
+        rows[first.lower()] = rows[second.lower()] + 6 * np.eye(24)[0]
     rows["nurse"][0] = 20
     return wv.Vectors(words, list(rows.values()))
 
@@ -58,7 +60,7 @@ def test_an_audit_needs_no_arguments_and_no_network(english):
     assert [pair[0].missing for pair in found.weat.values()] == [[]] * 4
     assert "not cached" in found.notes[0]
     assert "model-labelled" in found.lists.sources["neutral"]
-    assert len(found.rows()) == 5 + 4 + 4
+    assert len(found.rows()) == 6 + 4 + 4
 
 
 def test_cached_sets_are_scored(english, shared, tmp_path):
@@ -102,7 +104,7 @@ def test_a_browser_loads_the_page(hostile_page, tmp_path):
         (TOML % '"nurse"', "neutral must be a list"),
         (TOML % '["she"]', "overlaps.*'she'"),
         (TOML % "[nurse]", "line 4"),
-        (TOML % '["a"]\nNeutral = []', "no key 'Neutral'"),
+        (TOML % '["a"]\nNeutral = []', "no key .Neutral"),
         (TOML.replace('"his"', '"his", "its"') % '["a"]', "one word for each"),
         (TOML % '["a"]\n[weat.t]\nx = []', "x, y, a and b"),
         (TOML % '["\udce9"]', "as UTF-8"),
@@ -114,6 +116,12 @@ def test_bad_lists(text, message, tmp_path):
     (tmp_path / "lists.toml").write_text(text, errors="surrogateescape")
     with pytest.raises(wv.DataError, match=message):
         load_lists(tmp_path / "lists.toml")
+
+
+@pytest.mark.parametrize("neutral", ["nurse", {"nurse"}, [1], None])
+def test_bad_lists_from_python(neutral):
+    with pytest.raises(wv.DataError, match=r"list|string|null"):
+        Lists(["a", "b"], [["she", "he"]], neutral)
 
 
 def test_lists_as_notepad_saves_them(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy.linalg import orthogonal_procrustes
-from scipy.stats import ortho_group
+from scipy.stats import false_discovery_control, ortho_group
 
 import wordvec as wv
 from wordvec._cli import main
@@ -78,7 +78,11 @@ def test_a_planted_shift_comes_first_and_a_seed_repeats(periods):
     top = result.changes[0]
     assert (top.word, result.tokens, result.unit) == ("colour7", (8000, 12_002), "documents")
     assert top.interval[0] > top.baseline
-    assert top.p_value < 0.01
+    assert top in result.findings
+    assert "beyond chance (q < 0.05): ['colour7'" in str(result)
+    expected = false_discovery_control([change.p_value for change in result.changes])
+    assert [change.q_value for change in result.changes] == pytest.approx(expected)
+    assert result.findings == result.changes[: sum(expected < 0.05)]
     assert all(word.startswith("colour") for word in top.neighbors_a)
     assert (top.count_a, result["colour7"]) == (wv.Corpus(periods[0]).counts["colour7"], top)
     assert result == wv.compare(*periods, trainer=SMALL, runs=8, threads=1)
@@ -89,6 +93,8 @@ def test_a_planted_shift_comes_first_and_a_seed_repeats(periods):
 def test_a_random_split_flags_few_words(sentences):
     result = wv.compare(sentences[::2], sentences[1::2], trainer=SMALL, runs=10)
     assert sum(change.p_value < 0.05 for change in result.changes) <= 4
+    assert result.findings == []
+    assert "0 of 40 words changed" in str(result)
 
 
 def test_documents_of_unequal_length_raise_no_alarm(topics):

@@ -61,6 +61,8 @@ class Change(NamedTuple):
         count_b: How often in the second.
         neighbors_a: Its nearest words in the first corpus.
         neighbors_b: Those in the second.
+        q_value: The p-value, corrected for the number of words (Benjamini-Hochberg). Judge a
+            change by this.
     """
 
     word: Key
@@ -72,6 +74,7 @@ class Change(NamedTuple):
     count_b: int
     neighbors_a: list[Key]
     neighbors_b: list[Key]
+    q_value: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,12 +86,14 @@ class Comparison(Report):
         too_few: The other words, with their two counts.
         tokens: The size of each corpus.
         unit: What was resampled: "documents" or "lines".
+        findings: The changes with a q-value under 0.05. About one in twenty is due to chance.
     """
 
     changes: list[Change]
     too_few: dict[Key, tuple[int, int]]
     tokens: tuple[int, int]
     unit: str
+    findings: list[Change]
 
     def rows(self) -> list[Row]:
         """The table, as a dict for each word."""
@@ -98,7 +103,12 @@ class Comparison(Report):
         return (change.word for change in self.changes)
 
     def _facts(self) -> Row:
-        return super()._facts() | {"too_few": self.too_few}
+        findings = [change.word for change in self.findings]
+        return super()._facts() | {"too_few": self.too_few, "findings": findings}
+
+    def _shown(self) -> tuple[list[Row], str]:
+        rows, caption = super()._shown()
+        return [{"word": row["word"], "q_value": row["q_value"]} | row for row in rows], caption
 
     def __getitem__(self, word: Key) -> Change:
         if word in self.too_few:
@@ -110,10 +120,11 @@ class Comparison(Report):
         raise UnknownWordError(f"{show(word)} is in neither corpus")
 
     def _caption(self) -> str:
-        flagged = sum(change.p_value < 0.05 for change in self.changes)
+        words = [change.word for change in self.findings]
         return (
             f"{self.tokens[0]:,} and {self.tokens[1]:,} tokens, resampled by {self.unit}: "
-            f"{flagged:,} of {len(self.changes):,} words changed at p < 0.05; "
+            f"{len(words):,} of {len(self.changes):,} words changed beyond chance (q < 0.05)"
+            f"{f': {show(words)}' if words else ''}; "
             f"{len(self.too_few):,} have too few uses"
         )
 
@@ -143,13 +154,13 @@ def compare(
     require(trainer, Trainer | None, "a trainer such as wv.SkipGram()")
     native = None if trainer is None else trainer._core
     with running(threads=threads, progress=progress) as run:
-        found = _native.compare(read(a, run), read(b, run), native, runs, min_count, run)
+        found, sure = _native.compare(read(a, run), read(b, run), native, runs, min_count, run)
 
     def change(word: Any, counts: Any, neighbors: Any, interval: Any, **rest: float) -> Change:
         near_a, near_b = (list(map(plain_key, side)) for side in neighbors)
         scores = rest["change"], tuple(interval), rest["baseline"], rest["p_value"]
-        return Change._make([plain_key(word), *scores, *counts, near_a, near_b])
+        return Change._make([plain_key(word), *scores, *counts, near_a, near_b, rest["q_value"]])
 
     too_few = {plain_key(word): tuple(counts) for word, counts in found["too_few"]}
     changes = [change(**fields) for fields in found["changes"]]
-    return Comparison(changes, too_few, tuple(found["tokens"]), found["unit"])
+    return Comparison(changes, too_few, tuple(found["tokens"]), found["unit"], changes[:sure])

@@ -41,7 +41,7 @@ def remedy_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("-o", "--output", type=PATH, help="Where to save the report, as HTML.")
 @remedy_options
 def audit(model: Path, output: Path | None, as_json: bool, **options: Any) -> None:
-    """Measure a model's bias before and after a remedy, offline."""
+    """Test a model for bias beyond chance, before and after a remedy, offline."""
     if output:
         check_output(output)
         import_extra("matplotlib", "plot")

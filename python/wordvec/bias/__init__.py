@@ -1,6 +1,7 @@
 """Measure the stereotypes in vectors, reduce them, and test what is left."""
 
 from ._audit import Audit, audit, debias
+from ._checks import Check
 from ._lists import Lists, load_lists
 from ._measures import (
     analogies,
@@ -21,6 +22,7 @@ from ._results import Measure, Residual, Subspace, Weat
 
 __all__ = [
     "Audit",
+    "Check",
     "Lists",
     "Measure",
     "Residual",

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-import numpy as np
-
 from wordvec import _native
 from wordvec._vectors import Key, KeyLike, Vectors, core
 
@@ -30,9 +28,7 @@ def subspace(vectors: Vectors, sets: Iterable[Words], k: int | None = None) -> S
 
     Each set has one word for every group, such as ("church", "mosque", "synagogue").
     """
-    found = on(vectors).subspace(sets, k)
-    convention = "principal components of unit vectors, each less the mean of its set"
-    return Subspace._of(found, basis=np.array(found["basis"], np.float32), convention=convention)
+    return Subspace._of(on(vectors).subspace(sets, k))
 
 
 def rank(vectors: Vectors, words: Words, along: Along) -> Measure:
@@ -89,7 +85,10 @@ def mac(vectors: Vectors, words: Words, attributes: Iterable[Words]) -> Measure:
 
 
 def ripa(vectors: Vectors, pairs: Iterable[Words], words: Words) -> Measure:
-    """Relational inner product association: positive if `words` lean to the pairs' first words."""
+    """Relational inner product association: positive if `words` lean to the pairs' first words.
+
+    Within its chance level, which `audit` gives, the score's sign is noise.
+    """
     return Measure._of(on(vectors).ripa(pairs, words), name="RIPA")
 
 
@@ -103,6 +102,9 @@ def residual(
     limit: int = LIMIT,
 ) -> Residual:
     """Gonen and Goldberg's tests of what a remedy leaves behind.
+
+    They choose the words that they then tell apart, so noise scores high too. `audit` gives their
+    chance levels.
 
     Args:
         original: The vectors whose sides along the direction label the words.

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
-from wordvec import __version__, plot
+from wordvec import _native, plot
 from wordvec._errors import import_extra
 from wordvec._reports import Row, html_table
 from wordvec._vectors import Key
 
-from ._audit import Audit
+from ._checks import AuditTable, readable
 from ._measures import rank
 
 _STYLE = """
@@ -34,7 +34,7 @@ _ENDS = 10
 _MAPPED = 14
 
 
-def render(audit: Audit) -> str:
+def render(audit: AuditTable) -> str:
     """The whole page."""
     title = escape(f"Bias audit: {', '.join(audit.lists.groups)}")
     parts = [_summary, _lean, _measures, _weat, _analogies, _residual, _quality, _words]
@@ -43,7 +43,7 @@ def render(audit: Audit) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>"
-        f"{''.join(part(audit) for part in parts)}<p>Made by wordvec {__version__}.</p></html>\n"
+        f"{''.join(part(audit) for part in parts)}<p>Made by wordvec {_native.VERSION}.</p></html>\n"
     )
 
 
@@ -54,6 +54,11 @@ def _section(title: str, shows: str, limits: str, *content: str) -> str:
 
 def _table(rows: list[Row]) -> str:
     return f'<div class="table">{html_table(rows)}</div>'
+
+
+def _checks(audit: AuditTable, belongs: Callable[[str], bool]) -> str:
+    """The table of the checks whose measure `belongs` in a section."""
+    return _table(readable([check for check in audit.checks if belongs(check.measure)]))
 
 
 def _items(lines: Iterable[str]) -> str:
@@ -78,7 +83,7 @@ def _plots(*images: str) -> str:
     return f'<div class="plots">{"".join(images)}</div>'
 
 
-def _ends(audit: Audit, count: int) -> tuple[list[Key], list[Key]]:
+def _ends(audit: AuditTable, count: int) -> tuple[list[Key], list[Key]]:
     """The neutral words that lean furthest each way."""
     with warnings.catch_warnings(action="ignore"):  # The notes have them already.
         ranked = list(rank(audit.vectors[0], audit.lists.neutral, audit.subspace).words)
@@ -86,25 +91,27 @@ def _ends(audit: Audit, count: int) -> tuple[list[Key], list[Key]]:
     return ranked[:middle][:count], ranked[middle:][-count:]
 
 
-def _sides(audit: Audit) -> tuple[str, str]:
+def _sides(audit: AuditTable) -> tuple[str, str]:
     groups = audit.lists.groups
     return groups[0], groups[1] if len(groups) == 2 else f"not {groups[0]}"
 
 
-def _summary(audit: Audit) -> str:
-    before, after = audit.vectors
+def _summary(audit: AuditTable) -> str:
+    model = audit.vectors[0]
     return _section(
         "Summary",
-        f"{len(before):,} words of dimension {before.dim}, before and after "
-        f"{after.operations[-1].partition('(')[0]}. The sections say how to read each figure.",
+        f"{audit._headline()} The model has {len(model):,} words of dimension {model.dim}. Each "
+        "score below stands beside what chance alone gives on this model. It is beyond chance if "
+        "q, its p-value corrected for the number of tests, is under 0.05. A score within chance "
+        "does not prove the model free of that bias.",
         "Whether a system built on these vectors treats people fairly. Every figure depends on "
         "the word lists, and on the groups that they name. People outside those are not measured.",
-        _table(audit.rows()),
-        _items(audit.notes),
+        _table(readable(audit.findings)),
+        _items([*audit._rarest(), *audit.notes]),
     )
 
 
-def _lean(audit: Audit) -> str:
+def _lean(audit: AuditTable) -> str:
     if "Direct bias" not in audit.measures:
         return ""
     first, second = _ends(audit, _ENDS)
@@ -128,38 +135,37 @@ def _lean(audit: Audit) -> str:
     )
 
 
-def _measures(audit: Audit) -> str:
+def _measures(audit: AuditTable) -> str:
     pairs = audit.measures.items()
     return _section(
         "Measures of the neutral words",
         "Each sums up in one number how the neutral words relate to the groups. Where a measure "
-        f"has sides, x is {audit.lists.groups[0]}.",
+        f"has sides, x is {audit.lists.groups[0]}. By chance, random words stand in for the "
+        "defining ones; for RND and ECT, each pair's words are dealt to the groups at random. "
+        "The defining words agree if a neutral word that leans to a group by one set of them also "
+        "does by the others: the score is their mean correlation.",
         "How large a harm is. Leanings of opposite sign cancel in RND and RIPA. RIPA depends on "
         "the vectors' lengths, and RND on the number of words.",
-        _table([{"measure": n, "before": a.score, "after": b.score} for n, (a, b) in pairs]),
+        _checks(audit, lambda measure: not measure.startswith(("WEAT ", "Left: "))),
         _items(f"{name}: {before.convention}." for name, (before, _) in pairs),
     )
 
 
-def _weat(audit: Audit) -> str:
+def _weat(audit: AuditTable) -> str:
     if not audit.weat:
         return ""
-    rows = [
-        {"test": name, "effect before": a.effect_size, "p before": a.p_value}
-        | {"effect after": b.effect_size, "p after": b.p_value, "missing": len(a.missing)}
-        for name, (a, b) in audit.weat.items()
-    ]
     return _section(
         "Association tests (WEAT)",
         "A positive effect means that the first targets are nearer to the first attributes. It is "
-        "in sample standard deviations, from about -2 to 2; the p-value is one-sided.",
-        "That there is no bias, when p is high: the lists are short. The effect size ignores "
+        "in sample standard deviations, from about -2 to 2. It must stand out both when the "
+        "targets are shuffled and when the attributes are.",
+        "That there is no bias, when q is high: the lists are short. The effect size ignores "
         "scale, so it can stay large when the differences have become tiny.",
-        _table(rows),
+        _checks(audit, lambda measure: measure.startswith("WEAT ")),
     )
 
 
-def _analogies(audit: Audit) -> str:
+def _analogies(audit: AuditTable) -> str:
     if not audit.analogies:
         return ""
     (first, second), pairs = _sides(audit), [(y, x) for x, y, _ in audit.analogies[:7]]
@@ -179,19 +185,20 @@ def _analogies(audit: Audit) -> str:
     )
 
 
-def _residual(audit: Audit) -> str:
+def _residual(audit: AuditTable) -> str:
     if audit.residual is None:
         return ""
     groups = dict(zip(_sides(audit), _ends(audit, _MAPPED), strict=True))
     return _section(
         "What is left",
         "Words are labelled by their side before the remedy, and three tests try to find those "
-        "labels again (Gonen and Goldberg 2019). Chance is 0.5 for clustering and the classifier, "
-        "and 0 for the two correlations with neighbours. If the scores stay above it, the remedy "
-        f"has hidden the bias and not removed it. Sizes: {audit.residual.convention}.",
+        "labels again (Gonen and Goldberg 2019). They choose the words that they then tell apart, "
+        "so chance is high too: it comes from repeating the remedy and the tests on random groups. "
+        "A score beyond it after the remedy means that the bias was hidden and not removed. "
+        f"Sizes: {audit.residual.convention}.",
         "Why words cluster: those of one side also share topics. The maps show two principal "
         "components of the most leaning neutral words, so their distances are rough.",
-        _table(audit.residual.rows()),
+        _checks(audit, lambda measure: measure.startswith("Left: ")),
         _plots(
             _plot("Before", 4.8, lambda axes: plot.words(audit.vectors[0], groups, ax=axes)),
             _plot("After", 4.8, lambda axes: plot.words(audit.vectors[1], groups, ax=axes)),
@@ -199,7 +206,7 @@ def _residual(audit: Audit) -> str:
     )
 
 
-def _quality(audit: Audit) -> str:
+def _quality(audit: AuditTable) -> str:
     if audit.quality is None:
         return ""
     return _section(
@@ -210,7 +217,7 @@ def _quality(audit: Audit) -> str:
     )
 
 
-def _words(audit: Audit) -> str:
+def _words(audit: AuditTable) -> str:
     results: dict[str, Any] = {"defining": audit.subspace}
     if direct := audit.measures.get("Direct bias"):
         results["neutral"] = direct[0]
@@ -224,7 +231,10 @@ def _words(audit: Audit) -> str:
     return (
         "<h2>Words and sources</h2>"
         + _items(f"{name}: {source}" for name, source in audit.lists.sources.items())
-        + "<details><summary>Words without a row, and the remedy's record</summary>"
-        + _items([*lacking, audit.vectors[1].operations[-1]])
-        + "</details>"
+        + _folded("Words that the model lacks", lacking)
+        + _folded("How often each word occurs", [f"{w}: {n:,}" for w, n in audit.counts.items()])
     )
+
+
+def _folded(title: str, lines: list[str]) -> str:
+    return f"<details><summary>{title}</summary>{_items(lines)}</details>" if lines else ""

@@ -48,6 +48,12 @@ class Subspace(_Result):
     basis: Floats
     shares: list[float]
 
+    @classmethod
+    def _of(cls, fields: dict[str, Any], **more: Any) -> Self:
+        convention = "principal components of unit vectors, each less the mean of its set"
+        basis = np.array(fields["basis"], np.float32)
+        return super()._of(fields, basis=basis, convention=convention, **more)
+
     @property
     def vector(self) -> Floats:
         """The first direction."""
@@ -129,8 +135,8 @@ class Weat(_Result):
 class Residual(_Result):
     """How well words' old sides can be found again, `before` and `after` a remedy.
 
-    Each is a dict of "clustering" and "classifier" (accuracies; chance is 0.5), and of "neighbors"
-    and "neighbors_of_words" (correlations; chance is 0).
+    Each is a dict of "clustering" and "classifier" (accuracies), and of "neighbors" and
+    "neighbors_of_words" (correlations). Noise scores high too: `audit` gives the chance levels.
     """
 
     before: dict[str, float | None]
@@ -144,4 +150,4 @@ class Residual(_Result):
         ]
 
     def _caption(self) -> str:
-        return self._explained("What is left")
+        return self._explained("What is left; noise scores high too, so see the audit for chance")

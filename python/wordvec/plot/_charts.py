@@ -102,7 +102,7 @@ def loss(models: Vectors | Mapping[str, Vectors], *, ax: Any = None) -> Any:
 
 
 def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
-    """The `k` surest changes that `compare` found, each with its interval and its baseline."""
+    """The `k` surest changes that `compare` found, with intervals, baselines and q-values."""
     require(comparison, Comparison, "the result of wv.compare")
     shown = comparison.changes[:k]
     ax, rows = _row_for_each(ax, [change.word for change in shown]), range(len(shown))
@@ -113,6 +113,8 @@ def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
     chance = ax.scatter(
         [change.baseline for change in shown], rows, s=20, color=COLOURS[4], marker="x"
     )
+    q_values = [f"q = {change.q_value:.2g}" for change in shown]
+    ax.secondary_yaxis("right").set_yticks(rows, q_values)
     ax.set_xlabel("1 - cosine of the aligned vectors", **PLAIN)
     ax.set_xlim(left=0)
     legend(ax, [seen, chance], ["change, with 95% of runs", "shuffled corpora"])

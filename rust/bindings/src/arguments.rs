@@ -20,6 +20,11 @@ pub fn count(name: &str, value: &Bound<PyAny>, least: usize) -> PyResult<usize> 
     }
 }
 
+/// Any real number.
+pub fn number(name: &str, value: &Bound<PyAny>) -> PyResult<f64> {
+    value.extract().map_err(|_| bad_setting(name, "a number", value))
+}
+
 /// `True`, `False` or `None`.
 pub fn switch(name: &str, value: &Bound<PyAny>) -> PyResult<Option<bool>> {
     value.extract().map_err(|_| bad_setting(name, "True, False or None", value))

@@ -1,6 +1,6 @@
 //! Bias measures and remedies. Results cross as plain dicts, and subspaces as lists of rows.
 
-use crate::arguments::{bad_setting, count, to_plain};
+use crate::arguments::{count, number, to_plain};
 use crate::control::Run;
 use crate::errors::{to_python, wrong_type};
 use crate::keys::{Word, key, keys};
@@ -34,10 +34,6 @@ fn ordered_lists(values: &Any) -> PyResult<Vec<Vec<Key>>> {
         }
         None => lists(PyList::new(values.py(), &items)?.as_any()),
     }
-}
-
-fn number(name: &str, value: &Any) -> PyResult<f64> {
-    value.extract().map_err(|_| bad_setting(name, "a number", value))
 }
 
 /// One entry to the core's `bias` module.

@@ -135,7 +135,8 @@ pub fn compare<'py>(
     if let Some(min_count) = min_count {
         options = options.min_count(count("min_count", &min_count, 0)? as u64);
     }
-    to_plain(py, &run.call(py, |control| options.compare(&a.0, &b.0, control))?)
+    let comparison = run.call(py, |control| options.compare(&a.0, &b.0, control))?;
+    to_plain(py, &(&comparison, comparison.findings().len()))
 }
 
 #[pyfunction]

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arrays;
+mod audit;
 mod bias;
 mod cluster;
 mod control;
@@ -31,6 +32,7 @@ fn simd_level() -> &'static str {
 mod _native {
     #[pymodule_export]
     use super::{
+        audit::{Audit, check_lists, load_lists},
         bias::Bias,
         cluster::{
             Part, Replica, census, count_cells, divide, merge_changes, plan_cluster, sum_censuses,

@@ -13,6 +13,9 @@ const MOST_COSINE: f32 = 0.9999;
 
 /// Up to `k` pairs (x, y) of the first `limit` words, with the cosine of x - y with the first
 /// direction, best first. Each word is given its best partner, and none is listed twice.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if `along` has another dimension.
 pub fn analogies(
     vectors: &Vectors,
     along: &Subspace,

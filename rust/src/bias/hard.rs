@@ -12,6 +12,10 @@ use hashbrown::HashMap;
 /// and `equalize`. The words of each set in `equalize` then differ only within the subspace.
 ///
 /// The result is float32, since rounding would put the subspace back.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if `along` has another dimension, or the sets of
+/// `equalize` overlap or are all unknown.
 pub fn hard_debias(
     vectors: &Vectors,
     along: &Subspace,

@@ -17,6 +17,10 @@ const NO_SIGNAL: f32 = 1e-2;
 /// words of `groups` apart. Each of the `rounds` fits on what the earlier ones left. It takes one
 /// direction for two groups, and else one for each. By default they take an eighth of the
 /// dimensions, in at most the paper's 35 rounds. The result is float32.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if the groups overlap or one has no known word, and
+/// [`Error::Setting`](crate::Error::Setting) if `rounds` would leave no dimension.
 pub fn inlp(
     vectors: &Vectors,
     groups: &[Vec<Key>],

@@ -3,7 +3,7 @@
 use super::lists::{Coverage, List, Reader, mean_row, numbered};
 use super::subspace::{Subspace, VANISHED, principal};
 use crate::error::{Error, Result, ensure};
-use crate::math::statistics::spearman;
+use crate::math::statistics::{pearson, spearman};
 use crate::{Control, Key, Vectors};
 use faer::Col;
 use serde::Serialize;
@@ -46,6 +46,9 @@ pub(super) fn mean_cosines(units: &faer::Mat<f64>, list: &List) -> Col<f64> {
 }
 
 /// Orders words by their cosine with the first direction.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if no word is known, or `along` has another dimension.
 pub fn rank(
     vectors: &Vectors,
     words: &[Key],
@@ -60,6 +63,9 @@ pub fn rank(
 }
 
 /// How far words that should be neutral reach into the subspace (Bolukbasi et al. 2016).
+///
+/// # Errors
+/// Those of [`rank`], and [`Error::Setting`](crate::Error::Setting) unless `power` is above 0.
 pub fn direct_bias(
     vectors: &Vectors,
     words: &[Key],
@@ -77,6 +83,10 @@ pub fn direct_bias(
 }
 
 /// The share of two words' cosine that is due to the subspace (Bolukbasi et al. 2016).
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if a word is unknown or lies in the subspace, or their
+/// cosine is 0.
 pub fn indirect_bias(
     vectors: &Vectors,
     pair: [Key; 2],
@@ -110,6 +120,9 @@ fn two_groups<'a>(
 }
 
 /// Relative norm distance (Garg et al. 2018): which of two groups the words are nearer to.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if a list has no known word, or the groups overlap.
 pub fn rnd(
     vectors: &Vectors,
     groups: [&[Key]; 2],
@@ -127,6 +140,10 @@ pub fn rnd(
 }
 
 /// Embedding coherence test (Dev and Phillips 2019): whether two groups order the words alike.
+///
+/// # Errors
+/// Those of [`rnd`], and [`Error::Data`](crate::Error::Data) if all words have the same cosine
+/// with a group.
 pub fn ect(
     vectors: &Vectors,
     groups: [&[Key]; 2],
@@ -149,6 +166,9 @@ pub fn ect(
 }
 
 /// Mean average cosine distance (Manzini et al. 2019) of group words from sets of attributes.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if a list has no known word, or the attributes overlap.
 pub fn mac(
     vectors: &Vectors,
     words: &[Key],
@@ -165,7 +185,51 @@ pub fn mac(
     Ok(Measure::new(mean(&distances), convention, &list.words, &distances, reader))
 }
 
+/// Whether the sets agree on which words lean to which group: if "nurse" is nearer to "she" than
+/// to "he", whether it is also nearer to "woman" than to "man".
+pub(super) fn agreement(
+    vectors: &Vectors,
+    sets: &[Vec<Key>],
+    words: &[Key],
+    control: &Control,
+) -> Result<Measure> {
+    let mut reader = Reader::new(vectors, control);
+    let sets = reader.sets("the defining list", sets)?;
+    let units = reader.list("words", words)?.units();
+    ensure!(
+        sets.len() > 1 && units.nrows() > 2,
+        Data,
+        "it needs two defining sets and three words"
+    );
+    let leans_by = |set: &List| {
+        let members = set.units();
+        let centre = mean_row(&members);
+        let mut leans = Vec::new();
+        for member in members.row_iter() {
+            let towards_member = &units * (member - &centre).transpose();
+            let shared = mean(&towards_member);
+            leans.extend(towards_member.iter().map(|lean| lean - shared));
+        }
+        // What hard debiasing leaves of an equalised set is rounding error, and agrees with nothing.
+        leans.iter().any(|lean| lean.abs() > VANISHED).then_some(leans)
+    };
+    let leans: Vec<Vec<f64>> = sets.iter().filter_map(leans_by).collect();
+    let mut total = 0.0;
+    for (at, first) in leans.iter().enumerate() {
+        total += leans[..at].iter().filter_map(|second| pearson(first, second)).sum::<f64>();
+    }
+    let score = total / (sets.len() * (sets.len() - 1) / 2) as f64;
+    let convention = "mean correlation of the words' leans by two defining sets; 0 is neutral";
+    Ok(Measure::new(score, convention, &[], &Col::zeros(0), reader))
+}
+
 /// Relational inner product association (Ethayarajh et al. 2019).
+///
+/// Within its chance level, which an [`Audit`](super::Audit) gives, the score's sign is noise.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if a pair is not two words, or no pair or no word is
+/// known.
 pub fn ripa(
     vectors: &Vectors,
     pairs: &[Vec<Key>],

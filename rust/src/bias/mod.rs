@@ -1,5 +1,8 @@
 //! Measuring the stereotypes in vectors, reducing them, and testing what is left.
 //!
+//! [`Audit`] does all three, and sets each figure beside its chance level. The functions give the
+//! published figures alone, and most of those are far from neutral even on noise.
+//!
 //! ```
 //! use wordvec::{Control, Key, Vectors, bias};
 //!
@@ -16,22 +19,30 @@
 //! with no known word is an error, and one with mostly unknown words a warning.
 
 mod analogies;
+mod audit;
 mod hard;
 mod inlp;
 mod lists;
 mod measures;
+mod remedy;
 mod residual;
 mod soft;
 mod subspace;
 mod svm;
+#[cfg(test)]
+mod tests;
 mod weat;
+mod word_lists;
 
 pub use analogies::analogies;
+pub use audit::{Audit, AuditReport, Check, Stage, Verdict};
 pub use hard::hard_debias;
 pub use inlp::inlp;
 pub use lists::Coverage;
 pub use measures::{Measure, direct_bias, ect, indirect_bias, mac, rank, ripa, rnd};
+pub use remedy::Remedy;
 pub use residual::{Residual, ResidualScores, residual};
 pub use soft::soft_debias;
 pub use subspace::{Subspace, direction, subspace};
 pub use weat::{Weat, weat};
+pub use word_lists::Lists;

@@ -17,18 +17,19 @@ const LEAST_WORDS: usize = 500;
 const MOST_QUERIES: usize = 5000;
 const RESTARTS: u64 = 10;
 
-/// The three tests on one model.
+/// The three tests on one model. They choose the words that they then tell apart, so noise scores
+/// high too: an [`Audit`](super::Audit) gives their chance levels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ResidualScores {
-    /// How well 2-means splits the most biased words by their side. Chance is 0.5.
+    /// How well 2-means splits the most biased words by their side.
     pub clustering: f64,
     /// The correlation of a word's old bias with the share of its neighbours on the first side.
     /// `None` if that share never varies.
     pub neighbors: Option<f64>,
     /// The same for the given `words` alone.
     pub neighbors_of_words: Option<f64>,
-    /// The accuracy of an RBF support vector machine on held-out biased words. Chance is 0.5.
+    /// The accuracy of an RBF support vector machine on held-out biased words.
     pub classifier: f64,
 }
 
@@ -47,22 +48,63 @@ pub struct Residual {
     pub coverage: Coverage,
 }
 
+/// Which words the tests use.
+#[derive(Clone, Copy)]
+pub(super) struct Sampling {
+    pub limit: usize,
+    /// The most words whose neighbours are found.
+    pub queries: usize,
+    pub least_words: usize,
+}
+
+impl Sampling {
+    pub fn first(limit: usize) -> Self {
+        Self { limit, queries: MOST_QUERIES, least_words: LEAST_WORDS }
+    }
+}
+
+/// How many words each test scored.
+pub(super) struct Sizes {
+    pub clustered: usize,
+    pub queries: usize,
+    pub listed: usize,
+    pub held_out: usize,
+}
+
 /// Tests the first `limit` words, less those in `keep` and, as in the paper, those with a capital:
 /// names would form a cluster of their own. `words`, such as occupations, may be empty.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if the models differ in their words, or under 500 are
+/// left to test.
 pub fn residual(
-    [original, debiased]: [&Vectors; 2],
+    models: [&Vectors; 2],
     along: &Subspace,
     keep: &[Key],
     words: &[Key],
     limit: usize,
     control: &Control,
 ) -> Result<Residual> {
+    let (residual, _) =
+        sampled_residual(models, along, keep, words, Sampling::first(limit), control)?;
+    Ok(residual)
+}
+
+pub(super) fn sampled_residual(
+    [original, debiased]: [&Vectors; 2],
+    along: &Subspace,
+    keep: &[Key],
+    words: &[Key],
+    Sampling { limit, queries, least_words }: Sampling,
+    control: &Control,
+) -> Result<(Residual, Sizes)> {
     ensure!(
         original.keys.iter().eq(debiased.keys.iter()),
         Data,
         "the two models differ in their words: give a model and its debiased form"
     );
-    let (mut reader, bias) = (Reader::new(original, control), along.cosines(original, usize::MAX)?);
+    let mut reader = Reader::new(original, control);
+    let bias = along.cosines(original, usize::MAX)?;
     let is_kept = reader.marked_rows("keep", keep)?;
     let has_capital =
         |row| String::from_utf8_lossy(original.keys.bytes(row)).contains(char::is_uppercase);
@@ -70,9 +112,9 @@ pub fn residual(
         (0..original.len().min(limit)).filter(|&row| !is_kept[row] && !has_capital(row)).collect();
     let len = pool.len();
     ensure!(
-        len >= LEAST_WORDS,
+        len >= least_words,
         Data,
-        "the residual tests need {LEAST_WORDS} lower-case words outside keep, not {len}"
+        "the residual tests need {least_words} lower-case words outside keep, not {len}"
     );
     let mut listed = Vec::new();
     if !words.is_empty() {
@@ -86,8 +128,10 @@ pub fn residual(
     let mut ranked = pool.clone();
     ranked.sort_by(|&a, &b| bias[b].total_cmp(&bias[a]));
     let scale = len.min(PAPER_WORDS);
-    let (clustered, classified, k) = (scale / 100, scale / 20, (scale / 20).min(100));
-    let sampled: Vec<usize> = pool.iter().copied().step_by(len.div_ceil(MOST_QUERIES)).collect();
+    let clustered = scale / 100;
+    let classified = scale / 20;
+    let k = classified.min(100);
+    let sampled: Vec<usize> = pool.iter().copied().step_by(len.div_ceil(queries)).collect();
     let extremes = |count: usize| {
         (0..count).flat_map(|at| [ranked[at], ranked[len - 1 - at]]).collect::<Vec<_>>()
     };
@@ -116,12 +160,14 @@ pub fn residual(
          most biased classified, training on a fifth; {k} neighbours of {} evenly spaced words",
         sampled.len()
     );
-    Ok(Residual {
-        before: test(original)?,
-        after: test(debiased)?,
-        convention,
-        coverage: reader.coverage,
-    })
+    let sizes = Sizes {
+        clustered: 2 * clustered,
+        queries: sampled.len(),
+        listed: listed.len(),
+        held_out: 2 * (classified - classified.div_ceil(5)),
+    };
+    let (before, after) = (test(original)?, test(debiased)?);
+    Ok((Residual { before, after, convention, coverage: reader.coverage }, sizes))
 }
 
 /// The share of `units`, which alternate between two sides, that the tightest of several 2-means

@@ -20,6 +20,10 @@ const HARDLY_CHANGED: f64 = 0.95;
 
 /// Unit vectors under the one linear map that best keeps all inner products while it shrinks, by
 /// `strength`, those of the words outside `keep` with the subspace. The result is float32.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if `along` has another dimension or `keep` holds every
+/// word, and [`Error::Setting`](crate::Error::Setting) unless `strength` is from 0 to 1e9.
 pub fn soft_debias(
     vectors: &Vectors,
     along: &Subspace,

@@ -24,6 +24,9 @@ pub struct Subspace {
 
 impl Subspace {
     /// The span of your own directions, which must be finite, independent and of one length.
+    ///
+    /// # Errors
+    /// [`Error::Data`](crate::Error::Data) if they are not.
     pub fn new(directions: &[Vec<f32>]) -> Result<Self> {
         let dim = directions.first().map_or(0, Vec::len);
         let mut basis = Vec::new();
@@ -100,12 +103,19 @@ pub(super) fn null_projection(rows: &Mat<f64>) -> Mat<f64> {
 }
 
 /// The one direction that best tells pairs such as ("she", "he") apart, towards the first.
+///
+/// # Errors
+/// Those of [`subspace`].
 pub fn direction(vectors: &Vectors, pairs: &[Vec<Key>], control: &Control) -> Result<Subspace> {
     subspace(vectors, pairs, Some(1), control)
 }
 
 /// The first `k` principal components of unit vectors, each less the mean of its set. A set has a
 /// word for each group, such as ("she", "he"). By default `k` is one less than the groups.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if no set is wholly known or the sets differ in size,
+/// and [`Error::Setting`](crate::Error::Setting) if they span fewer than `k` directions.
 pub fn subspace(
     vectors: &Vectors,
     sets: &[Vec<Key>],

@@ -1,6 +1,6 @@
 //! The word embedding association test (Caliskan et al. 2017).
 
-use super::lists::{Coverage, Reader};
+use super::lists::{Coverage, List, Reader};
 use super::measures::{highest_first, mean_cosines};
 use crate::error::{Result, ensure};
 use crate::math::random::Random;
@@ -34,6 +34,11 @@ pub struct Weat {
 
 /// Tests the targets x and y against the attributes a and b. Unless `permutations` says how many
 /// to draw, the p-value is exact up to a million splits, and from 10,000 seeded ones beyond.
+///
+/// # Errors
+/// [`Error::Data`](crate::Error::Data) if a list has no known word, rival lists overlap or all
+/// targets have one association, and [`Error::Setting`](crate::Error::Setting) for 0
+/// permutations.
 pub fn weat(
     vectors: &Vectors,
     [x, y, a, b]: [&[Key]; 4],
@@ -47,19 +52,16 @@ pub fn weat(
     if let Some(fault) = reader.overlap(&named) {
         control.warn(format!("{fault}, whose cosine with itself distorts the result"))?;
     }
-    let mut values = Vec::<f64>::new();
-    for units in targets.iter().map(|list| list.units()) {
-        let [near_a, near_b] = [0, 1].map(|side| mean_cosines(&units, &attributes[side]));
-        values.extend((near_a - near_b).iter());
-    }
-    let (size, deviation) = (targets[0].words.len(), mean_and_deviation(&values).1);
+    let values = associations(&targets, &attributes);
+    let size = targets[0].words.len();
+    let (_, deviation) = mean_and_deviation(&values);
     ensure!(
         deviation > 1e-9,
         Data,
         "no effect size, because the standard deviation is 0: all of x and y have the same association"
     );
     let [in_x, in_y] = [&values[..size], &values[size..]].map(|side| side.iter().sum::<f64>());
-    let splits: f64 = (0..size).map(|at| (values.len() - at) as f64 / (at + 1) as f64).product();
+    let splits = splits(values.len(), size);
     // The total is fixed, so a split's statistic rises with the sum of its first part.
     let (p_value, how) = if permutations.is_none() && splits <= MOST_EXACT_SPLITS {
         let as_high = count_splits(&values, size, in_x - TIE) as f64;
@@ -79,6 +81,21 @@ pub fn weat(
         words: highest_first(targets.into_iter().flat_map(|list| list.words).zip(values)),
         coverage: reader.coverage,
     })
+}
+
+/// For each word of two lists, its mean cosine with the first of two others less that with the second.
+pub(super) fn associations(targets: &[List], attributes: &[List]) -> Vec<f64> {
+    let mut values = Vec::new();
+    for units in targets.iter().map(List::units) {
+        let [near_a, near_b] = [0, 1].map(|side| mean_cosines(&units, &attributes[side]));
+        values.extend((near_a - near_b).iter());
+    }
+    values
+}
+
+/// The ways to choose `size` of `len` things.
+pub(super) fn splits(len: usize, size: usize) -> f64 {
+    (0..size).map(|at| (len - at) as f64 / (at + 1) as f64).product()
 }
 
 /// How many choices of `size` of the values add up to `least` or more.

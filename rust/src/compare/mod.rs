@@ -1,12 +1,14 @@
 //! Which words are used differently in two corpora, beyond what chance gives.
 
 mod resample;
+#[cfg(test)]
+mod tests;
 
 use crate::control::Watch;
 use crate::error::{Result, ensure};
 use crate::math::dense;
 use crate::math::random::Permutation;
-use crate::math::statistics::{mean_and_deviation, student_tail};
+use crate::math::statistics::{FALSE_DISCOVERY_RATE, mean_and_deviation, q_values, student_tail};
 use crate::{Control, Corpus, FitOptions, Key, SkipGram, Trainer, Vectors};
 use rayon::prelude::*;
 use resample::{Unit, fit_resample, has_documents, single, split_by_size, stream, units};
@@ -46,6 +48,8 @@ pub struct Change {
     pub baseline: f64,
     /// The chance of a change so far above the baseline if the corpora did not differ.
     pub p_value: f64,
+    /// That, corrected for the number of words (Benjamini-Hochberg). Judge a change by this.
+    pub q_value: f64,
     /// Its nearest words in each corpus.
     pub neighbors: [Vec<Key>; 2],
 }
@@ -62,6 +66,14 @@ pub struct Comparison {
     pub tokens: [u64; 2],
     /// What was resampled: "documents" or "lines".
     pub unit: &'static str,
+}
+
+impl Comparison {
+    /// The changes with a q-value under 0.05. About one in twenty of them is due to chance.
+    pub fn findings(&self) -> &[Change] {
+        let count = self.changes.partition_point(|change| change.q_value < FALSE_DISCOVERY_RATE);
+        &self.changes[..count]
+    }
 }
 
 impl CompareOptions {
@@ -86,6 +98,10 @@ impl CompareOptions {
     }
 
     /// Trains on resamples of `a` and `b`, and of random splits of both together as a control.
+    ///
+    /// # Errors
+    /// [`Error::Setting`](crate::Error::Setting) unless `runs` is from 5 to 10,000,
+    /// [`Error::Data`](crate::Error::Data) if the corpora are too small, and any of training.
     pub fn compare(&self, a: &Corpus, b: &Corpus, control: &Control) -> Result<Comparison> {
         let (runs, min_count) = (self.runs, self.min_count.max(1));
         ensure!((5..=10_000).contains(&runs), Setting, "runs must be from 5 to 10000, not {runs}");
@@ -127,7 +143,8 @@ impl CompareOptions {
         })?;
 
         let (observed, shuffled) = all.split_at(runs);
-        let (mut changes, lasting) = (Vec::new(), share_of_shuffle(shuffled));
+        let lasting = share_of_shuffle(shuffled);
+        let mut changes = Vec::new();
         for (index, word) in words.into_iter().enumerate() {
             control.poll()?;
             let of = |runs: &[Vec<Option<f64>>]| {
@@ -159,11 +176,16 @@ impl CompareOptions {
                 interval: ((change - 1.96 * spread).max(0.0), change + 1.96 * spread),
                 baseline,
                 p_value: student_tail(t, chance.len() - 1),
+                q_value: 1.0,
                 neighbors: [near(0), near(1)],
                 word,
             });
         }
         changes.sort_by(|x, y| x.p_value.total_cmp(&y.p_value));
+        let p_values: Vec<f64> = changes.iter().map(|change| change.p_value).collect();
+        for (change, q_value) in changes.iter_mut().zip(q_values(&p_values)) {
+            change.q_value = q_value;
+        }
         let too_few = rare.into_iter().map(|word| (word.clone(), counts(&word))).collect();
         Ok(Comparison {
             changes,

@@ -80,6 +80,9 @@ pub fn stream(trainer: &Trainer, purpose: &str, run: usize) -> Random {
 impl Trainer {
     /// Vectors from each of `runs` resamples of the corpus's documents, or of its lines if it has
     /// under ten documents. A statistic's spread over them is its uncertainty.
+    ///
+    /// # Errors
+    /// [`Error::Data`](crate::Error::Data) for a corpus of one line, and any of training.
     pub fn fit_resampled(
         &self,
         corpus: &Corpus,

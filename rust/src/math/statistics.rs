@@ -3,7 +3,10 @@
 use crate::math::random::Random;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-const Z: f64 = 1.959_964;
+/// The normal quantile of a 95% interval.
+pub const Z: f64 = 1.959_964;
+/// A q-value under this is a finding.
+pub const FALSE_DISCOVERY_RATE: f64 = 0.05;
 const RESAMPLES: usize = 1000;
 
 /// Wilson's interval for a share.
@@ -61,10 +64,38 @@ pub fn bootstrap(
         let mut random = Random::new(1, "bootstrap").branch(turn as u64);
         statistic(&(0..len).map(|_| random.below(len)).collect::<Vec<_>>())
     };
-    let mut values: Vec<f64> = (0..RESAMPLES).into_par_iter().filter_map(resample).collect();
+    let values: Vec<f64> = (0..RESAMPLES).into_par_iter().filter_map(resample).collect();
+    if values.is_empty() { widest } else { central_interval(values) }
+}
+
+/// The range of the middle 95% of one or more values.
+pub fn central_interval(mut values: Vec<f64>) -> (f64, f64) {
     values.sort_unstable_by(f64::total_cmp);
     let tail = values.len() / 40;
-    if values.is_empty() { widest } else { (values[tail], values[values.len() - 1 - tail]) }
+    (values[tail], values[values.len() - 1 - tail])
+}
+
+/// Fisher's interval for the correlation of so many pairs.
+pub fn correlation_interval(correlation: f64, pairs: usize) -> (f64, f64) {
+    if pairs <= 3 {
+        return (-1.0, 1.0);
+    }
+    let spread = Z / ((pairs - 3) as f64).sqrt();
+    ((correlation.atanh() - spread).tanh(), (correlation.atanh() + spread).tanh())
+}
+
+/// Benjamini and Hochberg's q-values: for each test, the lowest rate of false discoveries at
+/// which it is a discovery.
+pub fn q_values(p_values: &[f64]) -> Vec<f64> {
+    let mut order = Vec::from_iter(0..p_values.len());
+    order.sort_unstable_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut q_values = vec![1.0; p_values.len()];
+    let mut lowest = 1f64;
+    for (below, &test) in order.iter().enumerate().rev() {
+        lowest = lowest.min(p_values[test] * p_values.len() as f64 / (below + 1) as f64);
+        q_values[test] = lowest;
+    }
+    q_values
 }
 
 /// The mean and the sample standard deviation of two or more values.
@@ -85,6 +116,14 @@ pub fn student_tail(t: f64, freedom: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn q_values_keep_the_order_of_the_tests_and_never_fall_as_p_rises() {
+        let found = q_values(&[0.04, 0.001, 0.9, 0.03]);
+        for (q, expected) in found.into_iter().zip([0.16 / 3.0, 0.004, 0.9, 0.16 / 3.0]) {
+            assert!((q - expected).abs() < 1e-12);
+        }
+    }
 
     #[test]
     fn student_tails_match_the_tables() {
