@@ -136,6 +136,25 @@ def test_a_new_word_finds_its_place_among_frozen_ones(trainer, sentences, topics
     assert new.similar("zebu", k=1)[0].word in topics[0]
     if trainer is wv.FastText:
         assert new["animal"].tobytes() == old["animal"].tobytes()
+    if trainer is wv.NNLM:
+        ranked = [[hit.word for hit in v.predict(["animal1"], k=41)] for v in (old, new)]
+        assert ranked[0] == [word for word in ranked[1] if word != "zebu"]
+    else:
+        assert new.subset(old.words).context.tobytes() == old.context.tobytes()
+
+
+@pytest.mark.parametrize("trainer", GOING_ON)
+def test_a_little_text_does_not_undo_what_much_text_taught(trainer, sentences, topics):
+    mixed = [[a, b] for a in topics[0] for b in topics[1]]
+    old = trainer(dim=8).fit(sentences * 5 + mixed, threads=1)
+    # In the new text, two words change sides, and a new one comes.
+    swap = {"animal1": "colour1", "colour1": "animal1", "animal3": "zebu"}
+    more = [[swap.get(word, word) for word in line] for line in sentences[:200] + mixed]
+    kept, free = (trainer(dim=8).fit(more, init=old, init_weight=w, threads=1) for w in (1, 0))
+    assert kept.similar("animal1", k=1)[0].word in [*topics[0], "zebu"]
+    assert kept.similar("zebu", k=1)[0].word in topics[0]
+    moved = [np.linalg.norm(v[old.words] - old.matrix) for v in (kept, free)]
+    assert moved[0] < moved[1] / 2
 
 
 def test_an_extended_subword_model_exports_what_it_answers(fit, sentences, tmp_path):
@@ -175,6 +194,9 @@ def test_what_cannot_go_on_says_why(sentences):
     for trainer, options, message in [
         (wv.SkipGram(), {"init": old}, "set dim=2"),
         (wv.SkipGram(), {"freeze": True}, "freeze needs init"),
+        (wv.SkipGram(), {"init_weight": 0}, "init_weight needs init"),
+        (wv.SkipGram(dim=2), {"init": old, "init_weight": -1}, "init_weight must be"),
+        (wv.SkipGram(dim=2), {"init": old, "init_weight": "1"}, "init_weight must be"),
         (wv.PPMI(dim=2), {"init": old}, "old and new text together"),
         (wv.SkipGram(), {"checkpoint_seconds": -1}, "checkpoint_seconds"),
     ]:

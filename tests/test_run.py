@@ -170,6 +170,23 @@ def test_ctrl_c_stops_every_trainer(python, trainer):
     assert float(python(code)) < 1
 
 
+@posix
+def test_ctrl_c_stops_the_dense_step_of_an_svd(python):
+    # With as many dimensions as words, nearly all the time goes to finding eigenvectors.
+    code = """
+        import signal, time
+        corpus = wv.Corpus([[f"w{i * i % 4001}" for i in range(50_000)]])
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 2)
+        due = time.monotonic() + 2
+        try:
+            wv.PPMI(dim=2000, epochs=1000).fit(corpus, threads=2)
+        except KeyboardInterrupt:
+            print(time.monotonic() - due)
+    """
+    assert float(python(code)) < 1
+
+
 @linux
 @pytest.mark.parametrize("signal", ["SIGTERM", "SIGKILL"])
 def test_a_killed_run_leaves_no_spill_file(python, corpus_file, tmp_path, signal):
@@ -219,3 +236,36 @@ def test_a_model_too_large_for_memory_is_an_error(python):
             print(error)
     """
     assert "lower dim" in python(code, OPENBLAS_NUM_THREADS=1)
+
+
+@linux
+@pytest.mark.parametrize(
+    "trainer",
+    [
+        "GloVe(dim=50, epochs=1, min_count=1)",
+        "FastText(dim=20, epochs=1, window=1, min_count=1)",
+        "PPMI(dim=2, epochs=2, min_count=1)",
+    ],
+)
+def test_no_limit_on_address_space_aborts_the_process(python, trainer):
+    # Each child has more room than the last, until one has enough.
+    code = f"""
+        import os, resource, numpy as np
+        ids = np.random.default_rng(0).integers(100_000, size=(400, 500))
+        lines = [[f"w{{id}}" for id in line] for line in ids]
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        for room in range(0, 2000 << 20, 23 << 20):
+            if not os.fork():
+                resource.setrlimit(resource.RLIMIT_AS, (used + room, used + room))
+                try:
+                    wv.{trainer}.fit(lines, threads=2)
+                except MemoryError:
+                    os._exit(1)
+                os._exit(0)
+            code = os.waitstatus_to_exitcode(os.wait()[1])
+            print(code)
+            if code != 1:
+                break
+    """
+    *refused, last = python(code, OPENBLAS_NUM_THREADS=1).split()
+    assert (set(refused), last) == ({"1"}, "0")

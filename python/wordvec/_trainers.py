@@ -100,6 +100,7 @@ class Trainer:
         checkpoint: StrPath | None = None,
         checkpoint_seconds: float | None = None,
         init: Vectors | None = None,
+        init_weight: float = 1.0,
         freeze: bool = False,
         deterministic: bool = False,
         client: Any = None,
@@ -121,7 +122,11 @@ class Trainer:
                 resumes from it.
             checkpoint_seconds: How often it is also saved within an epoch; by default 300.
             init: Vectors to go on from. Their words stay, new ones are added, counts are summed.
-            freeze: Leave the vectors of `init`'s words as they are, and train only new words.
+                An old word learns as fast as the new text's share of its occurrences.
+            init_weight: What an occurrence in `init`'s text counts for beside one in the new
+                text. At 0, old words move as freely as new ones.
+            freeze: Leave the vectors and context vectors of `init`'s words as they are, and train
+                only new words.
             deterministic: Merge a replica for each thread in rounds, so that the same seed,
                 threads and `simd_level` give the same bits.
             client: A Dask `Client`, whose workers read the files and train. `threads` and
@@ -137,6 +142,7 @@ class Trainer:
             "checkpoint": checkpoint,
             "checkpoint_seconds": checkpoint_seconds,
             "init": None if init is None else init._core,
+            "init_weight": init_weight,
             "freeze": freeze,
             "deterministic": deterministic,
             "round_tokens": round_tokens,

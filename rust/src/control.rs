@@ -1,6 +1,7 @@
 //! Threads, memory budget, progress, warnings and cancellation of one long call.
 
 use crate::error::{Error, Result, Warning, ensure};
+use crate::memory;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -9,6 +10,8 @@ use std::time::{Duration, Instant};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_THREADS: usize = 1024;
+/// What Rust gives a new thread.
+const STACK_BYTES: usize = 2 << 20;
 const DEFAULT_MEMORY: usize = 2_000_000_000;
 /// Spilled ids are read through the page cache at no cost, so few are kept by default.
 const DEFAULT_ID_MEMORY: usize = 64_000_000;
@@ -44,6 +47,39 @@ impl Watch {
     pub fn check(&self) -> Result<()> {
         if self.stop.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
+
+    /// Waits for a library call that cannot be interrupted. On a stop, its thread is left to end
+    /// by itself, so that the caller need not wait.
+    pub fn outlast<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = channel();
+        let thread = std::thread::Builder::new().spawn(move || drop(sender.send(job())));
+        let thread = thread.map_err(|cause| no_threads(1, cause))?;
+        loop {
+            match receiver.recv_timeout(POLL_INTERVAL) {
+                Ok(result) => return Ok(result),
+                Err(RecvTimeoutError::Timeout) => self.check()?,
+                Err(RecvTimeoutError::Disconnected) => {
+                    std::panic::resume_unwind(thread.join().expect_err("it ended without a result"))
+                }
+            }
+        }
+    }
+}
+
+fn no_threads(threads: usize, cause: impl std::fmt::Display) -> Error {
+    Error::Setting(format!("cannot start {threads} threads ({cause}): lower threads"))
+}
+
+/// A public call that is under way, and whose warnings are kept until it is dropped.
+pub(crate) struct Call<'c>(&'c RefCell<Vec<Vec<Warning>>>);
+
+impl Drop for Call<'_> {
+    fn drop(&mut self) {
+        self.0.borrow_mut().pop();
+    }
 }
 
 type Callback<'a, T> = Option<Box<dyn Fn(&T) -> Result<()> + 'a>>;
@@ -61,7 +97,8 @@ pub struct Control<'a> {
     watch: Watch,
     progress: Cell<Progress>,
     polled: Cell<Option<Instant>>,
-    warnings: RefCell<Vec<Warning>>,
+    /// Those of each [`Call`] under way, from the outermost.
+    warnings: RefCell<Vec<Vec<Warning>>>,
 }
 
 impl<'a> Control<'a> {
@@ -116,23 +153,39 @@ impl<'a> Control<'a> {
             Setting,
             "threads must be from 1 to {MAX_THREADS}, not {threads}"
         );
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| {
-            Error::Setting(format!("cannot start {threads} threads ({cause}): lower threads"))
-        })?;
+        memory::require((threads * STACK_BYTES) as u128)?;
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| no_threads(threads, cause))?;
         Ok(self.pool.get_or_init(|| pool))
     }
 
-    pub(crate) fn warn(&self, message: impl Into<String>) -> Result<()> {
-        let warning = Warning(message.into());
-        if self.warnings.borrow().contains(&warning) {
-            return Ok(());
-        }
-        self.warnings.borrow_mut().push(warning.clone());
-        self.on_warning.as_ref().map_or(Ok(()), |callback| callback(&warning))
+    /// Starts a call whose result will hold its [`warnings`](Self::warnings).
+    #[must_use = "the call ends when this is dropped"]
+    pub(crate) fn call(&self) -> Call<'_> {
+        self.warnings.borrow_mut().push(Vec::new());
+        Call(&self.warnings)
     }
 
+    /// Within one call, the callback hears each warning once.
+    pub(crate) fn warn(&self, message: impl Into<String>) -> Result<()> {
+        let warning = Warning(message.into());
+        let mut is_new = true;
+        for earlier in self.warnings.borrow_mut().iter_mut() {
+            if earlier.contains(&warning) {
+                is_new = false;
+            } else {
+                earlier.push(warning.clone());
+            }
+        }
+        match &self.on_warning {
+            Some(callback) if is_new => callback(&warning),
+            _ => Ok(()),
+        }
+    }
+
+    /// Those of the innermost call.
     pub(crate) fn warnings(&self) -> Vec<Warning> {
-        self.warnings.borrow().clone()
+        self.warnings.borrow().last().cloned().unwrap_or_default()
     }
 
     pub(crate) fn begin(&self, stage: &'static str, unit: &'static str, total: Option<u64>) {

@@ -37,8 +37,8 @@ pub enum Error {
         /// The epoch, counted from 1.
         epoch: usize,
     },
-    /// The model does not fit in memory.
-    #[error("cannot allocate {bytes} bytes: lower dim or max_vocab, or raise min_count")]
+    /// The work does not fit in memory.
+    #[error("cannot allocate {bytes} bytes: lower dim, max_vocab or memory, or raise min_count")]
     OutOfMemory {
         /// The size of the refused request.
         bytes: u128,

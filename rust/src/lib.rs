@@ -27,6 +27,7 @@ pub mod evaluate;
 mod formats;
 mod io;
 mod math;
+mod memory;
 mod query;
 mod run;
 mod text;

@@ -89,6 +89,9 @@ def connect(address: str) -> Any:
 @click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
 @click.option("--checkpoint-seconds", type=float, help="How often to save it.  [default: 300]")
 @click.option("--init", type=PATH, help="A model to go on from.")
+@click.option(
+    "--init-weight", default=1.0, show_default=True, help="What its text counts for beside CORPUS."
+)
 @click.option("--freeze", is_flag=True, help="Train only the words that --init lacks.")
 @click.option("--deterministic", is_flag=True, help="Repeat bit for bit on as many threads.")
 @click.option("--scheduler", metavar="ADDRESS", help="Train on this Dask cluster.")
@@ -106,6 +109,7 @@ def train(
     checkpoint: Path | None,
     checkpoint_seconds: float | None,
     init: Path | None,
+    init_weight: float,
     freeze: bool,
     deterministic: bool,
     scheduler: str | None,
@@ -134,6 +138,7 @@ def train(
             checkpoint=checkpoint,
             checkpoint_seconds=checkpoint_seconds,
             init=None if init is None else wv.load(init),
+            init_weight=init_weight,
             freeze=freeze,
             deterministic=deterministic,
             client=client,

@@ -33,8 +33,9 @@ fn set_file(file: &Any, layout: &Any) -> PyResult<SetFile> {
         file = file.rating_column(name);
     }
     let columns = layout.getattr("word_columns")?;
-    let names: Option<Vec<String>> =
-        columns.extract().map_err(|_| bad_setting("word_columns", "a list of strings", &columns))?;
+    let names: Option<Vec<String>> = columns
+        .extract()
+        .map_err(|_| bad_setting("word_columns", "a list of strings", &columns))?;
     Ok(file.word_columns(names.unwrap_or_default()))
 }
 

@@ -41,7 +41,8 @@ mod _native {
         cooccur::Cooccurrence,
         corpus::{Corpus, Pairs, Reading},
         evaluate::{
-            align, analogies, compare, fit_resampled, read_words, share_interval, translate, word_similarity,
+            align, analogies, compare, fit_resampled, read_words, share_interval, translate,
+            word_similarity,
         },
         loading::{Loader, file_checksum},
         parts::{

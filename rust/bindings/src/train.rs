@@ -33,6 +33,7 @@ struct Start<'py> {
     checkpoint: Option<Bound<'py, PyAny>>,
     checkpoint_seconds: Option<Bound<'py, PyAny>>,
     init: Option<PyRef<'py, Vectors>>,
+    init_weight: Bound<'py, PyAny>,
     freeze: Bound<'py, PyAny>,
     deterministic: Bound<'py, PyAny>,
     round_tokens: Option<Bound<'py, PyAny>>,
@@ -85,9 +86,15 @@ impl Trainer {
         let folder = start.checkpoint.as_ref().map(path).transpose()?;
         let interval = start.checkpoint_seconds.as_ref().map(seconds).transpose()?;
         let freeze = switch("freeze", &start.freeze)?.unwrap_or_default();
+        let init_weight = start.init_weight.extract();
+        let init_weight =
+            init_weight.map_err(|_| bad_setting("init_weight", "a number", &start.init_weight))?;
         let init = start.init.as_ref().map(|init| &init.0);
         let fitted = run.call(py, |control| {
-            let mut options = FitOptions::new().freeze(freeze).deterministic(deterministic);
+            let mut options = FitOptions::new()
+                .init_weight(init_weight)
+                .freeze(freeze)
+                .deterministic(deterministic);
             if let Some(tokens) = round_tokens {
                 options = options.round_tokens(tokens as u64);
             }

@@ -23,6 +23,7 @@ pub fn hard_debias(
     equalize: &[Vec<Key>],
     control: &Control,
 ) -> Result<Vectors> {
+    let _call = control.call();
     let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
     let mut is_kept = reader.marked_rows("keep", keep)?;
     let mut sets =

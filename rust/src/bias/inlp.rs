@@ -27,6 +27,7 @@ pub fn inlp(
     rounds: Option<usize>,
     control: &Control,
 ) -> Result<Vectors> {
+    let _call = control.call();
     ensure!(groups.len() > 1, Data, "groups needs two or more lists of words");
     let (dim, classes) = (vectors.dim(), if groups.len() == 2 { 1 } else { groups.len() });
     let most = (dim - 1) / classes;

@@ -31,6 +31,7 @@ pub fn soft_debias(
     strength: f64,
     control: &Control,
 ) -> Result<Vectors> {
+    let _call = control.call();
     ensure!(
         (0.0..=1e9).contains(&strength),
         Setting,

@@ -1,6 +1,7 @@
 //! Word counts of a part of the text, or of all of it.
 
-use crate::corpus::{encode::rank, vocabulary::Vocabulary};
+use crate::corpus::encode::rank;
+use crate::corpus::vocabulary::{Vocabulary, median_count};
 use crate::io::tensors::{TensorFile, TensorWriter};
 use crate::text::{interner::Interner, keys::Keys, tokenizer::Tokenization};
 use crate::train::{Job, Share};
@@ -16,6 +17,7 @@ pub struct Census {
     pub(super) warnings: Vec<String>,
     pub(super) fingerprint: u64,
     tokens: u64,
+    median_count: u64,
 }
 
 impl Census {
@@ -27,6 +29,7 @@ impl Census {
             warnings: corpus.warnings().iter().map(ToString::to_string).collect(),
             fingerprint: Source::Corpus(corpus).fingerprint(),
             tokens: corpus.tokens(),
+            median_count: median_count(&corpus.counts),
         }
     }
 
@@ -41,7 +44,7 @@ impl Census {
                 "some files hold words and others integer ids: give one kind".into(),
             ));
         }
-        let vocabulary = control.supervise(|watch| {
+        let (vocabulary, median_count) = control.supervise(|watch| {
             let (mut words, mut counts) = (Interner::default(), Vec::new());
             for Vocabulary { keys, counts: own } in parts.iter().map(|part| &part.vocabulary) {
                 watch.check()?;
@@ -52,7 +55,7 @@ impl Census {
                 }
             }
             let (keys, counts, _) = rank(words.strings(), &counts, kind);
-            Vocabulary::select(&keys, &counts, min_count, max_vocab)
+            Ok((Vocabulary::select(&keys, &counts, min_count, max_vocab)?, median_count(&counts)))
         })?;
         Ok(Self {
             vocabulary,
@@ -62,6 +65,7 @@ impl Census {
                 .iter()
                 .fold(0, |hash: u64, part| hash.rotate_left(7) ^ part.fingerprint),
             tokens: parts.iter().map(|part| part.tokens).sum(),
+            median_count,
         })
     }
 
@@ -73,7 +77,8 @@ impl Census {
         parts: usize,
         control: &'a Control,
     ) -> Job<'a> {
-        let share = Some(Share { index, parts, tokens: self.tokens });
+        let share =
+            Some(Share { index, parts, tokens: self.tokens, median_count: self.median_count });
         Job { share, ..Job::new(source, self.vocabulary.clone(), control) }
     }
 
@@ -83,7 +88,7 @@ impl Census {
         self.vocabulary.keys.write("keys", &mut out);
         out.list("counts", &self.vocabulary.counts);
         self.tokenization.write(&mut out);
-        out.field("facts", &(&self.warnings, self.fingerprint, self.tokens));
+        out.field("facts", &(&self.warnings, self.fingerprint, self.tokens, self.median_count));
         out.write(&mut bytes).expect("writing to memory cannot fail");
         bytes
     }
@@ -93,13 +98,14 @@ impl Census {
         let file = TensorFile::new(bytes.into(), Path::new("the word counts"), KIND)?;
         let vocabulary =
             Vocabulary { keys: Keys::read("keys", &file)?, counts: file.list("counts")? };
-        let (warnings, fingerprint, tokens) = file.field("facts")?;
+        let (warnings, fingerprint, tokens, median_count) = file.field("facts")?;
         Ok(Self {
             vocabulary,
             tokenization: Tokenization::read(&file)?,
             warnings,
             fingerprint,
             tokens,
+            median_count,
         })
     }
 }

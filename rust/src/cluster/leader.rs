@@ -5,6 +5,7 @@ use crate::control::Watch;
 use crate::cooccur::sparse::SparseBuilder;
 use crate::corpus::chunks::CHUNK_LEN;
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::run::{Method, Plan, Tensors};
 use crate::train::merge::Rounds;
 use crate::{Control, Cooccurrence, CorpusOptions, FitOptions, Source, Trainer, Vectors};
@@ -46,6 +47,7 @@ pub fn lead(
     mut options: FitOptions,
 ) -> Result<Vectors> {
     ensure!(options.init.is_none(), Setting, "init cannot run on a cluster");
+    let _call = control.call();
     census.warnings.iter().try_for_each(|warning| control.warn(warning))?;
     // The client has no text: its trainer only starts and finishes the model.
     let (words, mut no_cells) = (census.vocabulary.len(), SparseBuilder::new(usize::MAX));
@@ -120,6 +122,7 @@ impl Method for Led<'_> {
             {
                 break end;
             }
+            memory::require(bytes as u128)?;
             state = Some(values().filter(|_| is_trained).collect::<Vec<_>>().concat());
         };
         let merged: Vec<&[u16]> = end.merged.iter().map(Vec::as_slice).collect();

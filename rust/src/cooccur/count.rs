@@ -12,6 +12,7 @@ use crate::corpus::{Corpus, LINE_END};
 use crate::error::Result;
 use crate::io::{buffer::Buffer, spool::Spool};
 use crate::math::simd::prefetch;
+use crate::memory;
 use bytemuck::{Pod, Zeroable};
 use std::{ops::Range, sync::Mutex};
 
@@ -183,7 +184,8 @@ impl Counter<'_> {
         let mut starts = vec![0u32; self.vocabulary.len() + 1];
         text.iter().filter(|&&row| row != LINE_END).for_each(|&row| starts[row as usize + 1] += 1);
         (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
-        let (mut next, mut places) = (starts.clone(), vec![0; text.len()]);
+        let mut next = starts.clone();
+        let mut places = memory::filled(0, text.len())?;
         for (place, &row) in text.iter().enumerate().filter(|(_, row)| **row != LINE_END) {
             self.watch.check()?;
             places[next[row as usize] as usize] = place as u32;
@@ -202,8 +204,8 @@ fn sum_rows(
     sink: RowSink,
 ) -> Result<()> {
     let bands = bands(words, BAND_ENTRIES, |row| size(row).min(words));
-    let scratch: Vec<_> =
-        (0..rayon::current_num_threads()).map(|_| Mutex::new(RowSums::new(words))).collect();
+    let scratch = (0..rayon::current_num_threads()).map(|_| RowSums::new(words).map(Mutex::new));
+    let scratch = scratch.collect::<Result<Vec<_>>>()?;
     let sum_row = |row: usize| {
         let own = &scratch[rayon::current_thread_index().unwrap_or(0)];
         let mut sums = own.lock().expect("only this thread takes the lock");
@@ -223,8 +225,12 @@ struct RowSums {
 }
 
 impl RowSums {
-    fn new(columns: usize) -> Self {
-        Self { sums: vec![0; columns], used: vec![0; columns + 1], len: 0 }
+    fn new(columns: usize) -> Result<Self> {
+        Ok(Self {
+            sums: memory::filled(0, columns)?,
+            used: memory::filled(0, columns + 1)?,
+            len: 0,
+        })
     }
 
     #[inline]

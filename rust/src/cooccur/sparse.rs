@@ -4,6 +4,7 @@ use crate::control::Watch;
 use crate::error::Result;
 use crate::io::tensors::{TensorFile, TensorWriter};
 use crate::io::{buffer::Buffer, spool::Spool};
+use crate::memory;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -40,6 +41,7 @@ impl SparseBuilder {
 
     pub fn push_row(&mut self, entries: &[Entry]) -> Result<()> {
         self.words.extend(bytemuck::cast_slice(entries))?;
+        memory::reserve(&mut self.starts, 1)?;
         self.starts.push(self.words.len() as u64 / 2);
         Ok(())
     }
@@ -70,6 +72,7 @@ pub fn map_rows<T: Send>(
     mut take: impl FnMut(usize, T) -> Result<()>,
 ) -> Result<()> {
     for wave in bands.chunks(8 * rayon::current_num_threads()) {
+        memory::require((wave.len() * BAND_ENTRIES * size_of::<Entry>()) as u128)?;
         let make_band = |band: &Range<usize>| {
             band.clone().map(|row| watch.check().map(|()| (row, make(row)))).collect()
         };
@@ -132,6 +135,8 @@ impl Sparse {
         self.entries().iter().for_each(|entry| lengths[entry.column as usize] += 1);
         let (mut out, most) = (SparseBuilder::new(budget), budget / 4 / size_of::<Entry>());
         for band in bands(self.columns, most.max(BAND_ENTRIES), |column| lengths[column]) {
+            let entries: usize = lengths[band.clone()].iter().sum();
+            memory::require((entries * size_of::<Entry>() + band.len() * 64) as u128)?;
             let mut turned: Vec<_> =
                 band.clone().map(|column| Vec::with_capacity(lengths[column])).collect();
             for row in 0..self.rows() {

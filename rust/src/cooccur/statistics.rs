@@ -3,7 +3,7 @@
 use super::sparse::Sparse;
 use super::{CompressedRows, Cooccurrence};
 use crate::error::{Result, ensure};
-use crate::{Control, Key};
+use crate::{Control, Key, memory};
 
 /// The sum of each row and of each column.
 pub struct Margins {
@@ -125,7 +125,9 @@ impl Cooccurrence {
 
     /// max(PMI - log `shift`, 0) for all cells, with context counts raised to `smoothing`.
     pub fn ppmi(&self, shift: f64, smoothing: f64, control: &Control) -> Result<CompressedRows> {
-        self.positive_pmi(shift, smoothing, control).map(|matrix| CompressedRows::of(&matrix))
+        let matrix = self.positive_pmi(shift, smoothing, control)?;
+        memory::require(size_of_val(matrix.entries()) as u128)?;
+        Ok(CompressedRows::of(&matrix))
     }
 
     pub(crate) fn positive_pmi(

@@ -3,6 +3,7 @@
 use super::{Corpus, DOCUMENT_END, LINE_END};
 use crate::error::{Result, ensure};
 use crate::io::{buffer::Buffer, spool::Spool};
+use crate::memory;
 use crate::text::interner::{Interner, Strings};
 use crate::text::key::{Key, KeyKind};
 use crate::text::{keys::Keys, split::Split, tokenizer::Tokenization};
@@ -76,6 +77,9 @@ impl Encoder {
     /// Workers only read the shared vocabulary; their new words join it afterwards, in order.
     pub fn add(&mut self, blocks: &[Block]) -> Result<()> {
         let known = self.words.strings().len() as u32;
+        // Room for the vocabulary to double, for these blocks' words, and to sort them in the end.
+        let text: usize = blocks.iter().map(Block::size).sum();
+        memory::require_for_words(known as usize, self.words.strings().bytes.len() + 4 * text)?;
         let encoded: Vec<_> = blocks.par_iter().map(|block| self.encode(block, known)).collect();
         for (ids, new_words) in encoded {
             let new_ids: Vec<_> = new_words.iter().map(|word| self.words.intern(word)).collect();

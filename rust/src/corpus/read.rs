@@ -15,6 +15,7 @@ impl CorpusOptions {
         control: &Control,
         fill: impl FnOnce(&mut Sink) -> Result<()>,
     ) -> Result<Corpus> {
+        let _call = control.call();
         self.check()?;
         let pool = control.pool()?;
         let batch_len = (4 * pool.current_num_threads()).min(64);

@@ -8,6 +8,11 @@ use crate::text::keys::Keys;
 /// The row of a token that the model leaves out.
 pub const DROPPED: u32 = u32::MAX;
 
+/// Of counts in falling order. It is 1 or 2 in prose of any length, where most words are rare.
+pub fn median_count(counts: &[u64]) -> u64 {
+    counts.get(counts.len() / 2).copied().unwrap_or(0)
+}
+
 /// A model's rows, by falling count.
 #[derive(Clone)]
 pub struct Vocabulary {

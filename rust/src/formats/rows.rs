@@ -3,7 +3,7 @@
 use super::Format;
 use crate::error::{Error, Result, Warning, quote};
 use crate::io::buffer::Buffer;
-use crate::math::matrix::pages;
+use crate::memory::pages;
 use crate::text::{interner::Interner, key::KeyKind, keys::Keys};
 use crate::vectors::{Table, Vectors};
 use memmap2::MmapMut;

@@ -2,6 +2,7 @@
 
 use super::buffer::Buffer;
 use crate::error::{Error, Result};
+use crate::memory;
 use bytemuck::Pod;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -27,6 +28,7 @@ impl<T: Pod> Spool<T> {
     pub fn extend(&mut self, values: &[T]) -> Result<()> {
         self.len += values.len();
         if self.len * size_of::<T>() <= self.budget {
+            memory::reserve(&mut self.values, values.len())?;
             self.values.extend_from_slice(values);
             return Ok(());
         }
@@ -46,6 +48,7 @@ impl<T: Pod> Spool<T> {
     pub fn finish(self) -> Result<Buffer<T>> {
         let Some(writer) = self.file else { return Ok(self.values.into()) };
         let file = writer.into_inner().map_err(|error| spill_error(error.into_error()))?;
+        memory::require((self.len * size_of::<T>()) as u128)?;
         let bytes = Buffer::map(&file).map_err(spill_error)?;
         let values = bytes.part(0..self.len * size_of::<T>());
         values.ok_or_else(|| spill_error(io::ErrorKind::UnexpectedEof.into()))

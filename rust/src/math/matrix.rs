@@ -1,19 +1,10 @@
 //! The matrices that training changes.
 
 use super::{random::Random, simd::MAX_LANES};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::memory::pages;
 use memmap2::MmapMut;
 use rayon::prelude::*;
-
-/// Zeroed, page-aligned memory, on huge pages where the system has them: training touches rows
-/// at random, and would otherwise miss the TLB on most of them.
-pub fn pages(bytes: u128) -> Result<MmapMut> {
-    let map = usize::try_from(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok());
-    let map = map.ok_or(Error::OutOfMemory { bytes })?;
-    #[cfg(target_os = "linux")]
-    let _ = map.advise(memmap2::Advice::HugePage);
-    Ok(map)
-}
 
 /// Rows of floats, each padded with zeros to whole cache lines.
 pub struct Matrix {
@@ -103,6 +94,7 @@ impl Matrix {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Error;
 
     #[test]
     #[cfg(target_os = "linux")]

@@ -1,6 +1,6 @@
 //! A run's whole state in a folder, so that the same call can go on after a crash.
 
-use super::{Cursor, Tensors};
+use super::{Cursor, FitOptions, Tensors};
 use crate::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::atomic;
@@ -21,6 +21,12 @@ pub(crate) struct Identity {
     pub source: u64,
     pub init: Option<u64>,
     pub freeze: bool,
+    #[serde(default = "usual_weight")]
+    pub init_weight: f64,
+}
+
+fn usual_weight() -> f64 {
+    FitOptions::new().init_weight
 }
 
 impl Identity {
@@ -34,8 +40,8 @@ impl Identity {
         } else if self.source != saved.source {
             Some("another corpus".into())
         } else {
-            ((self.init, self.freeze) != (saved.init, saved.freeze))
-                .then(|| "another init or freeze".into())
+            let start = |run: &Self| (run.init, run.freeze, run.init_weight);
+            (start(self) != start(saved)).then(|| "another init, init_weight or freeze".into())
         }
     }
 }

@@ -132,7 +132,7 @@ pub(crate) fn run(
     control: &Control,
     mut on_epoch: Option<OnEpoch>,
     mut checkpoint: Option<Checkpoint>,
-    label: &dyn Fn(&mut Vectors),
+    label: &dyn Fn(&mut Vectors) -> Result<()>,
 ) -> Result<Vectors> {
     let plan = method.plan();
     let finish = |tensors: Tensors, history: &[Epoch]| {
@@ -141,7 +141,7 @@ pub(crate) fn run(
             return Err(Error::Divergence { epoch: history.len() });
         }
         (vectors.history, vectors.warnings) = (history.into(), control.warnings());
-        label(&mut vectors);
+        label(&mut vectors)?;
         Ok(vectors)
     };
     let mut tensors = control.supervise(|watch| method.start(watch))?;

@@ -1,6 +1,6 @@
 //! What a caller can ask of a run.
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::vectors::{Epoch, Vectors};
 use std::{ops::ControlFlow, path::PathBuf, time::Duration};
 
@@ -27,6 +27,7 @@ pub struct FitOptions<'a> {
     pub(crate) checkpoint: Option<PathBuf>,
     pub(crate) checkpoint_interval: Duration,
     pub(crate) init: Option<Vectors>,
+    pub(crate) init_weight: f64,
     pub(crate) freeze: bool,
     pub(crate) deterministic: bool,
     pub(crate) round_tokens: Option<u64>,
@@ -39,6 +40,7 @@ impl Default for FitOptions<'_> {
             checkpoint: None,
             checkpoint_interval: Duration::from_secs(300),
             init: None,
+            init_weight: 1.0,
             freeze: false,
             deterministic: false,
             round_tokens: None,
@@ -68,11 +70,19 @@ impl<'a> FitOptions<'a> {
     }
 
     /// Goes on from these vectors. Their words stay, new ones are added, and counts are summed.
+    /// An old word learns as fast as the new text's share of its occurrences.
     pub fn init(self, vectors: &Vectors) -> Self {
         Self { init: Some(vectors.clone()), ..self }
     }
 
-    /// Leaves the vectors of [`init`](Self::init)'s words as they are, and trains only new words.
+    /// What an occurrence in [`init`](Self::init)'s text counts for beside one in the new text;
+    /// by default 1. At 0, old words move as freely as new ones.
+    pub fn init_weight(self, init_weight: f64) -> Self {
+        Self { init_weight, ..self }
+    }
+
+    /// Leaves the vectors and context vectors of [`init`](Self::init)'s words as they are, and
+    /// trains only new words.
     pub fn freeze(self, freeze: bool) -> Self {
         Self { freeze, ..self }
     }
@@ -86,5 +96,19 @@ impl<'a> FitOptions<'a> {
     /// The tokens, over all replicas, between two merges. By default rounds grow during the run.
     pub fn round_tokens(self, round_tokens: u64) -> Self {
         Self { round_tokens: Some(round_tokens), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let weight = self.init_weight;
+        ensure!(
+            weight >= 0.0 && weight.is_finite(),
+            Setting,
+            "init_weight must be a finite number that is not negative, not {weight}"
+        );
+        if self.init.is_none() {
+            ensure!(!self.freeze, Setting, "freeze needs init: the vectors to keep");
+            ensure!(weight == 1.0, Setting, "init_weight needs init: the vectors to go on from");
+        }
+        Ok(())
     }
 }

@@ -1,28 +1,59 @@
 //! Going on from earlier vectors.
+//!
+//! A row learns at the *pace* of its evidence: the share of its occurrences that the new text has.
+//! A new word takes whole steps, while a word that the old text knew well hardly moves, so a
+//! little text cannot undo what much text taught.
 
 use crate::Control;
 use crate::corpus::{Corpus, vocabulary::Vocabulary};
 use crate::error::{Result, ensure};
+use crate::math::matrix::Matrix;
 use crate::text::{keys::Keys, phrases::Phrases, tokenizer::Tokenization};
 use crate::vectors::{Predictor, Table, Vectors};
 use std::cmp::Reverse;
+use std::ops::AddAssign;
 
-/// An AdaGrad sum so large that no step changes its row.
-pub const FROZEN_SUM: f32 = 1e30;
+/// The customary `min_count`, and so a guess at how often a model's rarest word was seen.
+const RAREST_COUNT: f64 = 5.0;
+
+/// How often the old text and the new had something.
+#[derive(Clone, Copy, Default)]
+pub struct Evidence {
+    /// Weighted; infinite for what is frozen.
+    old: f64,
+    new: f64,
+}
+
+impl Evidence {
+    /// The factor on a row's steps.
+    pub fn pace(self) -> f32 {
+        if self.old == 0.0 { 1.0 } else { (self.new / (self.old + self.new)) as f32 }
+    }
+}
+
+impl AddAssign for Evidence {
+    fn add_assign(&mut self, other: Self) {
+        self.old += other.old;
+        self.new += other.new;
+    }
+}
 
 #[derive(Clone)]
 pub struct Init {
     pub vectors: Vectors,
-    pub freeze: bool,
+    /// What an occurrence in the old text counts for; infinite if its words are frozen.
+    weight: f64,
     /// For each of the old rows, its row in the new model.
     rows: Vec<usize>,
+    /// For each row of the new model.
+    evidence: Vec<Evidence>,
 }
 
 impl Init {
     /// Also returns the new vocabulary: all old words, and the corpus's own that pass the limits.
     pub fn new(
         mut vectors: Vectors,
-        freeze: bool,
+        weight: f64,
         corpus: &Corpus,
         (min_count, max_vocab): (u64, Option<usize>),
         control: &Control,
@@ -40,13 +71,10 @@ impl Init {
                  training: start from the original model to keep them",
             )?;
         }
+        let added = |word| corpus.keys.find_bytes(word).map_or(0, |row| corpus.counts[row]);
         let old = vectors.keys.iter().enumerate().map(|(row, word)| {
-            let added = corpus.keys.find_bytes(word).map_or(0, |row| corpus.counts[row]);
-            (
-                word,
-                vectors.counts().map_or(0, |counts| counts[row]).saturating_add(added),
-                Some(row),
-            )
+            let count = vectors.counts().map_or(0, |counts| counts[row]);
+            (word, count.saturating_add(added(word)), Some(row))
         });
         let new =
             corpus.keys.iter().zip(corpus.counts()).take_while(|(_, count)| **count >= min_count);
@@ -60,18 +88,52 @@ impl Init {
             words.sort_by_key(|&(_, count, _)| Reverse(count));
         }
         let mut rows = vec![0; vectors.len()];
-        for (row, (.., old)) in words.iter().enumerate() {
-            old.iter().for_each(|&old| rows[old] = row);
+        let mut evidence = Vec::with_capacity(words.len());
+        for (row, &(word, _, old_row)) in words.iter().enumerate() {
+            if let Some(old_row) = old_row {
+                rows[old_row] = row;
+            }
+            let old = old_row.map_or(0.0, |old_row| weight * old_count(&vectors, old_row));
+            evidence.push(Evidence { old, new: added(word) as f64 });
         }
         let keys = Keys::new(words.iter().map(|&(word, ..)| word).collect(), kind);
         let vocabulary =
             Vocabulary { keys, counts: words.iter().map(|&(_, count, _)| count).collect() };
-        Ok((Self { vectors, freeze, rows }, vocabulary))
+        Ok((Self { vectors, weight, rows, evidence }, vocabulary))
     }
 
     /// Each old word's row in the new model, and in the old one.
     pub fn rows(&self) -> impl Iterator<Item = (usize, usize)> {
         self.rows.iter().copied().zip(0..)
+    }
+
+    /// Puts the rows of an old table at the start of their words' rows in `matrix`.
+    pub fn copy_rows(&self, table: &Table, matrix: &mut Matrix) {
+        for (row, old) in self.rows() {
+            matrix.row_mut(row)[..table.dim()].copy_from_slice(&table.row(old));
+        }
+    }
+
+    /// That of each word of the new model.
+    pub fn evidence(&self) -> &[Evidence] {
+        &self.evidence
+    }
+
+    /// That of something which the old model has, but no count tells of.
+    pub fn least_evidence(&self) -> Evidence {
+        Evidence { old: self.weight, new: 0.0 }
+    }
+
+    /// That of each word of the new model.
+    pub fn paces(&self) -> Vec<f32> {
+        self.evidence.iter().map(|evidence| evidence.pace()).collect()
+    }
+
+    /// That of parameters which all words share.
+    pub fn overall_pace(&self) -> f32 {
+        let mut total = Evidence::default();
+        self.evidence.iter().for_each(|&evidence| total += evidence);
+        total.pace()
     }
 
     /// Keeps the old context vectors only if they suit the new model, and warns if none are left.
@@ -86,16 +148,17 @@ impl Init {
 
     /// Gives old words their old bits where training left them alone but for rounding, and keeps
     /// what else the new text cannot tell.
-    pub fn restore(&self, trained: &mut Vectors, corpus: &Corpus) {
-        let (mut values, dim) = (trained.table.all().into_owned(), trained.dim());
+    pub fn restore(&self, trained: &mut Vectors) -> Result<()> {
+        // A word that the new text lacks still moves with its n-grams.
+        let keeps_all = trained.subwords.is_none() || self.weight.is_infinite();
+        let mut rows: Vec<_> = (0..trained.len()).map(|row| (&trained.table, row)).collect();
         for (row, old) in self.rows() {
-            let untouched = trained.subwords.is_none()
-                && corpus.keys.find_bytes(trained.keys.bytes(row)).is_none();
-            if self.freeze || untouched {
-                values[row * dim..][..dim].copy_from_slice(&self.vectors.table.row(old));
+            if keeps_all && self.evidence[row].pace() == 0.0 {
+                rows[row] = (&self.vectors.table, old);
             }
         }
-        trained.table = Table::new(values.into(), dim);
+        let rows = rows.into_iter().map(|(table, row)| table.row(row));
+        trained.table = Table::from_rows(rows, trained.dim())?;
         // The new text's counts alone would pass for the whole truth; only a tree needs them.
         if self.vectors.counts.is_none() && !matches!(trained.predictor, Some(Predictor::Tree(_))) {
             trained.counts = None;
@@ -103,6 +166,15 @@ impl Init {
         if trained.tokenization.phrases.is_none() {
             trained.tokenization.phrases.clone_from(&self.vectors.tokenization.phrases);
         }
+        Ok(())
+    }
+}
+
+/// How often the old text had the word of a row. Without counts, Zipf's law stands in for them.
+fn old_count(vectors: &Vectors, row: usize) -> f64 {
+    match vectors.counts() {
+        Some(counts) => counts[row].max(1) as f64,
+        None => RAREST_COUNT * vectors.len() as f64 / (row + 1) as f64,
     }
 }
 
@@ -121,7 +193,7 @@ fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus, control: &Control) -> Re
     if before.phrases.is_some() && phrases(before) != phrases(now) {
         control.warn(
             "init's phrases are not joined in the new text, which has its own or none: \
-             to train them, pass it through init.tokenize first",
+             to train them, read it with Corpus(text, phrases=init.phrases)",
         )?;
     }
     Ok(())
@@ -129,7 +201,7 @@ fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus, control: &Control) -> Re
 
 pub fn warn_of_fresh_context(control: &Control) -> Result<()> {
     control.warn(
-        "init has no context vectors that this model can use, so they start afresh \
-         and the first steps are rough: a lower lr or freeze=True spares the old words",
+        "init has no context vectors that this model can use, so they start afresh, \
+         and new words are placed less well: add some of the old text, if you have it",
     )
 }

@@ -2,7 +2,8 @@
 
 use super::init::Init;
 use crate::cooccur::{Cooccurrence, CooccurrenceOptions};
-use crate::corpus::{Corpus, vocabulary::Vocabulary};
+use crate::corpus::Corpus;
+use crate::corpus::vocabulary::{Vocabulary, median_count};
 use crate::text::keys::Keys;
 use crate::text::tokenizer::Tokenization;
 use crate::{Control, Error, Result};
@@ -90,6 +91,7 @@ pub(crate) struct Share {
     pub parts: usize,
     /// Those of all parts.
     pub tokens: u64,
+    pub median_count: u64,
 }
 
 impl<'a> Job<'a> {
@@ -107,6 +109,12 @@ impl<'a> Job<'a> {
     /// The size of all the text.
     pub fn tokens(&self) -> u64 {
         self.share.map_or(self.source.tokens(), |share| share.tokens)
+    }
+
+    /// How often it has its typical word, rare ones included.
+    pub fn median_count(&self) -> Result<u64> {
+        let own = median_count(&self.corpus()?.counts);
+        Ok(self.share.map_or(own, |share| share.median_count))
     }
 
     /// How often each of the model's words occurs in it. The vocabulary's counts include init's.

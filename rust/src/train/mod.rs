@@ -21,6 +21,7 @@ pub use window::{Architecture, CBOW, FastText, Loss, NegativeSharing, SkipGram};
 
 use crate::corpus::vocabulary::Vocabulary;
 use crate::error::ensure;
+use crate::memory;
 use crate::run::{Checkpoint, FitOptions, Identity, Method, run};
 use crate::text::tokenizer::Tokenization;
 use crate::{Control, Cooccurrence, Error, Result, Vectors};
@@ -164,10 +165,10 @@ impl Trainer {
     fn job<'a>(
         &mut self,
         source: Source<'a>,
-        init: Option<Vectors>,
-        freeze: bool,
+        options: &FitOptions,
         control: &'a Control,
     ) -> Result<Job<'a>> {
+        let init = options.init.clone();
         if let Source::Cooccurrence(counts) = source
             && self.recipe().takes_counts()
         {
@@ -176,6 +177,8 @@ impl Trainer {
             return Ok(Job::new(source, counts.vocabulary.clone(), control));
         }
         let (corpus, limits) = (source.corpus()?, self.recipe().vocabulary_limits());
+        let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
+        memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;
         let Some(old) = init else {
             let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
             return Ok(Job::new(source, vocabulary, control));
@@ -187,7 +190,8 @@ impl Trainer {
             "dim is {dim}, but init has dim {0}: set dim={0}",
             old.dim()
         );
-        let (init, vocabulary) = Init::new(old, freeze, corpus, limits, control)?;
+        let weight = if options.freeze { f64::INFINITY } else { options.init_weight };
+        let (init, vocabulary) = Init::new(old, weight, corpus, limits, control)?;
         Ok(Job { init: Some(init), ..Job::new(source, vocabulary, control) })
     }
 
@@ -199,8 +203,10 @@ impl Trainer {
         options: FitOptions,
     ) -> Result<Vectors> {
         self.check()?;
-        let (source, mut resolved) = (source.into(), self.clone());
-        let mut job = resolved.job(source, options.init.clone(), options.freeze, control)?;
+        let _call = control.call();
+        let source = source.into();
+        let mut resolved = self.clone();
+        let mut job = resolved.job(source, &options, control)?;
         let has_races = self.recipe().has_races();
         ensure!(
             options.round_tokens.is_none() || (options.deterministic && has_races),
@@ -231,14 +237,20 @@ impl Trainer {
         wrap: &dyn Fn(Box<dyn Method>) -> Box<dyn Method + 'm>,
         tokenization: &Tokenization,
     ) -> Result<Vectors> {
-        let FitOptions { on_epoch, checkpoint, checkpoint_interval, freeze, .. } = options;
-        ensure!(job.init.is_some() || !freeze, Setting, "freeze needs init: the vectors to keep");
+        options.check()?;
+        let FitOptions { on_epoch, checkpoint, checkpoint_interval, freeze, init_weight, .. } =
+            options;
         let open = |folder: PathBuf| {
             let hash =
                 |old: &Vectors| job::fingerprint(&old.keys, [bytemuck::cast_slice(&old.matrix())]);
             let init = job.init.as_ref().map(|init| hash(&init.vectors));
-            let identity =
-                Identity { settings: self.description(), source: fingerprint(), init, freeze };
+            let identity = Identity {
+                settings: self.description(),
+                source: fingerprint(),
+                init,
+                freeze,
+                init_weight,
+            };
             Checkpoint::open(&folder, checkpoint_interval, identity)
         };
         let checkpoint = checkpoint.map(open).transpose()?;
@@ -254,9 +266,7 @@ impl Trainer {
             vectors.counts = Some(job.vocabulary.counts.clone());
             vectors.tokenization = tokenization.clone();
             vectors.settings = self.description();
-            if let (Some(init), Ok(corpus)) = (&job.init, job.corpus()) {
-                init.restore(vectors, corpus);
-            }
+            job.init.as_ref().map_or(Ok(()), |init| init.restore(vectors))
         })
     }
 }

@@ -88,7 +88,7 @@ macro_rules! trainer {
             /// The length of each vector.
             dim: usize = 100, in [1, 65_536];
             /// Words that occur fewer times are left out.
-            min_count: u64 = 5, in [1, 1e18];
+            min_count: u64 = 5, in [0, 1e18];
             /// Keep at most this many of the commonest words.
             max_vocab: Option<usize> = None, in [2, 1e18];
             /// The start of all random streams.

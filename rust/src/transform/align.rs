@@ -25,6 +25,7 @@ impl Vectors {
         dictionary: Option<&[(Key, Key)]>,
         control: &Control,
     ) -> Result<Self> {
+        let _call = control.call();
         require_same_dim(self, target)?;
         let pairs: Vec<(usize, usize)> = match dictionary {
             Some(words) => {

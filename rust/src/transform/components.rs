@@ -16,6 +16,7 @@ const MAX_DIM: usize = 4096;
 impl Vectors {
     /// The centred vectors on their first `dim` principal components. The output layer is dropped.
     pub fn reduce(&self, dim: usize, control: &Control) -> Result<Self> {
+        let _call = control.call();
         let old = self.dim();
         ensure!((1..=old).contains(&dim), Setting, "dim must be from 1 to {old}, not {dim}");
         if self.subwords.as_ref().is_some_and(|subwords| !subwords.is_affine()) {

@@ -5,7 +5,8 @@ use crate::control::Watch;
 use crate::error::Result;
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
-use crate::math::{dense, matrix::Matrix, matrix::pages};
+use crate::math::{dense, matrix::Matrix};
+use crate::memory::{self, pages};
 use half::f16;
 use rayon::prelude::*;
 use std::{borrow::Cow, ops::Range};
@@ -38,6 +39,13 @@ impl Table {
         let dim = matrix.dim();
         let (pages, bytes) = matrix.into_packed();
         Self::new(Buffer::from_pages(pages, bytes), dim)
+    }
+
+    /// A copy of the first `dim` numbers of each row.
+    pub fn from_rows(rows: impl ExactSizeIterator<Item: AsRef<[f32]>>, dim: usize) -> Result<Self> {
+        let mut values = memory::with_capacity(rows.len() * dim)?;
+        rows.for_each(|row| values.extend_from_slice(&row.as_ref()[..dim]));
+        Ok(Self::new(values.into(), dim))
     }
 
     /// What `change(first row, rows)` makes of each block, `dim` wide and stored as `dtype`.
@@ -176,7 +184,7 @@ impl Table {
 }
 
 fn gather<T: Code>(values: &[T], dim: usize, rows: &[usize], watch: &Watch) -> Result<Buffer<T>> {
-    let mut out = vec![T::default(); rows.len() * dim];
+    let mut out = memory::filled(T::default(), rows.len() * dim)?;
     out.par_chunks_mut(dim).zip(rows).try_for_each(|(out, row)| {
         out.copy_from_slice(&values[row * dim..][..dim]);
         watch.check()

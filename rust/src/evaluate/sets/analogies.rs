@@ -69,7 +69,8 @@ fn read_sheet<'a>(file: &'a SetFile, text: &'a str) -> Result<Sheet<'a>> {
     // With no header between them, a line of three or more words is no title but a bad question.
     let is_question = |title: &&Row| !sheet.table.has_header() && title.width() >= 3;
     let is_bad = |row: &&Row| sheet.columns.len() < 4 || !sheet.fits(row);
-    let Some(row) = sheet.table.titles().iter().find(is_question).or(sheet.rows.iter().find(is_bad))
+    let Some(row) =
+        sheet.table.titles().iter().find(is_question).or(sheet.rows.iter().find(is_bad))
     else {
         return Ok(sheet);
     };

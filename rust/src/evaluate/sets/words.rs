@@ -44,7 +44,8 @@ fn is_table(sheet: &Sheet) -> bool {
 }
 
 fn table_words(sheet: &Sheet, file: &SetFile, control: &Control) -> Result<Vec<String>> {
-    let is_ragged = !sheet.table.titles().is_empty() || sheet.rows.iter().any(|row| !sheet.fits(row));
+    let is_ragged =
+        !sheet.table.titles().is_empty() || sheet.rows.iter().any(|row| !sheet.fits(row));
     if is_ragged && !sheet.table.has_header() && file.word_columns.is_empty() {
         // Lines of any length, such as `a, an, the`.
         let rows = sheet.table.titles().iter().chain(&sheet.rows);
@@ -85,7 +86,8 @@ fn plain_words(file: &SetFile, text: &str, control: &Control) -> Result<Vec<Stri
     let rows = &sheet.rows[usize::from(file.table.header == Some(true))..];
     let cells = rows.iter().flat_map(words_of);
     let words: Vec<_> = cells.flat_map(str::split_whitespace).map(String::from).collect();
-    let is_joined = |word: &&String| word.contains([',', ';', '|']) && word.contains(char::is_alphabetic);
+    let is_joined =
+        |word: &&String| word.contains([',', ';', '|']) && word.contains(char::is_alphabetic);
     if 2 * words.iter().filter(is_joined).count() > words.len() {
         return Err(sheet.bad_row(first, "set --stop-words-separator, which is not white space in"));
     }

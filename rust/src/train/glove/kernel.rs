@@ -24,8 +24,15 @@ pub const STATE_LEN: usize = size_of::<State>() / size_of::<f32>();
 struct State {
     bias: f32,
     bias_squares: f32,
-    /// Last, which is where freezing looks for it.
     vector_squares: f32,
+}
+
+/// Starts a row's AdaGrad sum where its vector's steps are `pace` times a new row's.
+pub fn set_pace(state: &mut [f32], pace: f32) {
+    // So large that no step changes a row, and still finite.
+    const FROZEN: f32 = 1e30;
+    let state: &mut State = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(state));
+    state.vector_squares = (pace.powi(-2) - 1.0).min(FROZEN);
 }
 
 /// One side's rows in one block. The last row is spare.

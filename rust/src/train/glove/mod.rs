@@ -9,7 +9,7 @@ mod order;
 
 pub use order::part_of;
 
-use super::init::{FROZEN_SUM, Init};
+use super::init::Init;
 use super::settings::trainer;
 use super::{Job, Recipe};
 use crate::Result;
@@ -135,9 +135,8 @@ impl Model {
             dense::scale(context.row_mut(place), share);
             word.row_mut(place).copy_from_slice(&sum);
             dense::add_scaled(word.row_mut(place), -share, &c);
-            if init.freeze {
-                states.row_mut(row % SIDE)[(row / SIDE + 1) * STATE_LEN - 1] = FROZEN_SUM;
-            }
+            let state = &mut states.row_mut(row % SIDE)[row / SIDE * STATE_LEN..][..STATE_LEN];
+            kernel::set_pace(state, init.evidence()[row].pace());
         }
     }
 
@@ -234,17 +233,16 @@ impl Method for Model {
     }
 
     fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
-        let mut sides = tensors.into_iter().step_by(2).map(|(_, side)| {
-            let rows = (0..self.keys.len()).map(|word| side.row(self.place(word)));
-            rows.collect::<Vec<_>>().concat()
-        });
-        let (Some(mut sum), Some(context)) = (sides.next(), sides.next()) else {
+        let Ok([(_, mut sum), _, (_, context), _]) = <[_; 4]>::try_from(tensors) else {
             unreachable!("see `start`")
         };
-        dense::add_scaled(&mut sum, 1.0, &context);
-        let dim = self.settings.dim;
-        let mut vectors = Vectors::from_parts(self.keys.clone(), Table::new(sum.into(), dim));
-        vectors.context = Some(Table::new(context.into(), dim));
+        dense::add_scaled(sum.padded_mut(), 1.0, context.padded());
+        let in_word_order = |side: Matrix| {
+            let rows = (0..self.keys.len()).map(|word| side.row(self.place(word)));
+            Table::from_rows(rows, side.dim())
+        };
+        let mut vectors = Vectors::from_parts(self.keys.clone(), in_word_order(sum)?);
+        vectors.context = Some(in_word_order(context)?);
         Ok(vectors)
     }
 }

@@ -70,7 +70,10 @@ mod tests {
         for (parts, epoch) in
             [1, 2, 3, 5, 32].into_iter().flat_map(|parts| [(parts, 0), (parts, 1)])
         {
-            let order = |index| Order { seed: 1, share: Some(Share { index, parts, tokens: 0 }) };
+            let order = |index| Order {
+                seed: 1,
+                share: Some(Share { index, parts, tokens: 0, median_count: 0 }),
+            };
             let (mut seen, round) = (Vec::new(), order(0).round(epoch));
             for first in (0..order(0).steps()).step_by(round) {
                 let mut owners = [None; SIDE];

@@ -47,13 +47,15 @@ pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
 /// A matrix that many workers change at once, borrowed exclusively for as long as they do.
 #[derive(Clone, Copy)]
 pub struct Shared<'a> {
-    first: Row<'a>,
+    first: *mut f32,
     rows: usize,
     dim: usize,
     stride: usize,
     /// The thread's own copies of the hot rows, and which row is where: see [`Private`].
-    copies: Row<'a>,
+    copies: *mut f32,
     slots: &'a [u16],
+    /// The factor on each row's steps. Rows past its end take whole steps.
+    paces: &'a [f32],
 }
 
 const NOT_HOT: u16 = u16::MAX;
@@ -66,8 +68,18 @@ unsafe impl Sync for Shared<'_> {}
 impl<'a> Shared<'a> {
     pub fn new(matrix: &'a mut Matrix) -> Self {
         let (rows, dim, stride) = (matrix.rows(), matrix.dim(), matrix.stride());
-        let first = Row(matrix.padded_mut().as_mut_ptr(), PhantomData);
-        Self { first, rows, dim, stride, copies: first, slots: &[NOT_HOT] }
+        let first = matrix.padded_mut().as_mut_ptr();
+        Self { first, rows, dim, stride, copies: first, slots: &[NOT_HOT], paces: &[] }
+    }
+
+    /// Slows each row's steps by its factor, from 0 (frozen) to 1.
+    pub fn paced(self, paces: &'a [f32]) -> Self {
+        Self { paces, ..self }
+    }
+
+    #[inline(always)]
+    pub fn pace(&self, row: usize) -> f32 {
+        self.paces.get(row).copied().unwrap_or(1.0)
     }
 
     pub fn rows(self) -> usize {
@@ -80,7 +92,7 @@ impl<'a> Shared<'a> {
         let slot = self.slots[row.min(self.slots.len() - 1)];
         let (first, at) =
             select_unpredictable(slot == NOT_HOT, (self.first, row), (self.copies, slot.into()));
-        first.0.wrapping_add(at * self.stride)
+        first.wrapping_add(at * self.stride)
     }
 
     /// Appends a copy of a row to `out`.
@@ -115,7 +127,47 @@ impl<'a> Shared<'a> {
 
 /// A padded row of a [`Shared`] matrix. Only [`Kernels::row`] hands them out.
 #[derive(Clone, Copy)]
-pub struct Row<'a>(*mut f32, PhantomData<&'a mut f32>);
+pub struct Row<'a> {
+    start: *mut f32,
+    /// The factor on its steps.
+    pace: f32,
+    /// Its floats, with the padding.
+    len: u32,
+    matrix: PhantomData<&'a mut f32>,
+}
+
+impl Row<'_> {
+    /// # Safety
+    /// A whole vector from float `at` must lie within the row.
+    #[inline(always)]
+    unsafe fn load<S: Lanes>(self, simd: S, at: usize) -> S::f32s {
+        debug_assert!(at + S::F32_LANES <= self.len as usize);
+        // SAFETY: the caller's promise.
+        unsafe { simd.load(self.start.add(at)) }
+    }
+
+    /// # Safety
+    /// As for [`load`](Self::load).
+    #[inline(always)]
+    unsafe fn store<S: Lanes>(self, simd: S, at: usize, value: S::f32s) {
+        debug_assert!(at + S::F32_LANES <= self.len as usize);
+        // SAFETY: the caller's promise.
+        unsafe { simd.store(self.start.add(at), value) }
+    }
+
+    /// Adds `change`, at the row's pace.
+    ///
+    /// # Safety
+    /// As for [`load`](Self::load).
+    #[inline(always)]
+    unsafe fn step<S: Lanes>(self, simd: S, at: usize, change: S::f32s) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let moved = simd.fma(simd.splat_f32s(self.pace), change, self.load(simd, at));
+            self.store(simd, at, moved);
+        }
+    }
+}
 
 /// The operations on shared rows of one length. A worker has one, and uses it for all its rows.
 ///
@@ -134,7 +186,12 @@ impl Kernels {
     #[inline(always)]
     pub fn row<'a>(self, matrix: &Shared<'a>, index: usize) -> Row<'a> {
         assert!(matrix.dim == self.dim);
-        Row(matrix.start(index), PhantomData)
+        Row {
+            start: matrix.start(index),
+            pace: matrix.pace(index),
+            len: matrix.stride as u32,
+            matrix: PhantomData,
+        }
     }
 
     /// Sets both `mean` and `backup` to the sum of `rows`, each times the weight of its index.
@@ -182,12 +239,12 @@ fn gather<S: Lanes>(
             for (index, row) in rows.iter().enumerate() {
                 let weight = simd.splat_f32s(weight(index));
                 for (v, sum) in sums.iter_mut().enumerate() {
-                    *sum = simd.fma(weight, simd.load(row.0.add(at + v * S::F32_LANES)), *sum);
+                    *sum = simd.fma(weight, row.load(simd, at + v * S::F32_LANES), *sum);
                 }
             }
             for (v, sum) in sums.into_iter().enumerate() {
-                simd.store(mean.0.add(at + v * S::F32_LANES), sum);
-                simd.store(backup.0.add(at + v * S::F32_LANES), sum);
+                mean.store(simd, at + v * S::F32_LANES, sum);
+                backup.store(simd, at + v * S::F32_LANES, sum);
             }
         })
     }
@@ -201,12 +258,11 @@ fn scatter<S: Lanes>(simd: S, dim: usize, rows: &[Row], [mean, backup]: [Row; 2]
             let mut changes = [simd.splat_f32s(0.0); WIDTH];
             for (v, change) in changes.iter_mut().enumerate() {
                 let at = at + v * S::F32_LANES;
-                *change = simd.sub_f32s(simd.load(mean.0.add(at)), simd.load(backup.0.add(at)));
+                *change = simd.sub_f32s(mean.load(simd, at), backup.load(simd, at));
             }
             for row in rows {
                 for (v, change) in changes.into_iter().enumerate() {
-                    let place = row.0.add(at + v * S::F32_LANES);
-                    simd.store(place, simd.add_f32s(simd.load(place), change));
+                    row.step(simd, at + v * S::F32_LANES, change);
                 }
             }
         })

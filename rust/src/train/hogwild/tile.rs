@@ -184,11 +184,11 @@ fn score_rows<S: Lanes, const N: usize, const K: usize>(
         let mut x = [zero; N];
         for i in 0..N {
             // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
-            x[i] = unsafe { simd.load(inputs[i].0.add(at)) };
+            x[i] = unsafe { inputs[i].load(simd, at) };
         }
         for (k, output) in outputs.iter().enumerate() {
             // SAFETY: as above.
-            let u = unsafe { simd.load(output.0.add(at)) };
+            let u = unsafe { output.load(simd, at) };
             for i in 0..N {
                 sums[i][k] = simd.fma(x[i], u, sums[i][k]);
             }
@@ -272,7 +272,7 @@ fn update_columns<S: Lanes, const K: usize, const W: usize>(
     if start.is_multiple_of(MAX_LANES) {
         for row in ahead {
             for line in 0..(W * S::F32_LANES).div_ceil(MAX_LANES) {
-                prefetch_to_write(row.0.wrapping_add(start + line * MAX_LANES));
+                prefetch_to_write(row.start.wrapping_add(start + line * MAX_LANES));
             }
         }
     }
@@ -282,13 +282,13 @@ fn update_columns<S: Lanes, const K: usize, const W: usize>(
     unsafe {
         for k in 0..K {
             for v in 0..W {
-                u[k][v] = simd.load(outputs[k].0.add(at(v)));
+                u[k][v] = outputs[k].load(simd, at(v));
             }
         }
         for (input, steps) in inputs.iter().zip(&steps.0) {
             let mut x = [zero; W];
             for v in 0..W {
-                x[v] = simd.load(input.0.add(at(v)));
+                x[v] = input.load(simd, at(v));
             }
             let mut moved = x;
             for k in 0..K {
@@ -299,14 +299,17 @@ fn update_columns<S: Lanes, const K: usize, const W: usize>(
                 }
             }
             for v in 0..W {
-                simd.store(input.0.add(at(v)), moved[v]);
+                if input.pace == 1.0 {
+                    input.store(simd, at(v), moved[v]);
+                } else {
+                    input.step(simd, at(v), simd.sub_f32s(moved[v], x[v]));
+                }
             }
         }
         // Loaded again, so that a row that is in the tile twice gets both changes.
         for k in 0..K {
             for v in 0..W {
-                let place = outputs[k].0.add(at(v));
-                simd.store(place, simd.add_f32s(simd.load(place), changes[k][v]));
+                outputs[k].step(simd, at(v), changes[k][v]);
             }
         }
     }

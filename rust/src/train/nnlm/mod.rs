@@ -6,7 +6,7 @@
 mod batch;
 
 use super::hogwild::{Shared, share_steps};
-use super::init::{FROZEN_SUM, Init, warn_of_fresh_context};
+use super::init::{Init, warn_of_fresh_context};
 use super::settings::trainer;
 use super::{Job, Recipe, decayed, sampled_plan};
 use crate::Result;
@@ -14,6 +14,7 @@ use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, Chunks};
 use crate::math::random::{AliasTable, Random};
 use crate::math::{dense, matrix::Matrix};
+use crate::memory;
 use crate::run::{Method, Plan, Tally, Tensors};
 use crate::text::keys::Keys;
 use crate::vectors::{Predictor, Table, Vectors};
@@ -60,6 +61,8 @@ impl Recipe for NNLM {
             }
         }
         Ok(Box::new(Model {
+            paces: init.as_ref().map(|init| paces(init, self.hidden)).unwrap_or_default(),
+            counts: job.vocabulary.counts.to_vec(),
             init,
             settings: self.clone(),
             keys: job.vocabulary.keys.clone(),
@@ -75,7 +78,11 @@ impl Recipe for NNLM {
 struct Model {
     settings: NNLM,
     keys: Keys,
+    /// In all text, old and new.
+    counts: Vec<u64>,
     init: Option<Init>,
+    /// Of the input, the hidden layer and the output.
+    paces: [Vec<f32>; 3],
     threads: usize,
     chunks: Chunks,
     held_out: Chunk,
@@ -90,14 +97,30 @@ fn fetch(matrix: Shared, row: u32, out: &mut Vec<f32>) {
     out.pop();
 }
 
-/// One AdaGrad step for a row.
-fn descend(matrix: Shared, row: u32, slope: &[f32], rate: f32) {
-    let square = dense::dot(slope, slope) / slope.len() as f32;
-    let squares = matrix.add_to_last(row as usize, square);
-    matrix.add_scaled(row as usize, -rate / (squares + 1e-4).sqrt(), slope);
+/// One AdaGrad step for each row, down the sum of its slopes. A step for each slope would
+/// overshoot, since they all come from before the first.
+fn descend<'a>(matrix: Shared, slopes: impl Iterator<Item = (u32, &'a [f32])>, rate: f32) {
+    let mut slopes: Vec<_> = slopes.collect();
+    slopes.sort_by_key(|&(row, _)| row);
+    let mut sum = Vec::new();
+    for same in slopes.chunk_by(|a, b| a.0 == b.0) {
+        let (row, first) = same[0];
+        first.clone_into(&mut sum);
+        same[1..].iter().for_each(|(_, slope)| dense::add_scaled(&mut sum, 1.0, slope));
+        let square = dense::dot(&sum, &sum) / sum.len() as f32;
+        let squares = matrix.add_to_last(row as usize, square);
+        let rate = rate * matrix.pace(row as usize);
+        matrix.add_scaled(row as usize, -rate / (squares + 1e-4).sqrt(), &sum);
+    }
 }
 
 impl Model {
+    fn share<'a>(&'a self, tensors: &'a mut Tensors) -> [Shared<'a>; 3] {
+        let [input, hidden, output] = &mut tensors[..] else { unreachable!("see `start`") };
+        let layers = [input, hidden, output].map(|(_, matrix)| Shared::new(matrix));
+        std::array::from_fn(|at| layers[at].paced(&self.paces[at]))
+    }
+
     /// Each word of a chunk, after the `window` rows before it. The last input row pads.
     fn examples(&self, chunk: &Chunk) -> Vec<u32> {
         let (window, mut examples) = (self.settings.window, Vec::new());
@@ -160,30 +183,24 @@ impl Model {
 
         let outputs =
             slopes.targets.chunks(units + 1).chain(slopes.noise.chunks(units + 1).skip(1));
-        targets
-            .iter()
-            .chain(&noise)
-            .zip(outputs)
-            .for_each(|(&word, slope)| descend(output, word, slope, rate));
-        (0..)
-            .zip(slopes.hidden.chunks(window * dim + 1))
-            .for_each(|(unit, slope)| descend(hidden, unit, slope, rate));
-        for (example, slopes) in
-            examples.chunks(window + 1).zip(slopes.inputs.chunks(window * dim + 1))
-        {
-            example
-                .iter()
-                .zip(slopes.chunks_exact(dim))
-                .take(window)
-                .for_each(|(&word, slope)| descend(input, word, slope, rate));
-        }
+        descend(output, targets.iter().chain(&noise).copied().zip(outputs), rate);
+        descend(hidden, (0..).zip(slopes.hidden.chunks(window * dim + 1)), rate);
+        let inputs = examples.chunks(window + 1).zip(slopes.inputs.chunks(window * dim + 1));
+        let inputs = inputs.flat_map(|(words, slopes)| {
+            words.iter().copied().zip(slopes.chunks_exact(dim)).take(window)
+        });
+        descend(input, inputs, rate);
         loss
     }
 }
 
-fn share(tensors: &mut Tensors) -> [Shared<'_>; 3] {
-    let [input, hidden, output] = &mut tensors[..] else { unreachable!("see `start`") };
-    [input, hidden, output].map(|(_, matrix)| Shared::new(matrix))
+/// Layers that start afresh take whole steps.
+fn paces(init: &Init, units: usize) -> [Vec<f32>; 3] {
+    if init.vectors.predictor.is_none() {
+        return [init.paces(), Vec::new(), Vec::new()];
+    }
+    let padding = vec![init.overall_pace()];
+    [[init.paces(), padding].concat(), vec![init.overall_pace(); units], init.paces()]
 }
 
 /// Takes over the old lookup table, and the other layers if there are any.
@@ -191,23 +208,19 @@ fn inherit(init: &Init, [input, hidden, output]: [&mut Matrix; 3]) {
     let set = |matrix: &mut Matrix, row, table: &Table, old| {
         matrix.row_mut(row)[..table.dim()].copy_from_slice(&table.row(old))
     };
-    for (row, old) in init.rows() {
-        set(input, row, &init.vectors.table, old);
-        input.row_mut(row)[init.vectors.dim()] = if init.freeze { FROZEN_SUM } else { 0.0 };
-    }
+    init.copy_rows(&init.vectors.table, input);
     if let Some(Predictor::Network { start, hidden: old_hidden, output: old_output }) =
         &init.vectors.predictor
     {
         set(input, input.rows() - 1, start, 0);
         (0..hidden.rows()).for_each(|unit| set(hidden, unit, old_hidden, unit));
-        init.rows().for_each(|(row, old)| set(output, row, old_output, old));
+        init.copy_rows(old_output, output);
     }
 }
 
 /// Some rows without AdaGrad's sums.
-fn parameters(matrix: &Matrix, rows: Range<usize>) -> Table {
-    let rows: Vec<_> = rows.map(|row| &matrix.row(row)[..matrix.dim() - 1]).collect();
-    Table::new(rows.concat().into(), matrix.dim() - 1)
+fn parameters(matrix: &Matrix, rows: Range<usize>) -> Result<Table> {
+    Table::from_rows(rows.map(|row| matrix.row(row)), matrix.dim() - 1)
 }
 
 impl Method for Model {
@@ -232,7 +245,7 @@ impl Method for Model {
         output
             .1
             .par_rows_mut()
-            .zip(self.chunks.counts())
+            .zip(&self.counts)
             .for_each(|(row, &count)| row[units] = (count as f32).ln_1p());
         let fan_in = window * dim + 1;
         let mut input = layer("input", self.keys.len() + 1, dim, 0.05)?;
@@ -250,7 +263,11 @@ impl Method for Model {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let (layers, settings) = (share(tensors), &self.settings);
+        let (layers, settings) = (self.share(tensors), &self.settings);
+        // A batch and its slopes, on each thread.
+        let widths = settings.window * settings.dim + settings.hidden + settings.negatives;
+        let floats = widths * BATCH_LEN + (widths - settings.hidden) * settings.hidden;
+        memory::require(16 * (floats * self.threads) as u128)?;
         share_steps(steps, watch, || {
             let (mut chunk, mut batches) = (Chunk::default(), Default::default());
             Ok(move |step| {
@@ -281,14 +298,14 @@ impl Method for Model {
         let (words, units, width) =
             (self.keys.len(), self.settings.hidden, self.settings.window + 1);
         let (output, examples) =
-            (parameters(&tensors[2].1, 0..words), self.examples(&self.held_out));
-        let (output, layers) = (output.all(), share(tensors));
+            (parameters(&tensors[2].1, 0..words)?, self.examples(&self.held_out));
+        let (output, layers) = (output.all(), self.share(tensors));
         let losses = examples.par_chunks(64 * width).map(|examples| {
             watch.check()?;
             let mut batch = Batch::default();
             let targets = self.load(examples, layers, &mut batch);
-            let (activations, mut scores) =
-                (activate(&batch.inputs, &batch.hidden, units), vec![0.0; targets.len() * words]);
+            let activations = activate(&batch.inputs, &batch.hidden, units);
+            let mut scores = memory::filled(0.0, targets.len() * words)?;
             dense::multiply(
                 &mut scores,
                 dense::view(&activations, units + 1),
@@ -308,11 +325,11 @@ impl Method for Model {
         else {
             unreachable!("see `start`")
         };
-        let mut vectors = Vectors::from_parts(self.keys.clone(), parameters(input, 0..words));
+        let mut vectors = Vectors::from_parts(self.keys.clone(), parameters(input, 0..words)?);
         vectors.predictor = Some(Predictor::Network {
-            start: parameters(input, words..words + 1),
-            hidden: parameters(hidden, 0..hidden.rows()),
-            output: parameters(output, 0..words),
+            start: parameters(input, words..words + 1)?,
+            hidden: parameters(hidden, 0..hidden.rows())?,
+            output: parameters(output, 0..words)?,
         });
         Ok(vectors)
     }

@@ -9,6 +9,7 @@ use crate::cooccur::sparse::{Entry, Sparse};
 use crate::error::{Error, Result};
 use crate::math::simd::{Cpu, Lanes, with_simd};
 use crate::math::{dense, matrix::Matrix, random::Random};
+use crate::memory;
 use crate::run::{Method, Plan, Tally, Tensors};
 use crate::text::keys::Keys;
 use crate::train::Job;
@@ -109,19 +110,18 @@ impl Method for TruncatedSvd {
         let scaled = |basis: &Matrix, power: f32| {
             let scale = |&value: &f32| if value > 0.0 { value.powf(power) } else { 0.0 };
             let scales: Vec<f32> = values.row(0)[..dim].iter().map(scale).collect();
-            let mut rows = Vec::with_capacity(basis.rows() * dim);
-            (0..basis.rows()).for_each(|row| {
-                rows.extend(basis.row(row).iter().zip(&scales).map(|(x, s)| x * s))
-            });
-            Table::new(rows.into(), dim)
+            let scaled_row = |row: usize| -> Vec<f32> {
+                basis.row(row).iter().zip(&scales).map(|(x, scale)| x * scale).collect()
+            };
+            Table::from_rows((0..basis.rows()).map(scaled_row), dim)
         };
-        let mut vectors = Vectors::from_parts(self.keys.clone(), scaled(basis, power));
+        let mut vectors = Vectors::from_parts(self.keys.clone(), scaled(basis, power)?);
         if self.config.columns_are_words {
             // A' U is V times the singular values.
             (0..dim)
                 .step_by(PANEL)
                 .try_for_each(|first| apply(&[&self.transposed], basis, first, watch))?;
-            vectors.context = Some(scaled(basis, power - 1.0));
+            vectors.context = Some(scaled(basis, power - 1.0)?);
         }
         Ok(vectors)
     }
@@ -170,6 +170,8 @@ fn combine<S: Lanes>(simd: S, entries: &[Entry], rows: &[[f32; PANEL]], out: &mu
 fn orthonormalize(basis: &mut Matrix, watch: &Watch) -> Result<Vec<f64>> {
     const PARTS: usize = 16;
     let width = basis.dim();
+    // Each part's Gram matrix, and the few that finding the eigenvectors takes.
+    memory::require(((PARTS + 6) * width * width * size_of::<f64>()) as u128)?;
     // In f64, because the Gram matrix squares the spread of the values.
     let gram_of = |part: &[f32]| {
         let mut gram = Mat::<f64>::zeros(width, width);
@@ -186,8 +188,8 @@ fn orthonormalize(basis: &mut Matrix, watch: &Watch) -> Result<Vec<f64>> {
         .collect::<Result<Vec<_>>>()?
         .into_iter()
         .fold(Mat::zeros(width, width), |sum, part| sum + part);
-    let eigen = gram
-        .self_adjoint_eigen(Side::Lower)
+    let eigen = watch
+        .outlast(move || gram.self_adjoint_eigen(Side::Lower))?
         .map_err(|_| Error::Data("the SVD did not converge: try another seed".into()))?;
     let floor = NEGLIGIBLE * eigen.S()[width - 1];
     let values: Vec<f64> =

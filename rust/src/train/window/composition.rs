@@ -7,14 +7,15 @@
 use crate::control::Watch;
 use crate::error::Result;
 use crate::math::{dense, matrix::Matrix};
+use crate::memory;
 use crate::text::{keys::Keys, ngrams::Ngrams};
-use crate::train::init::Init;
+use crate::train::init::{Evidence, Init};
 use crate::vectors::{Subwords, Table};
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub struct Composition {
-    ngrams: Option<Ngrams>,
+    ngrams: Ngrams,
     /// Where each word's parts start in `rows` and `weights`, and where the last word's end.
     starts: Vec<usize>,
     rows: Vec<u32>,
@@ -23,8 +24,6 @@ pub struct Composition {
     buckets: Vec<(u32, u32)>,
     /// The number of input rows. The words' own come first.
     pub len: usize,
-    /// The rows that must not change; empty if none is.
-    frozen: Vec<bool>,
 }
 
 /// Extends the hash of a list of words by one more.
@@ -33,20 +32,6 @@ fn sign(signature: u64, word: usize) -> u64 {
 }
 
 impl Composition {
-    /// Each word as its own row alone, for a model that needs only [`freeze`](Self::freeze).
-    pub fn plain(len: usize) -> Self {
-        let (starts, rows) = ((0..=len).collect(), (0..len as u32).collect());
-        Self {
-            ngrams: None,
-            starts,
-            rows,
-            weights: vec![1.0; len],
-            buckets: Vec::new(),
-            len,
-            frozen: Vec::new(),
-        }
-    }
-
     /// A bucket that `inherited` has is kept, in a row of its own, since it has its own value.
     pub fn new(
         keys: &Keys,
@@ -54,6 +39,12 @@ impl Composition {
         inherited: Option<&Subwords>,
         watch: &Watch,
     ) -> Result<Self> {
+        // Each n-gram of each word takes a place in its list, and each bucket one in three tables.
+        let sizes = ngrams.maxn - ngrams.minn + 1;
+        let places: usize = keys.iter().map(|word| (word.len() + 2) * sizes).sum();
+        let buckets =
+            places.min(ngrams.buckets as usize) + inherited.map_or(0, |old| old.table.len());
+        memory::require(16 * places as u128 + 128 * buckets as u128)?;
         let old_buckets = inherited.iter().flat_map(|old| old.buckets.iter().zip(0..));
         let mut signatures: HashMap<u32, u64> =
             old_buckets.map(|(&bucket, row)| (bucket, sign(1, row))).collect();
@@ -92,15 +83,7 @@ impl Composition {
             weights.extend(sizes.map(|size| size / total));
             starts.push(rows.len());
         }
-        Ok(Self {
-            ngrams: Some(ngrams),
-            frozen: Vec::new(),
-            starts,
-            rows,
-            weights,
-            buckets,
-            len: members.len(),
-        })
+        Ok(Self { ngrams, starts, rows, weights, buckets, len: members.len() })
     }
 
     /// A word's rows, and their weights in its vector.
@@ -110,31 +93,32 @@ impl Composition {
         (&self.rows[range.clone()], &self.weights[range])
     }
 
-    /// Fixes every row of the given words.
-    pub fn freeze(&mut self, words: impl Iterator<Item = usize>) {
-        let mut frozen = vec![false; self.len];
-        words.flat_map(|word| self.parts(word).0).for_each(|&row| frozen[row as usize] = true);
-        self.frozen = frozen;
-    }
-
-    /// Whether each of `rows` is frozen; empty if the model has no such row.
-    pub fn frozen(&self, rows: &[u32]) -> Vec<bool> {
-        rows.iter().map_while(|&row| self.frozen.get(row as usize).copied()).collect()
+    /// The pace of each input row: a bucket has seen what all its words have.
+    pub fn paces(&self, init: &Init) -> Vec<f32> {
+        let mut rows = vec![Evidence::default(); self.len];
+        for (word, &evidence) in init.evidence().iter().enumerate() {
+            self.parts(word).0.iter().for_each(|&row| rows[row as usize] += evidence);
+        }
+        if let Some(old) = &init.vectors.subwords {
+            // The words that taught these may have been pruned since.
+            let inherited = self.buckets.iter().filter(|(bucket, _)| old.row_of(*bucket).is_some());
+            inherited.for_each(|&(_, row)| rows[row as usize] += init.least_evidence());
+        }
+        rows.into_iter().map(Evidence::pace).collect()
     }
 
     /// Takes over the old buckets, and sets each old word's own row so that it has its old vector.
     pub fn inherit(&self, init: &Init, input: &mut Matrix) {
-        for &(bucket, row) in &self.buckets {
-            let old = init
-                .vectors
-                .subwords
-                .as_ref()
-                .and_then(|old| Some(old.table.row(old.row_of(bucket)?)));
-            old.inspect(|old| input.row_mut(row as usize).copy_from_slice(old));
+        if let Some(old) = &init.vectors.subwords {
+            for &(bucket, row) in &self.buckets {
+                if let Some(old_row) = old.row_of(bucket) {
+                    input.row_mut(row as usize).copy_from_slice(&old.table.row(old_row));
+                }
+            }
         }
         for (word, old) in init.rows() {
-            let (mut own, (rows, weights)) =
-                (init.vectors.table.row(old).into_owned(), self.parts(word));
+            let mut own = init.vectors.table.row(old).into_owned();
+            let (rows, weights) = self.parts(word);
             for (&row, weight) in rows.iter().zip(weights).skip(1) {
                 dense::add_scaled(&mut own, -weight, input.row(row as usize));
             }
@@ -144,23 +128,21 @@ impl Composition {
     }
 
     /// Each word's finished vector, and each bucket's row.
-    pub fn finish(&self, input: &Matrix) -> (Table, Option<Subwords>) {
-        let dim = input.dim();
-        let mut words = vec![0.0; (self.starts.len() - 1) * dim];
-        for (word, vector) in words.chunks_mut(dim).enumerate() {
+    pub fn finish(&self, input: &Matrix) -> Result<(Table, Subwords)> {
+        let mut words = Matrix::zeros(self.starts.len() - 1, input.dim())?;
+        for word in 0..words.rows() {
             let (rows, weights) = self.parts(word);
-            rows.iter().zip(weights).for_each(|(&row, &weight)| {
-                dense::add_scaled(vector, weight, input.row(row as usize))
-            });
+            for (&row, &weight) in rows.iter().zip(weights) {
+                dense::add_scaled(words.row_mut(word), weight, input.row(row as usize));
+            }
         }
-        let rows: Vec<_> = self.buckets.iter().map(|&(_, row)| input.row(row as usize)).collect();
-        let buckets = self.buckets.iter().map(|&(bucket, _)| bucket).collect();
-        let subwords = self.ngrams.map(|ngrams| Subwords {
-            ngrams,
-            buckets,
-            table: Table::new(rows.concat().into(), dim),
+        let rows = self.buckets.iter().map(|&(_, row)| input.row(row as usize));
+        let subwords = Subwords {
+            ngrams: self.ngrams,
+            buckets: self.buckets.iter().map(|&(bucket, _)| bucket).collect(),
+            table: Table::from_rows(rows, input.dim())?,
             steps: Vec::new(),
-        });
-        (Table::new(words.into(), dim), subwords)
+        };
+        Ok((Table::from_matrix(words), subwords))
     }
 }

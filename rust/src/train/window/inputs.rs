@@ -24,8 +24,6 @@ struct Composed<'a> {
     starts: Vec<usize>,
     rows: Vec<Row<'a>>,
     weights: Vec<f32>,
-    /// For each of `rows`, whether it is frozen; empty if none is.
-    frozen: Vec<bool>,
 }
 
 impl<'a> Inputs<'a> {
@@ -49,10 +47,9 @@ impl<'a> Inputs<'a> {
             weights.extend_from_slice(own_weights);
             starts.push(rows.len());
         }
-        let frozen = composition.frozen(&rows);
         let rows = rows.iter().map(|&row| kernels.row(&input, row as usize)).collect();
         let vectors = (0..words.len()).map(|at| ring[at & (ring.len() - 1)][0]).collect();
-        let composed = Composed { ring, held: 0..0, starts, rows, weights, frozen };
+        let composed = Composed { ring, held: 0..0, starts, rows, weights };
         Self { kernels, vectors, composed: Some(composed) }
     }
 
@@ -75,18 +72,12 @@ impl<'a> Inputs<'a> {
     /// Moves on so that exactly the positions `wanted` are held.
     #[inline]
     pub fn hold(&mut self, wanted: Range<usize>) {
-        let Some(Composed { ring, held, starts, rows, weights, frozen }) = &mut self.composed
-        else {
+        let Some(Composed { ring, held, starts, rows, weights }) = &mut self.composed else {
             return;
         };
         let (slot, parts) = (|at| ring[at & (ring.len() - 1)], |at| starts[at]..starts[at + 1]);
         for at in held.start..held.end.min(wanted.start) {
-            if frozen.is_empty() {
-                self.kernels.scatter(&rows[parts(at)], slot(at));
-            } else {
-                let free = parts(at).filter(|&part| !frozen[part]).map(|part| rows[part]);
-                self.kernels.scatter(&free.collect::<Vec<_>>(), slot(at));
-            }
+            self.kernels.scatter(&rows[parts(at)], slot(at));
         }
         for at in held.end.max(wanted.start)..wanted.end {
             let weights = &weights[parts(at)];

@@ -2,6 +2,7 @@
 //! the same over subwords (Bojanowski et al. 2017).
 
 mod composition;
+mod crowding;
 mod inputs;
 mod noise;
 mod objective;
@@ -69,10 +70,13 @@ struct WindowModel {
     widest_window: usize,
     /// Of the input and of the output.
     hot: [HotRows; 2],
+    paces: [Vec<f32>; 2],
+    /// Whether each pair takes its own step, and not each window.
+    pair_by_pair: bool,
 }
 
 impl WindowModel {
-    fn new(config: Config, job: &Job) -> Result<Self> {
+    fn new(mut config: Config, job: &Job) -> Result<Self> {
         let (corpus, keys) = (job.corpus()?, job.vocabulary.keys.clone());
         if job.share.is_none() {
             job.vocabulary.require_pairs(corpus)?;
@@ -93,13 +97,23 @@ impl WindowModel {
             config.window,
             config.stream_seed,
         );
+        let is_crowded = crowding::is_crowded(&chunks, &config);
+        if is_crowded && config.loss == Loss::Negative {
+            config.negative_sharing = NegativeSharing::Pair;
+        }
+        let pair_by_pair = match config.loss {
+            Loss::Negative => config.negative_sharing == NegativeSharing::Pair,
+            _ => is_crowded,
+        };
         let objective = Objective::new(&config, chunks.counts(), &job.vocabulary.counts);
         let has_word_outputs = config.loss != Loss::Hierarchical;
         let suits =
             |model: &str| has_word_outputs && ["skipgram", "cbow", "fasttext"].contains(&model);
         let init =
             job.init.clone().map(|init| init.keep_context(suits, job.control)).transpose()?;
-        let composition = compose(config.ngrams, init.as_ref(), job)?;
+        let composition =
+            config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
+        let paces = init.as_ref().map(|init| paces(init, composition.as_ref())).unwrap_or_default();
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
         let (widest_window, threads) =
             (longest_line.unwrap_or(0).min(2 * config.window + 1), job.threads);
@@ -109,6 +123,8 @@ impl WindowModel {
             .map(|uses| HotRows::new(&uses, most));
         Ok(Self {
             hot,
+            paces,
+            pair_by_pair,
             config,
             cpu: Cpu::current(),
             threads,
@@ -150,28 +166,24 @@ fn row_uses(
     [input.unwrap_or(words), output]
 }
 
-/// Words are composed of rows if they have n-grams, or if some are frozen.
-fn compose(ngrams: Option<Ngrams>, init: Option<&Init>, job: &Job) -> Result<Option<Composition>> {
-    let (keys, frozen) = (&job.vocabulary.keys, init.filter(|init| init.freeze));
+fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<Composition> {
     let inherited =
         init.and_then(|init| init.vectors.subwords.as_ref()).filter(|old| old.table.len() > 0);
-    let mut composition = match ngrams {
-        None if frozen.is_none() => return Ok(None),
-        None => Composition::plain(keys.len()),
-        Some(ngrams) => {
-            let old @ Ngrams { minn, maxn, buckets } = inherited.map_or(ngrams, |old| old.ngrams);
-            ensure!(
-                old == ngrams,
-                Setting,
-                "init has other n-grams: set minn={minn}, maxn={maxn} and buckets={buckets}"
-            );
-            job.control.supervise(|watch| Composition::new(keys, ngrams, inherited, watch))?
-        }
-    };
-    if let Some(init) = frozen {
-        composition.freeze(init.rows().map(|(row, _)| row));
-    }
-    Ok(Some(composition))
+    let old @ Ngrams { minn, maxn, buckets } = inherited.map_or(ngrams, |old| old.ngrams);
+    ensure!(
+        old == ngrams,
+        Setting,
+        "init has other n-grams: set minn={minn}, maxn={maxn} and buckets={buckets}"
+    );
+    let keys = &job.vocabulary.keys;
+    job.control.supervise(|watch| Composition::new(keys, ngrams, inherited, watch))
+}
+
+/// Of the input and of the output. Output rows that start afresh take whole steps.
+fn paces(init: &Init, composition: Option<&Composition>) -> [Vec<f32>; 2] {
+    let input = composition.map_or_else(|| init.paces(), |parts| parts.paces(init));
+    let output = if init.vectors.context.is_some() { init.paces() } else { Vec::new() };
+    [input, output]
 }
 
 impl Method for WindowModel {
@@ -192,13 +204,12 @@ impl Method for WindowModel {
         let outputs = words - usize::from(self.config.loss == Loss::Hierarchical);
         let mut output = Matrix::zeros(outputs, dim)?;
         if let Some(init) = &self.init {
-            self.composition
-                .as_ref()
-                .unwrap_or(&Composition::plain(words))
-                .inherit(init, &mut input);
+            match &self.composition {
+                Some(composition) => composition.inherit(init, &mut input),
+                None => init.copy_rows(&init.vectors.table, &mut input),
+            }
             if let Some(context) = &init.vectors.context {
-                init.rows()
-                    .for_each(|(row, old)| output.row_mut(row).copy_from_slice(&context.row(old)));
+                init.copy_rows(context, &mut output);
             }
         }
         Ok(vec![("input", input), ("output", output)])
@@ -212,7 +223,8 @@ impl Method for WindowModel {
         watch: &Watch,
     ) -> Result<Tally> {
         let [(_, input), (_, output)] = &mut tensors[..] else { unreachable!("see `start`") };
-        let (input, output) = (Shared::new(input), Shared::new(output));
+        let input = Shared::new(input).paced(&self.paces[0]);
+        let output = Shared::new(output).paced(&self.paces[1]);
         let random = &Random::new(self.config.stream_seed, "train").branch(epoch as u64);
         share_steps(steps, watch, || {
             let (mut chunk, mut worker) = (Chunk::default(), Worker::new(self, input, output)?);
@@ -227,13 +239,11 @@ impl Method for WindowModel {
         let Ok([(_, input), (_, output)]) = <[_; 2]>::try_from(tensors) else {
             unreachable!("see `start`")
         };
-        let (table, subwords) =
-            self.composition.as_ref().map(|composition| composition.finish(&input)).unzip();
-        let mut vectors = Vectors::from_parts(
-            self.keys.clone(),
-            table.unwrap_or_else(|| Table::from_matrix(input)),
-        );
-        vectors.subwords = subwords.flatten();
+        let composed = self.composition.as_ref().map(|composition| composition.finish(&input));
+        let (table, subwords) = composed.transpose()?.unzip();
+        let table = table.unwrap_or_else(|| Table::from_matrix(input));
+        let mut vectors = Vectors::from_parts(self.keys.clone(), table);
+        vectors.subwords = subwords;
         match self.config.loss {
             Loss::Hierarchical => {
                 vectors.predictor = Some(Predictor::Tree(Table::from_matrix(output)))

@@ -152,7 +152,11 @@ fn config(architecture: Architecture) -> Config {
 fn model(config: Config) -> WindowModel {
     let (corpus, control) = (Corpus::from_tokens([SENTENCE]).unwrap(), Control::new());
     let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
-    WindowModel::new(config, &Job::new((&corpus).into(), vocabulary, &control)).unwrap()
+    // So few words would turn the shortcuts off, and these tests are of them too.
+    let objective = Objective::new(&config, &vocabulary.counts, &vocabulary.counts);
+    let pair_by_pair = config.negative_sharing == NegativeSharing::Pair;
+    let job = Job::new((&corpus).into(), vocabulary, &control);
+    WindowModel { objective, pair_by_pair, ..WindowModel::new(config, &job).unwrap() }
 }
 
 /// Trains the given centres of the sentence from `start`.
@@ -229,8 +233,7 @@ fn each_ngram_of_a_word_moves_as_the_plain_word_would() {
     let subword = model(Config { ngrams: Some(ngrams), lr: 0.1, ..config(Architecture::Cbow) });
     let (composition, mut random) = (subword.composition.as_ref().unwrap(), Random::new(1, "test"));
     let start = [composition.len, 7].map(|rows| random_rows(rows, DIM, &mut random));
-    let (words, before) = composition.finish(&matrix(&start[0]));
-    let before = before.unwrap();
+    let (words, before) = composition.finish(&matrix(&start[0])).unwrap();
     let composed = (0..7).map(|word| words.row(word).iter().map(|&x| x.into()).collect()).collect();
     let plain = model(Config { lr: 0.1, ..config(Architecture::Cbow) });
     let (plain, plain_tally) = train(&plain, &[composed, start[1].clone()], 1..2);
@@ -244,7 +247,7 @@ fn each_ngram_of_a_word_moves_as_the_plain_word_would() {
             (0..DIM).for_each(|d| row[d] += plain[0].row(word)[d] - words.row(word)[d]);
         });
     }
-    let after = composition.finish(&moved[0]).1.unwrap().table;
+    let after = composition.finish(&moved[0]).unwrap().1.table;
     assert!(expected != *before.table.all());
     assert!(expected.iter().zip(&*after.all()).all(|(a, b)| (a - b).abs() < 1e-5));
 }

@@ -19,9 +19,15 @@ choice!(
 /// The corpus size from which word2vec's customary 5 epochs are enough.
 const LARGE_CORPUS: f64 = 1e7;
 
-/// A small corpus needs more passes: twice as many for a quarter of the text.
-fn default_epochs(tokens: u64) -> usize {
-    (5.0 * (LARGE_CORPUS / tokens as f64).sqrt()).clamp(5.0, 40.0).round() as usize
+/// A word that has been trained on this often only fits its noise from then on.
+const ENOUGH_SIGHTS: f64 = 600.0;
+
+/// A small corpus needs more passes: twice as many for a quarter of the text. They serve its rare
+/// words, so a corpus that has few of those, such as random walks, needs fewer.
+fn default_epochs(tokens: u64, median_count: u64) -> usize {
+    let by_size = (5.0 * (LARGE_CORPUS / tokens as f64).sqrt()).clamp(5.0, 40.0);
+    let by_counts = (ENOUGH_SIGHTS / median_count as f64).max(1.0);
+    by_size.min(by_counts).round() as usize
 }
 
 /// 1e-4, raised on a small corpus so that a word seen 100 times is never thinned.
@@ -29,7 +35,7 @@ fn default_sample(tokens: u64) -> f64 {
     (100.0 / tokens as f64).clamp(1e-4, 1.0)
 }
 
-/// Declares a trainer with this family's settings, and `config` to resolve them.
+/// Declares a trainer with this family's settings, and `model` to resolve them.
 macro_rules! window_trainer {
     ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
         trainer!($(#[$doc])* $name {
@@ -42,13 +48,15 @@ macro_rules! window_trainer {
             /// The noise words that each prediction is set against.
             negatives: usize = 5, in [0, 1000];
             /// How noise words are shared: "pool" (fastest), "window", or "pair" (the textbook).
+            /// A small or very skewed vocabulary always takes "pair".
             negative_sharing: NegativeSharing = NegativeSharing::Pool;
             /// Noise words are drawn in proportion to their count to this power.
             noise_exponent: f64 = 0.75, in [-10, 10];
             /// Thin out words above this share of the text; 0 is off. By default 1e-4, and more
             /// below a million tokens.
             sample: Option<f64> = None, in [0, 1];
-            /// Passes over the corpus. By default 5, and more below ten million tokens.
+            /// Passes over the corpus. By default 5, more below ten million tokens, and fewer if
+            /// most words occur hundreds of times.
             epochs: Option<usize> = None, in [1, 1e6];
             $($fields)*
         });
@@ -60,10 +68,17 @@ macro_rules! window_trainer {
                 Ok(())
             }
 
-            fn config(&mut self, architecture: Architecture, lr: f64, job: &Job) -> Config {
-                Config {
+            fn model(
+                &mut self,
+                architecture: Architecture,
+                ngrams: Option<Ngrams>,
+                lr: f64,
+                job: &Job,
+            ) -> Result<Box<dyn Method>> {
+                let epochs = default_epochs(job.tokens(), job.median_count()?);
+                let config = Config {
                     architecture,
-                    ngrams: None,
+                    ngrams,
                     loss: self.loss,
                     dim: self.dim,
                     seed: self.seed,
@@ -74,9 +89,12 @@ macro_rules! window_trainer {
                     negative_sharing: self.negative_sharing,
                     noise_exponent: self.noise_exponent,
                     sample: *self.sample.get_or_insert(default_sample(job.tokens())),
-                    epochs: *self.epochs.get_or_insert(default_epochs(job.tokens())),
+                    epochs: *self.epochs.get_or_insert(epochs),
                     lr: lr as f32,
-                }
+                };
+                let model = WindowModel::new(config, job)?;
+                self.negative_sharing = model.config.negative_sharing;
+                Ok(Box::new(model))
             }
         }
     };
@@ -126,7 +144,7 @@ impl Recipe for SkipGram {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
-        Ok(Box::new(WindowModel::new(self.config(Architecture::SkipGram, self.lr, job), job)?))
+        self.model(Architecture::SkipGram, None, self.lr, job)
     }
 }
 
@@ -140,7 +158,7 @@ impl Recipe for CBOW {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
-        Ok(Box::new(WindowModel::new(self.config(Architecture::Cbow, self.lr, job), job)?))
+        self.model(Architecture::Cbow, None, self.lr, job)
     }
 }
 
@@ -168,7 +186,6 @@ impl Recipe for FastText {
             Architecture::SkipGram => 0.025,
             Architecture::Cbow => 0.05,
         });
-        let config = Config { ngrams, ..self.config(self.architecture, lr, job) };
-        Ok(Box::new(WindowModel::new(config, job)?))
+        self.model(self.architecture, ngrams, lr, job)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::inputs::Inputs;
 use super::objective::Outputs;
-use super::{Architecture, Loss, NegativeSharing, WindowModel};
+use super::{Architecture, WindowModel};
 use crate::Result;
 use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, window};
@@ -46,8 +46,6 @@ impl<'a> Worker<'a> {
         let mut inputs =
             Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, &chunk.rows);
         let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), &mut random);
-        let pair_by_pair =
-            config.loss == Loss::Negative && config.negative_sharing == NegativeSharing::Pair;
         let mut context = Vec::new();
         for line in &chunk.lines {
             let (rate, reach) = (model.rate(epoch, line.elapsed), config.window);
@@ -59,7 +57,9 @@ impl<'a> Worker<'a> {
                         ..edge.min(line.context.end),
                 );
                 outputs.ahead.extend(inputs.shared_rows(edge).iter().copied());
-                chunk.rows.get(centre + 1).inspect(|&&next| outputs.expect(next));
+                if let Some(&next) = chunk.rows.get(centre + 1) {
+                    outputs.expect(next);
+                }
 
                 let shrink = if config.shrink_window { random.below(reach) } else { 0 };
                 context.clear();
@@ -68,7 +68,9 @@ impl<'a> Worker<'a> {
                 let mut predict =
                     |rows: &[_]| outputs.predict(rows, chunk.rows[centre], rate, &mut random);
                 match config.architecture {
-                    Architecture::SkipGram if pair_by_pair => context.chunks(1).for_each(predict),
+                    Architecture::SkipGram if model.pair_by_pair => {
+                        context.chunks(1).for_each(predict)
+                    }
                     Architecture::SkipGram => predict(&context),
                     Architecture::Cbow => {
                         let share = 1.0 / context.len() as f32;
