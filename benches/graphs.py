@@ -45,7 +45,9 @@ def link_auc(graph, rows):
 def micro_f1(graph, rows):
     labels = [graph.nodes[node]["label"] for node in graph]
     splits = ShuffleSplit(10, train_size=0.1, random_state=1)
-    return cross_val_score(OneVsRestClassifier(LogisticRegression()), rows, labels, cv=splits).mean()
+    return cross_val_score(
+        OneVsRestClassifier(LogisticRegression()), rows, labels, cv=splits
+    ).mean()
 
 
 def cora(folder):

@@ -132,7 +132,8 @@ def test_line_ends_and_spaces_make_no_words(fit, write, text):
 
 def test_words_are_kept_byte_for_byte(write):
     words = [b"5\xc2\xa0kg", b"ab\xc3", b"ab\xc4", "é".encode() * 400, b"<unk>", b"</s>"]
-    counts = wv.Corpus(write(b" ".join(words))).counts
+    with pytest.warns(wv.WordvecWarning, match="no-break space"):
+        counts = wv.Corpus(write(b" ".join(words))).counts
     assert [word.encode("utf-8", "surrogateescape") for word in counts] == sorted(words)
 
 

@@ -137,7 +137,9 @@ def test_what_the_file_cannot_hold_is_refused(tiny_file, tmp_path, offset, patch
 
 
 @pytest.mark.parametrize(("quantised", "message"), [(0, "not quantised"), (1, r"\.ftz")])
-def test_the_flag_after_a_pruned_index_tells_a_quantised_model(tiny_file, tmp_path, quantised, message):
+def test_the_flag_after_a_pruned_index_tells_a_quantised_model(
+    tiny_file, tmp_path, quantised, message
+):
     data = bytearray(tiny_file.read_bytes())
     data[84:92] = struct.pack("<q", 1)
     data[128:129] = struct.pack("<2iB", 1 - quantised, 0, quantised)
@@ -148,7 +150,9 @@ def test_the_flag_after_a_pruned_index_tells_a_quantised_model(tiny_file, tmp_pa
 
 def test_gensim_reads_our_file_with_a_count_of_zero(tmp_path):
     wv.Vectors(["a", "b"], np.eye(2), counts=[3, 0]).save(tmp_path / "zero.bin", format="fasttext")
-    np.testing.assert_array_equal(load_facebook_vectors(tmp_path / "zero.bin")[["a", "b"]], np.eye(2))
+    np.testing.assert_array_equal(
+        load_facebook_vectors(tmp_path / "zero.bin")[["a", "b"]], np.eye(2)
+    )
 
 
 def test_gensim_reads_our_file_of_a_model_with_buckets_but_no_ngrams(tiny_file, tmp_path):

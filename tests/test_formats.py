@@ -174,7 +174,7 @@ def test_gloves_uncounted_last_row_is_kept(load):
         (b"2 0\nu\nv\n", "dim 0"),
         (b"0 300\n", "no vectors"),
         (b"", "empty"),
-        (b"1 2 3\r4 5\r", "line 2"),
+        (b"1 2 3\r4 5\r", "not CR"),
         (b"\n<!DOCTYPE html>\n<html>", "HTML"),
         (pickle.dumps({"u": [1.0]}, protocol=4), "pickle.*save_word2vec_format"),
         (struct.pack("<3i", 793712314, 12, 100), "fastText"),

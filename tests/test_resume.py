@@ -149,7 +149,7 @@ def test_a_little_text_does_not_undo_what_much_text_taught(trainer, sentences, t
     old = trainer(dim=8).fit(sentences * 5 + mixed, threads=1)
     # In the new text, two words change sides, and a new one comes.
     swap = {"animal1": "colour1", "colour1": "animal1", "animal3": "zebu"}
-    more = [[swap.get(word, word) for word in line] for line in sentences[:200] + mixed]
+    more = [[swap.get(word, word) for word in line] for line in sentences[:40]]
     kept, free = (trainer(dim=8).fit(more, init=old, init_weight=w, threads=1) for w in (1, 0))
     assert kept.similar("animal1", k=1)[0].word in [*topics[0], "zebu"]
     assert kept.similar("zebu", k=1)[0].word in topics[0]

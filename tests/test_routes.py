@@ -107,9 +107,11 @@ def test_a_trainers_settings_are_parameters_of_the_embedder(model):
 
 def test_min_count_0_keeps_everything(corpus):
     def phrases(min_count):
-        return wv.Corpus.from_texts(NEW, phrases=wv.Phrases(scoring="npmi", min_count=min_count)).phrases
+        return wv.Corpus.from_texts(
+            NEW, phrases=wv.Phrases(scoring="npmi", min_count=min_count)
+        ).phrases
 
     assert phrases(0) == phrases(1) != {}
     assert wv.cooccurrence(corpus, min_count=0).words == wv.cooccurrence(corpus, min_count=1).words
-    zero, one = (wv.compare(corpus, corpus, runs=2, min_count=least) for least in (0, 1))
+    zero, one = (wv.compare(corpus, corpus, runs=5, min_count=least) for least in (0, 1))
     assert repr(zero) == repr(one)

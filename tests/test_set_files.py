@@ -86,8 +86,8 @@ def test_other_columns_are_passed_over_or_asked_about(path):
 @pytest.mark.parametrize("header", [True, False])
 def test_missing_values_are_left_out_with_a_warning(path, mark, header):
     gaps = pd.DataFrame({"one": ["x", ""], "two": "a", "score": [np.nan, 9]})
-    pd.concat([gaps, PAIRS]).to_csv(path, na_rep=mark, index=False, header=header)
-    with pytest.warns(wv.WordvecWarning, match=f"2 row.* missing value.* line {1 + header}"):
+    pd.concat([PAIRS[:1], gaps, PAIRS[1:]]).to_csv(path, na_rep=mark, index=False, header=header)
+    with pytest.warns(wv.WordvecWarning, match=f"2 row.* missing value.* line {2 + header}"):
         assert similarity(FAN, path).spearman == SPEARMAN
 
 

@@ -22,7 +22,7 @@ TRAINERS = [
 def zipf_text(words, exponent, tokens):
     shares = np.arange(1.0, words + 1) ** -exponent
     ids = np.random.default_rng(words).choice(words, tokens, p=shares / shares.sum())
-    return [[f"w{word}" for word in line] for line in ids.reshape(-1, 50)] + [["w0", "w1"] * 5]
+    return [["w0", "w1"] * 5] + [[f"w{word}" for word in line] for line in ids.reshape(-1, 50)]
 
 
 @pytest.mark.parametrize("trainer", TRAINERS, ids=repr)

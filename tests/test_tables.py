@@ -63,7 +63,8 @@ def test_separator_and_header(counts):
 
 
 @pytest.mark.parametrize(
-    "options", [{"separator": "::"}, {"separator": 9}, {"header": 0}, {"header": True, "column": None}]
+    "options",
+    [{"separator": "::"}, {"separator": 9}, {"header": 0}, {"header": True, "column": None}],
 )
 def test_bad_table_options(counts, options):
     with pytest.raises(wv.SettingError, match=next(iter(options))):
@@ -72,7 +73,7 @@ def test_bad_table_options(counts, options):
 
 def test_the_command_line_takes_separator_and_header(tmp_path):
     (tmp_path / "a.csv").write_text("7^the cat\n8^a dog\n" * 5)
-    options = "--column 1 --no-header --separator ^ --dim 2 -o a.wv".split()
+    options = ["--column", "1", "--no-header", "--separator", "^", "--dim", "2", "-o", "a.wv"]
     command = [sys.executable, "-m", "wordvec", "train", "a.csv", *options]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=60)
     assert set(wv.load(tmp_path / "a.wv").words) == set(CAT_AND_DOG)

@@ -141,7 +141,7 @@ def test_a_pickle_holds_the_options(write):
         {"lowercase": "yes"},
         {"stop_words": "english"},
         {"format": "xml"},
-        {"column": 3},
+        {"column": 3.5},
         {"phrases": "yes"},
     ],
     ids=str,
@@ -151,7 +151,7 @@ def test_a_bad_option_is_named_at_once(option):
         wv.Corpus("not read yet.txt", **option)
 
 
-@pytest.mark.parametrize("texts", ["a b", [["a"]], ["a", None], 7], ids=repr)
+@pytest.mark.parametrize("texts", ["a b", [["a"]], ["a", 3], 7], ids=repr)
 def test_texts_must_be_strings(texts):
     with pytest.raises(wv.InputTypeError, match="str"):
         from_texts(texts)

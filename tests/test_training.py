@@ -65,7 +65,6 @@ def test_a_huge_rate_never_returns_nan(fit, sentences, trainer, lr):
         {"window": 2},
         {"shrink_window": False},
         {"negatives": 6},
-        {"negative_sharing": "pair"},
         {"noise_exponent": 0},
         {"sample": 1e-3},
         {"lr": 0.01},
@@ -77,6 +76,14 @@ def test_each_setting_has_an_effect_and_is_recorded(fit, sentences, change):
     assert change.items() <= changed.settings.items()
     assert not np.array_equal(changed.matrix, fit(sentences[:100]).matrix)
     assert changed.history[0].tokens == 1000
+
+
+def test_each_way_to_share_negatives_has_an_effect_among_many_words(fit):
+    lines = np.random.default_rng(0).integers(2000, size=(400, 25)).tolist()
+    ways = ["pool", "window", "pair"]
+    fits = [fit(lines, negative_sharing=way) for way in ways]
+    assert [v.settings["negative_sharing"] for v in fits] == ways
+    assert len({v.matrix.tobytes() for v in fits}) == 3
 
 
 def test_two_processes_write_the_same_bytes(python, tmp_path):

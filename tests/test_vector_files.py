@@ -182,7 +182,9 @@ def test_a_binary_word_with_a_space_is_named(path, word, row, dim):
         wv.load(path)
 
 
-@pytest.mark.parametrize(("dim", "dtype", "end"), [(9, "f4", b""), (20, "f8", b""), (20, "f4", b"\r\n")])
+@pytest.mark.parametrize(
+    ("dim", "dtype", "end"), [(9, "f4", b""), (20, "f8", b""), (20, "f4", b"\r\n")]
+)
 def test_binary_rows_that_do_not_line_up(load, dim, dtype, end):
     matrix = np.random.default_rng(0).normal(size=(50, 20)).astype(dtype)
     rows = b"".join(b"w%d %s%s" % (at, row.tobytes(), end) for at, row in enumerate(matrix))

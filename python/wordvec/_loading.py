@@ -38,7 +38,9 @@ def load(
         member: The file to read, in a zip that holds several.
         sha256: What the SHA-256 of the file must be, in hexadecimal. An address needs it.
     """
-    loader = _native.Loader(header=header, separator=separator, encoding=encoding, limit=limit, member=member)
+    loader = _native.Loader(
+        header=header, separator=separator, encoding=encoding, limit=limit, member=member
+    )
     path = _local_file(path, sha256)
     checksum = _native.file_checksum(path)
     vectors = Vectors._wrap(loader.load(path))

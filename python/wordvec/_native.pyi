@@ -77,7 +77,11 @@ def analogies(
     run: Run,
 ) -> list[dict[str, Any]]: ...
 def word_similarity(
-    models: Sequence[Vectors], file: object, layout: object, matching: tuple[object, object], run: Run
+    models: Sequence[Vectors],
+    file: object,
+    layout: object,
+    matching: tuple[object, object],
+    run: Run,
 ) -> list[dict[str, Any]]: ...
 def read_words(file: object, layout: object, run: Run) -> list[str]: ...
 def share_interval(hits: int, trials: int) -> tuple[float, float]: ...
@@ -123,6 +127,7 @@ class Run:
 
 def check_lists(json: str) -> None: ...
 def load_lists(file: object) -> dict[str, Any]: ...
+
 @final
 class Audit:
     def __new__(
@@ -193,7 +198,15 @@ class Corpus:
 
 @final
 class Loader:
-    def __new__(cls, *, header: object = None, separator: object = None, encoding: object = None, limit: object = None, member: object = None) -> Self: ...
+    def __new__(
+        cls,
+        *,
+        header: object = None,
+        separator: object = None,
+        encoding: object = None,
+        limit: object = None,
+        member: object = None,
+    ) -> Self: ...
     def load(self, path: object) -> Vectors: ...
     def verify(self, path: object) -> bool: ...
 

@@ -12,6 +12,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_THREADS: usize = 1024;
 /// What Rust gives a new thread.
 const STACK_BYTES: usize = 2 << 20;
+/// The address space that glibc's allocator sets aside when a thread first uses it.
+const HEAP_BYTES: usize = 64 << 20;
 const DEFAULT_MEMORY: usize = 2_000_000_000;
 /// Spilled ids are read through the page cache at no cost, so few are kept by default.
 const DEFAULT_ID_MEMORY: usize = 64_000_000;
@@ -153,7 +155,8 @@ impl<'a> Control<'a> {
             Setting,
             "threads must be from 1 to {MAX_THREADS}, not {threads}"
         );
-        memory::require((threads * STACK_BYTES) as u128)?;
+        // One more heap is for the thread that encodes text.
+        memory::require((threads * STACK_BYTES + (threads.min(16) + 1) * HEAP_BYTES) as u128)?;
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| no_threads(threads, cause))?;
         Ok(self.pool.get_or_init(|| pool))
@@ -237,5 +240,21 @@ impl<'a> Control<'a> {
                 }
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Control, Corpus, FitOptions, SkipGram};
+
+    #[test]
+    fn a_reused_control_gives_each_call_its_own_warnings() {
+        let control = Control::new();
+        let fit = |lines: usize| {
+            let corpus = Corpus::from_tokens(vec![["a", "b", "c", "d"]; lines]).unwrap();
+            let trainer = SkipGram::new().dim(2).epochs(1);
+            trainer.fit_with(&corpus, &control, FitOptions::new()).unwrap().warnings().len()
+        };
+        assert_eq!([fit(10), fit(20_000), fit(10)], [1, 0, 1]);
     }
 }

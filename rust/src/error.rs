@@ -38,7 +38,9 @@ pub enum Error {
         epoch: usize,
     },
     /// The work does not fit in memory.
-    #[error("cannot allocate {bytes} bytes: lower dim, max_vocab or memory, or raise min_count")]
+    #[error(
+        "cannot allocate {bytes} bytes: lower dim, max_vocab, memory or threads, or raise min_count"
+    )]
     OutOfMemory {
         /// The size of the refused request.
         bytes: u128,

@@ -65,7 +65,9 @@ def similar(model: Path, word: str, k: int, as_json: bool, **loading: Any) -> No
 @click.option("-k", type=int, default=1, show_default=True, help="How many answers.")
 @loading_options
 @json_option
-def analogy(model: Path, words: tuple[str, str, str], k: int, as_json: bool, **loading: Any) -> None:
+def analogy(
+    model: Path, words: tuple[str, str, str], k: int, as_json: bool, **loading: Any
+) -> None:
     """Answer: A is to B as C is to what?"""
     vectors = wv.load(model, **loading)
     a, b, c = (key_of(vectors, word) for word in words)

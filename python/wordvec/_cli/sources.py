@@ -21,7 +21,11 @@ _OPTIONS = [
     click.option("--encoding", help="The text's encoding.  [default: UTF-8]"),
     click.option("--tokenizer", help="whitespace or words.  [default: words for a column]"),
     click.option("--lowercase/--no-lowercase", default=None, help="[default: under words]"),
-    click.option("--stop-words", type=click.Path(exists=True, dir_okay=False, allow_dash=True), help="A file or table of words to drop."),
+    click.option(
+        "--stop-words",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        help="A file or table of words to drop.",
+    ),
     click.option("--stop-words-separator", help="The character between that file's cells."),
     click.option(
         "--stop-words-header/--no-stop-words-header",

@@ -116,7 +116,9 @@ class AuditTable(Report):
         }
 
     def _shown(self) -> tuple[list[Row], str]:
-        costs = [f"Score on {name}: {a:.3f} before, {b:.3f} after" for name, a, b in self._quality()]
+        costs = [
+            f"Score on {name}: {a:.3f} before, {b:.3f} after" for name, a, b in self._quality()
+        ]
         return readable(self.checks), "\n".join([self._caption(), *costs])
 
     def _caption(self) -> str:

@@ -151,7 +151,8 @@ impl<'a> Table<'a> {
             return Ok(false);
         }
         // Spreadsheets pad rows with separators; nothing is lost with those.
-        if row.len() >= self.names.width() && row.width() <= self.names.len() {
+        let is_whole = row.len() >= self.names.width() || row.has_len(self.names.width());
+        if is_whole && row.width() <= self.names.len() {
             return Ok(true);
         }
         let fault = format!(

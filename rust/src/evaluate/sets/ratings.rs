@@ -8,6 +8,7 @@ use crate::io::table::Row;
 
 /// Titles and a header may take this many lines before the first pair.
 const MAX_PREAMBLE: usize = 5;
+const HEADINGS: [&str; 6] = ["word", "score", "rating", "sim", "mean", "human"];
 const EXPECTED: &str = "expected two words and a rating, not";
 
 pub struct RatedPairs {
@@ -60,6 +61,13 @@ fn is_header(row: &Row) -> bool {
     row.width() >= 3 && (has_no_rating || names_words || sheet::is_positions(row))
 }
 
+/// Whether a row below the header is the real one, and not a pair whose rating is a word.
+fn is_surely_header(row: &Row) -> bool {
+    let names = [0, 1, 2].map(|column| cell(row, column).to_lowercase());
+    let is_heading = |name: &String| HEADINGS.iter().any(|heading| name.contains(heading));
+    is_header(row) && names.iter().any(is_heading)
+}
+
 /// The lines above the first pair.
 fn take_preamble(sheet: &mut Sheet, file: &SetFile) -> Result<Vec<String>> {
     let mut above = sheet.table.titles().to_vec();
@@ -68,7 +76,7 @@ fn take_preamble(sheet: &mut Sheet, file: &SetFile) -> Result<Vec<String>> {
     }
     // A title of three cells passes for the header, which then stands among the rows.
     if file.table.header.is_none() && sheet.columns.len() == 3 {
-        let headers = sheet.rows.iter().take_while(|row| is_header(row)).count();
+        let headers = sheet.rows.iter().take_while(|row| is_surely_header(row)).count();
         above.extend(sheet.rows.drain(..headers));
     }
     if let Some(row) = above.get(MAX_PREAMBLE) {

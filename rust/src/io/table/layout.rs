@@ -167,7 +167,7 @@ impl Judge<'_> {
         let below = &rows[start + 1..];
         let has_row_names = self.has_row_names(first, below, separator);
         let len = first.len() + usize::from(has_row_names);
-        let fitting = below.iter().filter(|row| row.len() == len).count();
+        let fitting = below.iter().filter(|row| row.has_len(len)).count();
         let wants_name = matches!(self.header, Header::Naming(_));
         // A single row fits itself, unless it is a header, which then has no table.
         let alone =
@@ -205,7 +205,7 @@ impl Judge<'_> {
     /// title above a table has the same shape, and so has prose with one comma in each row.
     fn has_row_names(&self, header: &Row, below: &[Row], separator: u8) -> bool {
         let mut names = HashSet::new();
-        let is_named_row = |row: &&Row| row.len() == header.len() + 1 && !row.is_blank(0);
+        let is_named_row = |row: &&Row| row.has_len(header.len() + 1) && !row.is_blank(0);
         let has_shape = self.has_header != Some(false)
             && below.iter().any(|row| row.width() > header.len())
             && below.iter().all(|row| is_named_row(&row) && names.insert(row.cell(0)));
@@ -219,7 +219,8 @@ impl Judge<'_> {
         if is_quoted {
             return is_numbered || !self.passes(&below[0]);
         }
-        let is_wide = header.len() > 1 || (is_numbered && separator != b' ');
+        let is_delimited = separator != b' ' || below.iter().any(|row| row.is_quoted(1));
+        let is_wide = header.len() > 1 || (is_numbered && is_delimited);
         is_header && is_wide && !self.passes(&below[0]) && !below.iter().all(has_prose_gap)
     }
 }

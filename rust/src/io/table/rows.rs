@@ -26,6 +26,8 @@ pub fn row_too_long(path: &Path, line: u64, advice: &str) -> Error {
 pub struct Row {
     cells: ByteRecord,
     quoted: Vec<bool>,
+    /// Whether it ended in the space that separates, so that its last cell may be a blank one.
+    is_open_ended: bool,
     line: u64,
 }
 
@@ -37,6 +39,11 @@ impl Row {
 
     pub fn len(&self) -> usize {
         self.cells.len()
+    }
+
+    /// Whether it can be read as exactly `len` cells.
+    pub(super) fn has_len(&self, len: usize) -> bool {
+        self.len() == len || (self.is_open_ended && self.len() + 1 == len)
     }
 
     /// The number of cells without the blank ones at the end.
@@ -78,7 +85,7 @@ impl Row {
     }
 
     pub(super) fn from_cells(cells: impl IntoIterator<Item: AsRef<[u8]>>, line: u64) -> Self {
-        Self { cells: cells.into_iter().collect(), quoted: Vec::new(), line }
+        Self { cells: cells.into_iter().collect(), line, ..Self::default() }
     }
 
     /// Notes which cells open with a quote in `raw`. Returns whether each closes with one.
@@ -113,7 +120,8 @@ impl Row {
 
     /// Makes each run of spaces and tabs outside quotes one separator.
     fn merge_white_space(&mut self) {
-        let mut merged = Self { line: self.line, ..Self::default() };
+        let is_open_ended = self.cells().next_back().is_some_and(<[u8]>::is_empty);
+        let mut merged = Self { line: self.line, is_open_ended, ..Self::default() };
         for (at, cell) in self.cells.iter().enumerate() {
             let is_quoted = self.is_quoted(at);
             let parts = cell.split(|&byte| byte == b'\t' && !is_quoted);

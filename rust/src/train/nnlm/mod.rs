@@ -23,6 +23,8 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 const BATCH_LEN: usize = 128;
+/// AdaGrad's first steps move every number by the whole rate, so the rate rises over these batches.
+const WARM_UP_BATCHES: usize = 50;
 /// A fiftieth of the text is held out, but no more than this: each costs an exact softmax.
 const MOST_HELD_OUT: usize = 20_000;
 
@@ -281,8 +283,11 @@ impl Method for Model {
                     settings.epochs,
                 );
                 let (examples, mut loss) = (self.examples(&chunk), 0.0);
-                for examples in examples.chunks(BATCH_LEN * (settings.window + 1)) {
+                let batches_here = examples.chunks(BATCH_LEN * (settings.window + 1));
+                let before = (epoch * self.chunks.len() + step) * batches_here.len();
+                for (number, examples) in (before + 1..).zip(batches_here) {
                     watch.check()?;
+                    let rate = rate * (number as f32 / WARM_UP_BATCHES as f32).min(1.0);
                     loss += self.step(examples, layers, rate, &mut random, &mut batches);
                 }
                 Ok(Tally {

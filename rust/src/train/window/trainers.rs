@@ -30,7 +30,8 @@ fn default_epochs(tokens: u64, median_count: u64) -> usize {
     by_size.min(by_counts).round() as usize
 }
 
-/// 1e-4, raised on a small corpus so that a word seen 100 times is never thinned.
+/// 1e-4, raised on a small corpus so that a word seen 100 times is never thinned. `tokens` are
+/// those of the words that the model keeps.
 fn default_sample(tokens: u64) -> f64 {
     (100.0 / tokens as f64).clamp(1e-4, 1.0)
 }
@@ -88,7 +89,7 @@ macro_rules! window_trainer {
                     negatives: self.negatives,
                     negative_sharing: self.negative_sharing,
                     noise_exponent: self.noise_exponent,
-                    sample: *self.sample.get_or_insert(default_sample(job.tokens())),
+                    sample: *self.sample.get_or_insert(default_sample(job.counts()?.iter().sum())),
                     epochs: *self.epochs.get_or_insert(epochs),
                     lr: lr as f32,
                 };
