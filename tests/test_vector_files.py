@@ -210,7 +210,7 @@ def test_words_in_another_encoding(path, word, encoding, format):
     stored = word.encode(encoding).decode("utf-8", "surrogateescape")
     wv.Vectors(["tea", stored], np.eye(2)).save(path, format=format)
     assert wv.load(path, encoding=encoding)[word].tolist() == [0, 1]
-    with pytest.raises(wv.UnknownWordError, match='encoding="(.*?)"') as caught:
+    with pytest.raises(wv.UnknownWordError, match=r'encoding="(.*?)"') as caught:
         wv.load(path)[word]
     suggested = str(caught.value).split('encoding="')[1].split('"')[0]
     assert word in wv.load(path, encoding=suggested)

@@ -109,7 +109,8 @@ def _json_of(lists: Lists | StrPath | None) -> str:
 
 def _check(fields: dict[str, Any]) -> Check:
     intervals = {name: tuple(fields[name]) for name in ("interval", "chance_interval")}
-    return Check(**fields | intervals)
+    arguments: dict[str, Any] = fields | intervals
+    return Check(**arguments)
 
 
 def _add_quality(found: Audit, limit: int) -> None:

@@ -134,7 +134,8 @@ class AuditTable(Report):
             return f"{groups}: the model has too few of the words to test for bias."
         return (
             f"{groups}: {'bias' if self.findings else 'no bias'} beyond chance was found. "
-            f"{share('before')} tests exceed chance before {self.remedy}, and {share('after')} after."
+            f"{share('before')} tests exceed chance before {self.remedy}, "
+            f"and {share('after')} after."
         )
 
     def _rarest(self) -> list[str]:

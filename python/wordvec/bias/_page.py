@@ -43,7 +43,8 @@ def render(audit: AuditTable) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
         f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>"
-        f"{''.join(part(audit) for part in parts)}<p>Made by wordvec {_native.VERSION}.</p></html>\n"
+        f"{''.join(part(audit) for part in parts)}"
+        f"<p>Made by wordvec {_native.VERSION}.</p></html>\n"
     )
 
 

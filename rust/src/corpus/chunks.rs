@@ -22,8 +22,6 @@ pub struct Line {
     pub context: Range<usize>,
     /// The tokens that this chunk trains as centres; within `context`.
     pub centres: Range<usize>,
-    /// The share of the epoch that came before, from 0 to 1.
-    pub elapsed: f32,
 }
 
 #[derive(Default)]
@@ -33,6 +31,8 @@ pub struct Chunk {
     pub lines: Vec<Line>,
     /// The tokens read, before any was dropped.
     pub tokens: u64,
+    /// The share of the epoch that came before, from 0 to 1.
+    pub elapsed: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -118,11 +118,9 @@ impl Chunks {
             chunk.rows.extend(
                 ids.iter().map(|&id| self.entries[id as usize].row).filter(|&row| row != DROPPED),
             );
-            chunk.lines.push(Line {
-                context: start..chunk.rows.len(),
-                centres: start..chunk.rows.len(),
-                elapsed: 0.0,
-            });
+            chunk
+                .lines
+                .push(Line { context: start..chunk.rows.len(), centres: start..chunk.rows.len() });
             chunk.tokens += ids.len() as u64;
         }
         (self.end, self.tokens) = (self.end - tail.len(), self.tokens - chunk.tokens);
@@ -137,20 +135,13 @@ impl Chunks {
         chunk.rows.clear();
         chunk.lines.clear();
         chunk.tokens = 0;
+        chunk.elapsed = (index * PIECES_PER_CHUNK) as f32 / pieces as f32;
         for turn in (index * PIECES_PER_CHUNK..pieces).take(PIECES_PER_CHUNK) {
-            let elapsed =
-                |offset: usize| (turn * PIECE_LEN + offset) as f32 / (pieces * PIECE_LEN) as f32;
-            self.read_piece(order.at(turn), &elapsed, &mut random, chunk);
+            self.read_piece(order.at(turn), &mut random, chunk);
         }
     }
 
-    fn read_piece(
-        &self,
-        piece: usize,
-        elapsed: &impl Fn(usize) -> f32,
-        random: &mut Random,
-        chunk: &mut Chunk,
-    ) {
+    fn read_piece(&self, piece: usize, random: &mut Random, chunk: &mut Chunk) {
         let (before, rest) = self.corpus.stream[..self.end].split_at(piece * PIECE_LEN);
         let (own, after) = rest.split_at(PIECE_LEN.min(rest.len()));
         // Training has pushed the entries out of the cache since the last chunk.
@@ -174,11 +165,11 @@ impl Chunks {
                 self.borrow(after.iter(), random, rows);
             }
             if end > first && rows.len() - start > 1 {
-                let (context, centres) = (start..rows.len(), first..end);
-                chunk.lines.push(Line { context, centres, elapsed: elapsed(offset) });
+                chunk.lines.push(Line { context: start..rows.len(), centres: first..end });
             }
             chunk.tokens += part.len() as u64;
-            (start, offset) = (rows.len(), offset + part.len() + 1);
+            start = rows.len();
+            offset += part.len() + 1;
         }
     }
 

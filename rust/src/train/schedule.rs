@@ -7,6 +7,7 @@ use crate::run::Plan;
 const FINAL_RATE: f32 = 1e-4;
 
 /// The rate when the share `elapsed` of `epoch` is done: it falls in a straight line over the run.
+/// A whole chunk takes the rate at its start, since a run of few chunks needs the larger steps.
 pub fn decayed(rate: f32, epoch: usize, elapsed: f32, epochs: usize) -> f32 {
     rate * (1.0 - (epoch as f32 + elapsed) / epochs as f32).max(FINAL_RATE)
 }

@@ -163,7 +163,7 @@ fn model(config: Config) -> WindowModel {
 fn train(model: &WindowModel, start: &[Rows; 2], centres: Range<usize>) -> ([Matrix; 2], Tally) {
     let rows = SENTENCE.map(|word| model.keys.find(&word.into()).unwrap() as u32).into();
     let chunk =
-        Chunk { rows, lines: vec![Line { context: 0..8, centres, elapsed: 0.0 }], tokens: 8 };
+        Chunk { rows, lines: vec![Line { context: 0..8, centres }], tokens: 8, elapsed: 0.0 };
     let mut moved = start.each_ref().map(matrix);
     let [input, output] = moved.each_mut().map(Shared::new);
     let mut worker = Worker::new(model, input, output).unwrap();

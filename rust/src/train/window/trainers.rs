@@ -104,7 +104,8 @@ macro_rules! window_trainer {
 window_trainer!(
     /// Skip-gram: each word predicts the words around it, one at a time.
     SkipGram {
-        /// The learning rate at the start. It falls in a straight line to zero.
+        /// The learning rate at the start. It falls in a straight line to zero. If one epoch is
+        /// chosen for you, as on random walks, this default is halved.
         lr: f64 = 0.05, in [1e-12, 1e12];
     }
 );
@@ -145,6 +146,11 @@ impl Recipe for SkipGram {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+        // Even one epoch would be too many sights, and there can be no fewer.
+        let is_one_enough = default_epochs(job.tokens(), job.median_count()?) == 1;
+        if is_one_enough && self.epochs.is_none() && self.lr == Self::new().lr {
+            self.lr /= 2.0;
+        }
         self.model(Architecture::SkipGram, None, self.lr, job)
     }
 }

@@ -47,8 +47,9 @@ impl<'a> Worker<'a> {
             Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, &chunk.rows);
         let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), &mut random);
         let mut context = Vec::new();
+        let rate = model.rate(epoch, chunk.elapsed);
+        let reach = config.window;
         for line in &chunk.lines {
-            let (rate, reach) = (model.rate(epoch, line.elapsed), config.window);
             for centre in line.centres.clone() {
                 watch.check()?;
                 let edge = centre + reach + 1;
