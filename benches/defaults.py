@@ -17,7 +17,7 @@ from sklearn.preprocessing import scale
 from train import run_stanford
 
 import wordvec as wv
-from wordvec._trainers import TRAINERS
+from wordvec._fitting import TRAINERS
 from wordvec.evaluate import _conllu
 
 # What Stanford's demo.sh passes. The programs' own x-max of 100 is meant for billions of words.

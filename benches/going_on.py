@@ -10,7 +10,7 @@ import pandas as pd
 from gensim.test.utils import datapath
 
 import wordvec as wv
-from wordvec._trainers import TRAINERS
+from wordvec._fitting import TRAINERS
 
 NEW_TOKENS = 50_000
 

@@ -43,7 +43,8 @@ fn gigaflops(work: impl Fn() -> usize) -> f64 {
 fn main() -> wordvec::Result<()> {
     let peak = gigaflops(|| Arch::new().dispatch(Peak));
     println!("one core's peak: {peak:.0} GFLOP/s");
-    let line = (0..TOKENS).map(|at| format!("w{}", at * at % 199));
+    // Fewer words would train pair by pair.
+    let line = (0..TOKENS).map(|at| format!("w{}", at * at % 2003));
     let (corpus, control) = (Corpus::from_tokens([line])?, Control::new().threads(1));
     for dim in [100, 300] {
         let trainer = SkipGram::new().dim(dim).sample(0.0).epochs(1);

@@ -21,6 +21,17 @@ def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "ignore:too little text")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so there only absent data may skip one."""
+    report = yield
+    is_fault = report.skipped and os.environ.get("WORDVEC_NO_SKIPS")
+    if is_fault and "../shared" not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data beside the checkout."""

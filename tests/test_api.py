@@ -1,6 +1,6 @@
-"""The public names of Python, the command line and Rust are those in `data/api.txt`.
+"""The public names of Python and the command line are those in `data/api.txt`.
 
-A line may be added, by running this file. One that has been released may never go.
+Run this file to write the listing. `.ci/api` holds it, and the crate, against the last release.
 """
 
 import inspect
@@ -50,38 +50,8 @@ def command_names():
             )
 
 
-def visible(file):
-    return re.sub(r"#\[doc\(hidden\)\]\s*pub", "", file.read_text("utf-8"))
-
-
-def rust_names():
-    """The exported items, with the public functions and fields of those that are types."""
-    source, exported = ROOT / "rust/src", {}
-    for prefix, file in {
-        "": "lib.rs",
-        "bias::": "bias/mod.rs",
-        "evaluate::": "evaluate/mod.rs",
-    }.items():
-        text = visible(source / file)
-        uses = " ".join(re.findall(r"^pub use (.*?);", text, re.MULTILINE | re.DOTALL))
-        names = re.findall(r"\b(\w+)\b(?!::)", uses) + re.findall(
-            r"^pub (?:fn|struct) (\w+)", text, re.MULTILINE
-        )
-        exported |= {name: f"wordvec::{prefix}{name}" for name in names}
-    yield from exported.values()
-    for file in source.rglob("*.rs"):
-        pattern = r"^(?:impl(?:<.*?>)?|pub struct|pub enum) (\w+)(?:<[^>]*>)? \{\n(.*?)^\}"
-        for name, body in re.findall(pattern, visible(file), re.MULTILINE | re.DOTALL):
-            # The run loop has a `Tally` of its own.
-            if name in exported and (name, file.parent.name) != ("Tally", "run"):
-                members = re.findall(
-                    r"^    (?:pub (?:fn |const )?(\w+)|([A-Z]\w+))", body, re.MULTILINE
-                )
-                yield from (f"{exported[name]}::{''.join(member)}" for member in members)
-
-
 def listing():
-    names = [*python_names(wv), *python_names(wordvec.sklearn), *command_names(), *rust_names()]
+    names = [*python_names(wv), *python_names(wordvec.sklearn), *command_names()]
     return sorted(set(names))
 
 

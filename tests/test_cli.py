@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import wordvec as wv
 from wordvec._cli import main, train
-from wordvec._trainers import TRAINERS, describe
+from wordvec._fitting import TRAINERS, describe
 
 COMMAND = [sys.executable, "-m", "wordvec"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")

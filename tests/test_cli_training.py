@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 import wordvec as wv
 from wordvec._cli import main
-from wordvec._trainers import TRAINERS
+from wordvec._fitting import TRAINERS
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from wordvec._cli import main
 
 WORDS = [f"w{row}" for row in range(400)]
 MATRIX = np.random.default_rng(0).normal(size=(400, 20))
-SMALL = wv.SkipGram(dim=8, epochs=2, sample=0)
+SMALL = wv.SkipGram(dim=8, epochs=8, sample=0)
 
 
 def unit(matrix):

@@ -6,7 +6,7 @@ A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors fro
 from . import _native, bias, evaluate, plot
 from ._compare import Change, Comparison, align, compare, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
-from ._corpus import Corpus
+from ._corpus import Corpus, Document
 from ._errors import (
     ClusterError,
     DataError,
@@ -20,12 +20,13 @@ from ._errors import (
     UnknownWordError,
     WordvecWarning,
 )
+from ._fitting import EpochEnd, Trainer
 from ._from_gensim import from_gensim
 from ._loading import load
 from ._native import simd_level
 from ._phrases import Phrases
 from ._search import SearchResult
-from ._trainers import CBOW, LSA, NNLM, PPMI, EpochEnd, FastText, GloVe, SkipGram, Trainer
+from ._trainers import CBOW, LSA, NNLM, PPMI, FastText, GloVe, SkipGram
 from ._vectors import Epoch, Neighbor, Prediction, Vectors
 
 __version__ = _native.VERSION
@@ -43,6 +44,7 @@ __all__ = [
     "Corpus",
     "DataError",
     "DivergenceError",
+    "Document",
     "Epoch",
     "EpochEnd",
     "Error",

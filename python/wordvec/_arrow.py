@@ -1,13 +1,15 @@
-"""One column of Parquet files or of a data frame, streamed through pyarrow."""
+"""Columns of Parquet files or of a data frame, streamed through pyarrow."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import pairwise, repeat, tee
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ._errors import DataError, InputTypeError, import_extra, show
+from ._sources import Tags
 
 _BATCH_ROWS = 1024
 _SUFFIXES = (".parquet", ".pq")
@@ -16,10 +18,11 @@ _MAGIC = b"PAR1"
 
 
 class Column(NamedTuple):
-    """A column's name, and its cells: texts, or sequences of tokens. Nulls are left out."""
+    """A column's name, its cells, and what stands beside them. A cell is a text, tokens or None."""
 
     name: str
     cells: Iterator[Any]
+    tags: Tags
 
 
 def parquet_files(paths: Sequence[str], *, declared: bool) -> list[str]:
@@ -34,38 +37,59 @@ def parquet_files(paths: Sequence[str], *, declared: bool) -> list[str]:
     return found
 
 
-def read_parquet(files: Sequence[str], column: str | None) -> Column:
+def read_parquet(files: Sequence[str], column: str | None, beside: dict[str, str]) -> Column:
     """Every file is checked first, so that a fault in the last costs no time."""
     parquet = import_extra("pyarrow.parquet", "arrow")
+    wanted = [column, *beside.values()]
     names = []
     for file in files:
         with _blaming(file):
-            names.append(_choose(parquet.read_schema(Path(file)).names, column, file))
+            present = parquet.read_schema(Path(file)).names
+            names.append([_choose(present, name, file) for name in wanted])
 
-    def cells() -> Iterator[Any]:
-        for file, name in zip(files, names, strict=True):
+    def batches() -> Iterator[list[Any]]:
+        for file, own in zip(files, names, strict=True):
             with _blaming(file), parquet.ParquetFile(Path(file), buffer_size=1 << 20) as reader:
-                for batch in reader.iter_batches(_BATCH_ROWS, columns=[name], use_threads=False):
-                    yield from _cells(batch.column(0), f"{file}: column {name!r}")
+                for batch in reader.iter_batches(_BATCH_ROWS, columns=own, use_threads=False):
+                    yield [batch.column(name) for name in own]
 
-    return Column(names[0], cells())
+    place = files[0] if len(files) == 1 else "the files"
+    return _column(names[0][0], _apart(batches(), len(wanted)), beside, f"{place}: ")
 
 
-def read_frame(frame: Any, column: str | None) -> Column:
-    """Only the one column is converted, since others may hold what Arrow cannot."""
+def read_frame(frame: Any, column: str | None, beside: dict[str, str]) -> Column:
+    """Only the named columns are converted, since others may hold what Arrow cannot."""
     arrow = import_extra("pyarrow", "arrow")
-    arrays: Iterator[Any]
+    wanted = [column, *beside.values()]
     if isinstance(frame, arrow.RecordBatchReader):
-        name = _choose(frame.schema.names, column, "the table")
-        arrays = (batch.column(name) for batch in frame)
+        names = [_choose(frame.schema.names, name, "the table") for name in wanted]
+        arrays = _apart(([batch.column(name) for name in names] for batch in frame), len(names))
     elif hasattr(type(frame), "columns"):
-        labels = list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
-        names = list(map(str, labels))
-        name = _choose(names, column, "the table")
-        arrays = _arrays(frame[labels[names.index(name)]])
+        headings = frame.column_names if hasattr(type(frame), "column_names") else frame.columns
+        by_name = {str(heading): heading for heading in headings}
+        names = [_choose(list(map(str, headings)), name, "the table") for name in wanted]
+        arrays = [_arrays(frame[by_name[name]]) for name in names]
+    elif beside:
+        raise InputTypeError("label and id name columns, but this source is a single column")
     else:
-        name, arrays = column or "values", _arrays(frame)
-    return Column(name, (cell for array in arrays for cell in _cells(array, f"column {name!r}")))
+        names = [column or "values"]
+        arrays = [_arrays(frame)]
+    return _column(names[0], arrays, beside, "")
+
+
+def _apart(batches: Iterator[list[Any]], width: int) -> list[Iterator[Any]]:
+    """Each column's arrays, from batches that can be read only once."""
+    return [map(itemgetter(at), copy) for at, copy in enumerate(tee(batches, width))]
+
+
+def _column(name: str, arrays: list[Iterator[Any]], beside: dict[str, str], place: str) -> Column:
+    cells = (cell for array in arrays[0] for cell in _cells(array, f"{place}column {name!r}"))
+    return Column(name, cells, Tags(**dict(zip(beside, map(_values, arrays[1:]), strict=True))))
+
+
+def _values(arrays: Iterator[Any]) -> Iterator[object]:
+    for array in arrays:
+        yield from array if isinstance(array, list) else array.to_pylist()
 
 
 def _arrays(series: Any) -> Iterator[Any]:
@@ -74,7 +98,7 @@ def _arrays(series: Any) -> Iterator[Any]:
         rows = slice(start, start + _BATCH_ROWS)
         if hasattr(series, "iloc") and series.dtype == object:
             # Python's own objects need no conversion, and Arrow would refuse ids above 2**63.
-            yield series.iloc[rows].dropna().tolist()
+            yield series.iloc[rows].where(series.iloc[rows].notna(), None).tolist()
             continue
         part = series.iloc[rows] if hasattr(series, "iloc") else series[rows]
         part = part.to_arrow() if hasattr(part, "to_arrow") else part
@@ -88,12 +112,13 @@ def _cells(array: Any, place: str) -> Iterator[Any]:
         yield from array
         return
     if array.null_count == len(array):
+        yield from repeat(None, len(array))
         return
     types = import_extra("pyarrow.types", "arrow")
     is_coded = types.is_dictionary(array.type)
     # Texts are not decoded first, since Arrow cannot do that for a dictionary of `string_view`.
     if str(array.type.value_type if is_coded else array.type) in _TEXT_TYPES:
-        yield from filter(None, array.to_pylist())
+        yield from array.to_pylist()
     elif is_coded:
         yield from _cells(array.dictionary_decode(), place)
     elif hasattr(array, "value_lengths"):
@@ -114,8 +139,7 @@ def _lists(array: Any, place: str) -> Iterator[Any]:
         return (ids[start:end] for start, end in pairwise([0, *ends]))
     if types.is_floating(values.type) and len(values) > values.null_count:
         raise InputTypeError(f"{place} holds lists of {values.type}: ids must be integers")
-    cells = filter(None, array.to_pylist())
-    return ([token for token in cell if token not in (None, "")] for cell in cells)
+    return ([token for token in cell or () if token is not None] for cell in array.to_pylist())
 
 
 def _choose(names: Sequence[str], wanted: str | None, place: str) -> str:

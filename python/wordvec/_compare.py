@@ -1,15 +1,15 @@
 """Two spaces, or two corpora, set against each other."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from . import _native
 from ._corpus import Source, read
 from ._errors import DataError, InputTypeError, UnknownWordError, require, show
+from ._fitting import Trainer
 from ._progress import running
 from ._reports import Report, Row, plain_key
-from ._trainers import Trainer
 from ._vectors import Key, KeyLike, Neighbor, Vectors, core
 
 Dictionary = Iterable[tuple[KeyLike, KeyLike]] | Mapping[Any, KeyLike]
@@ -93,7 +93,7 @@ class Comparison(Report):
     too_few: dict[Key, tuple[int, int]]
     tokens: tuple[int, int]
     unit: str
-    findings: list[Change]
+    findings: list[Change] = field(default_factory=list)
 
     def rows(self) -> list[Row]:
         """The table, as a dict for each word."""

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import islice
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
 from . import _native
 from ._errors import InputTypeError, SettingError, UnknownWordError, show
 from ._phrases import LearntPhrases, PhraseSource
 from ._progress import running
 from ._recipe import Recipe, Tokenizer
-from ._sources import Paths, classify, classify_texts
+from ._sources import Paths, Tags, beside, classify, classify_texts
 from ._vectors import Key, KeyLike, StrPath
 
 
@@ -20,6 +20,14 @@ class _Frame(Protocol):
 
 
 Source: TypeAlias = "StrPath | Iterable[StrPath] | Iterable[Iterable[KeyLike]] | _Frame | Corpus"
+
+
+class Document(NamedTuple):
+    """A file, row, text or token list of a corpus. Without ids, `id` is its position from 0."""
+
+    id: Key
+    labels: list[Key]
+    tokens: list[Key]
 
 
 class Corpus:
@@ -32,6 +40,8 @@ class Corpus:
         source: A file, a folder or a list of them ("-" is standard input); a data frame; or any
             iterable of token lists, or of sequences of 64-bit integer ids.
         column: The column of a table that holds text, or lists of tokens.
+        label: The column that holds each row's label, or a list of them.
+        id: The column that holds each row's id. No two rows may have the same.
         separator: The character between the cells of a CSV file. By default its header shows it.
         header: False for a CSV file without one. `column` is then a position, counted from 0.
         tokenizer: "whitespace", "words" (Unicode's word boundaries), or a function from a string
@@ -52,6 +62,8 @@ class Corpus:
         source: Source,
         *,
         column: str | int | None = None,
+        label: str | int | None = None,
+        id: str | int | None = None,
         separator: str | None = None,
         header: bool | None = None,
         tokenizer: Tokenizer | None = None,
@@ -64,6 +76,8 @@ class Corpus:
     ) -> None:
         recipe = Recipe(
             column=column,
+            label=label,
+            id=id,
             separator=separator,
             header=header,
             tokenizer=tokenizer,
@@ -92,6 +106,8 @@ class Corpus:
         cls,
         texts: Iterable[str | None],
         *,
+        labels: Iterable[KeyLike | Iterable[KeyLike] | None] | None = None,
+        ids: Iterable[KeyLike] | None = None,
         tokenizer: Tokenizer | None = None,
         lowercase: bool | None = None,
         stop_words: Iterable[str] = (),
@@ -100,7 +116,8 @@ class Corpus:
     ) -> Self:
         """Read raw text, by default as "words". Each string is a document.
 
-        The options are those of `Corpus`. Missing values, such as None and NaN, are skipped.
+        The options are those of `Corpus`. Missing values, such as None and NaN, are empty texts.
+        `labels` has a label, or a list of them, for each text, and `ids` an id.
         """
         kind = classify_texts(texts)
         corpus = cls.__new__(cls)
@@ -113,7 +130,9 @@ class Corpus:
         )
         corpus._paths = None
         with running() as run:
-            corpus._loaded = corpus._recipe.read(kind, run)
+            corpus._loaded = corpus._recipe.read(
+                kind, run, Tags(beside("labels", labels), beside("ids", ids))
+            )
         return corpus
 
     @property
@@ -135,6 +154,15 @@ class Corpus:
     def documents(self) -> int:
         """The number of files, rows, texts or token lists that hold a token."""
         return self._read().documents
+
+    @property
+    def labels(self) -> dict[Key, int]:
+        """Each label with the number of documents that have it, commonest first."""
+        return dict(self._read().labels())
+
+    def iter_documents(self) -> Iterator[Document]:
+        """Each document with its id and labels, in order, also those without a token."""
+        return map(Document._make, self._read().iter_documents())
 
     @property
     def phrases(self) -> dict[str, float]:

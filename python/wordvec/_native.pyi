@@ -6,55 +6,6 @@ from typing import Any, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = [
-    "FORMATS",
-    "VERSION",
-    "Bias",
-    "Cooccurrence",
-    "Corpus",
-    "Loader",
-    "Pairs",
-    "Part",
-    "PhraseRules",
-    "Reading",
-    "Replica",
-    "Run",
-    "Snapshot",
-    "Trainer",
-    "Vectors",
-    "align",
-    "analogies",
-    "astype",
-    "census",
-    "compare",
-    "count_cells",
-    "divide",
-    "embed",
-    "file_checksum",
-    "fit_resampled",
-    "merge_changes",
-    "nearest",
-    "normalize",
-    "odd_one_out",
-    "phrase_options",
-    "plan_cluster",
-    "prune",
-    "reduce",
-    "remove_components",
-    "search",
-    "share_interval",
-    "simd_level",
-    "subset",
-    "sum_censuses",
-    "tokenization",
-    "translate",
-    "with_context",
-    "with_counts",
-    "with_settings",
-    "with_subwords_of",
-    "word_similarity",
-]
-
 _Key: TypeAlias = str | int
 _Floats: TypeAlias = NDArray[np.float32]
 _Epoch: TypeAlias = tuple[int, float, int, float | None]
@@ -177,11 +128,11 @@ class Corpus:
     @staticmethod
     def from_pieces(pieces: str, how: Reading, run: Run) -> Corpus: ...
     @staticmethod
-    def from_sentences(items: Iterator[object], how: Reading, run: Run) -> Corpus: ...
+    def from_sentences(items: Iterator[object], tags: object, how: Reading, run: Run) -> Corpus: ...
     @staticmethod
-    def from_texts(items: Iterator[object], how: Reading, run: Run) -> Corpus: ...
+    def from_texts(items: Iterator[object], tags: object, how: Reading, run: Run) -> Corpus: ...
     @staticmethod
-    def from_cells(items: Iterator[object], how: Reading, run: Run) -> Corpus: ...
+    def from_cells(items: Iterator[object], tags: object, how: Reading, run: Run) -> Corpus: ...
     @property
     def tokens(self) -> int: ...
     @property
@@ -195,6 +146,13 @@ class Corpus:
     def phrases(self) -> PhraseRules | None: ...
     def save(self, file: object, run: Run) -> None: ...
     def pairs(self, window: object) -> Pairs: ...
+    def labels(self) -> list[tuple[_Key, int]]: ...
+    def iter_documents(self) -> Documents: ...
+
+@final
+class Documents:
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> tuple[_Key, list[_Key], list[_Key]]: ...
 
 @final
 class Loader:

@@ -11,9 +11,10 @@ from . import _arrow, _native
 from ._errors import SettingError, show
 from ._phrases import LearntPhrases, plain_options
 from ._settings import to_json
-from ._sources import Frame, Paths, Sentences, Texts
+from ._sources import Frame, Paths, Sentences, Tags, Texts
 
 Tokenizer: TypeAlias = str | Callable[[str], Iterable[str]]
+_NO_TAGS = Tags()
 
 
 @dataclass(kw_only=True)
@@ -21,6 +22,8 @@ class Recipe:
     """The keywords of `Corpus`, checked at once although files are read later."""
 
     column: Any = None
+    label: Any = None
+    id: Any = None
     separator: str | None = None
     header: bool | None = None
     tokenizer: Tokenizer | None = None
@@ -32,25 +35,30 @@ class Recipe:
     phrases: Any = False
 
     def __post_init__(self) -> None:
-        if not (callable(self.tokenizer) or self.tokenizer in (None, "whitespace", "words")):
-            expected = "'whitespace', 'words' or a function"
-            raise SettingError(f"tokenizer must be {expected}, not {show(self.tokenizer)}")
-        if isinstance(self.column, Integral) and not isinstance(self.column, bool):
-            self.column = str(self.column)
+        if not (callable(self.tokenizer) or isinstance(self.tokenizer, str | None)):
+            raise SettingError(
+                f"tokenizer must be a name or a function, not {show(self.tokenizer)}"
+            )
+        for name in ("column", "label", "id"):
+            if isinstance(place := getattr(self, name), Integral) and not isinstance(place, bool):
+                setattr(self, name, str(place))
         self.stop_words = _stop_words(self.stop_words)
         self.reading()
 
-    def read(self, source: Paths | Frame | Sentences | Texts, run: _native.Run) -> _native.Corpus:
+    def read(
+        self, source: Paths | Frame | Sentences | Texts, run: _native.Run, tags: Tags = _NO_TAGS
+    ) -> _native.Corpus:
         if isinstance(source, Paths):
             return self.read_paths(source.paths, run)
         self._refuse("encoding", "format", "separator", "header")
         if isinstance(source, Frame):
-            return self._read_column(_arrow.read_frame(source.frame, self.column), run)
-        self._refuse("column")
+            column = _arrow.read_frame(source.frame, self.column, self._beside())
+            return self._read_column(column._replace(tags=tags) if any(tags) else column, run)
+        self._refuse("column", "label", "id")
         if isinstance(source, Sentences):
-            return _native.Corpus.from_sentences(source.items, self.reading(), run)
+            return _native.Corpus.from_sentences(source.items, tags, self.reading(), run)
         recipe = replace(self, tokenizer="words") if self.tokenizer is None else self
-        return _native.Corpus.from_texts(source.items, recipe.reading(), run)
+        return _native.Corpus.from_texts(source.items, tags, recipe.reading(), run)
 
     def parquet_files(self, paths: Sequence[str]) -> list[str]:
         if self.format not in (None, "parquet"):
@@ -60,12 +68,16 @@ class Recipe:
     def read_paths(self, paths: Sequence[str], run: _native.Run) -> _native.Corpus:
         if files := self.parquet_files(paths):
             self._refuse("separator", "header")
-            return self._read_column(_arrow.read_parquet(files, self.column), run)
+            return self._read_column(_arrow.read_parquet(files, self.column, self._beside()), run)
         return _native.Corpus.from_paths(paths, self.reading(), run)
+
+    def _beside(self) -> dict[str, str]:
+        names = {"labels": self.label, "ids": self.id}
+        return {role: name for role, name in names.items() if name is not None}
 
     def _read_column(self, column: _arrow.Column, run: _native.Run) -> _native.Corpus:
         reading = replace(self, column=column.name).reading()
-        return _native.Corpus.from_cells(column.cells, reading, run)
+        return _native.Corpus.from_cells(column.cells, column.tags, reading, run)
 
     def _refuse(self, *names: str) -> None:
         for name in names:

@@ -27,6 +27,13 @@ class Texts(NamedTuple):
     items: Iterator[object]
 
 
+class Tags(NamedTuple):
+    """What comes beside the texts: one value for each."""
+
+    labels: Iterator[object] | None = None
+    ids: Iterator[object] | None = None
+
+
 class Frame(NamedTuple):
     """A table or a column of pandas, polars, Arrow or the like."""
 
@@ -77,8 +84,17 @@ def classify_texts(texts: Any) -> Texts | Frame:
         raise InputTypeError("texts is a whole table: use Corpus(table, column=...)")
     # A pandas series gives its own strings, so it needs no Arrow.
     if hasattr(texts, "dropna"):
-        return Texts(iter(texts.dropna()))
+        return Texts(iter(texts))
     return Frame(texts) if _is_frame(texts) else Texts(iter(texts))
+
+
+def beside(name: str, values: Any) -> Iterator[object] | None:
+    """The labels or ids of texts, from any iterable or column."""
+    if values is None:
+        return None
+    if not isinstance(values, Iterable) or isinstance(values, str | bytes | Mapping):
+        raise InputTypeError(f"{name} must be a list with one for each text, not {show(values)}")
+    return iter(values.to_pylist() if hasattr(values, "to_pylist") else values)
 
 
 def _is_frame(source: object) -> bool:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ._corpus import Corpus
 from ._errors import InputTypeError, SettingError, import_extra, show
+from ._fitting import Trainer
 from ._loading import load
-from ._trainers import Trainer
 from ._vectors import Floats, KeyLike, StrPath, Vectors
 
 __all__ = ["Embedder"]

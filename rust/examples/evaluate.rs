@@ -5,9 +5,11 @@ use wordvec::{Control, Corpus, SkipGram};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let lines = ["we sat on the bank", "we sat on the shore", "they fed a cat", "they fed a dog"];
-    let (corpus, control) = (Corpus::from_texts(lines.repeat(500))?, Control::new());
+    let corpus = Corpus::from_texts(lines.repeat(500))?;
+    let control = Control::new();
     let trainer = SkipGram::new().dim(8).epochs(5);
-    let (first, second) = (trainer.fit(&corpus)?, trainer.seed(2).fit(&corpus)?);
+    let first = trainer.fit(&corpus)?;
+    let second = trainer.seed(2).fit(&corpus)?;
 
     let ratings = tempfile::NamedTempFile::new()?;
     std::fs::write(&ratings, "bank,shore,9\ncat,dog,8\nbank,dog,1\ncat,shore,2\n")?;
@@ -15,6 +17,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("Spearman {:.2}, within {:.2?}", report.spearman, report.interval);
     }
     let aligned = second.align(&first, None, &control)?;
-    println!("{:?}", aligned.translate(&first, &["fed".into()], 1, 100, &control)?);
+    println!("{:?}", wordvec::Translation::new(&aligned, &first).run(["fed"])?);
     Ok(())
 }

@@ -3,7 +3,8 @@
 use wordvec::{Control, Corpus, FastText, FitOptions};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (trainer, control) = (FastText::new().dim(16).epochs(5), Control::new());
+    let trainer = FastText::new().dim(16).epochs(5);
+    let control = Control::new();
     let old_text =
         Corpus::from_texts(["We sat on the bank.", "They walked to the river."].repeat(500))?;
     // After a crash, the same call would go on from this folder.

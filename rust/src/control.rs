@@ -4,6 +4,7 @@ use crate::error::{Error, Result, Warning, ensure};
 use crate::memory;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
@@ -84,17 +85,60 @@ impl Drop for Call<'_> {
     }
 }
 
+/// Stops a long call from any thread. Clones stand for the same switch.
+///
+/// ```
+/// use wordvec::{Cancel, Control, Corpus, Error, FitOptions, SkipGram};
+///
+/// let corpus = Corpus::from_texts(["we sat on the bank of the river"; 100])?;
+/// let cancel = Cancel::new();
+/// let control = Control::new().cancelled_by(&cancel);
+/// std::thread::spawn(move || cancel.cancel());
+/// let endless = SkipGram::new().epochs(1_000_000);
+/// let result = endless.fit_with(&corpus, &control, FitOptions::new());
+/// assert!(matches!(result, Err(Error::Interrupted)));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// One that has not been used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the calls that obey it, now and later, return [`Error::Interrupted`].
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
 type Callback<'a, T> = Option<Box<dyn Fn(&T) -> Result<()> + 'a>>;
 
 /// How to run a long call. Callbacks run on the calling thread; an error from one stops the work.
 ///
 /// Each `Control` owns its threads, so calls are independent of each other and safe after `fork`.
+/// It stays on one thread; a [`Cancel`] reaches it from others.
+///
+/// ```
+/// use wordvec::{Control, Corpus, FitOptions, SkipGram};
+///
+/// let control = Control::new().threads(1).on_progress(|progress| {
+///     println!("{}: {} {}", progress.stage, progress.done, progress.unit);
+///     Ok(())
+/// });
+/// let corpus = Corpus::from_texts(["we sat on the bank of the river"; 10])?;
+/// SkipGram::new().dim(8).fit_with(&corpus, &control, FitOptions::new())?;
+/// # Ok::<(), wordvec::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Control<'a> {
     threads: Option<usize>,
     memory: Option<usize>,
     on_progress: Callback<'a, Progress>,
     on_warning: Callback<'a, Warning>,
+    cancel: Option<Cancel>,
     pool: OnceCell<ThreadPool>,
     watch: Watch,
     progress: Cell<Progress>,
@@ -130,6 +174,12 @@ impl<'a> Control<'a> {
     /// Called with each warning as it arises.
     pub fn on_warning(mut self, callback: impl Fn(&Warning) -> Result<()> + 'a) -> Self {
         self.on_warning = Some(Box::new(callback));
+        self
+    }
+
+    /// Lets `cancel` stop the work.
+    pub fn cancelled_by(mut self, cancel: &Cancel) -> Self {
+        self.cancel = Some(cancel.clone());
         self
     }
 
@@ -206,6 +256,9 @@ impl<'a> Control<'a> {
 
     /// Reports progress now.
     pub(crate) fn report(&self) -> Result<()> {
+        if self.cancel.as_ref().is_some_and(|cancel| cancel.0.load(Relaxed)) {
+            return Err(Error::Interrupted);
+        }
         self.polled.set(Some(Instant::now()));
         let progress = Progress { done: self.watch.done.load(Relaxed), ..self.progress.get() };
         self.on_progress.as_ref().map_or(Ok(()), |callback| callback(&progress))
@@ -225,7 +278,8 @@ impl<'a> Control<'a> {
         job: impl FnOnce(&Watch) -> Result<T> + Send,
     ) -> Result<T> {
         self.poll()?;
-        let (watch, (sender, receiver)) = (&self.watch, channel());
+        let watch = &self.watch;
+        let (sender, receiver) = channel();
         watch.stop.store(false, Relaxed);
         self.pool()?.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(job(watch))));

@@ -67,6 +67,14 @@ impl Error {
         Self::Data(format!("{}: {fault}", path.display()))
     }
 
+    /// Gives a fault in data the place where it was read.
+    pub(crate) fn on_line(self, path: &Path, line: u64) -> Self {
+        match self {
+            Self::Data(fault) | Self::InputType(fault) => Self::at_line(path, line, fault),
+            other => other,
+        }
+    }
+
     /// A fault in one line of a file, counted from 1.
     pub(crate) fn at_line(path: &Path, line: u64, fault: impl fmt::Display) -> Self {
         Self::Data(format!("{}, line {line}: {fault}", path.display()))

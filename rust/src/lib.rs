@@ -12,8 +12,19 @@
 //! # Ok::<(), wordvec::Error>(())
 //! ```
 //!
-//! [`Corpus::open`] reads files. Threads, progress and cancellation go through a [`Control`].
-#![warn(missing_docs)]
+//! | To | See |
+//! |---|---|
+//! | Read files, tables and folders | [`Corpus::open`], [`CorpusOptions`] |
+//! | Train | [`SkipGram`], [`CBOW`], [`FastText`], [`GloVe`]; [`FitOptions`] for checkpoints |
+//! | Set threads, watch progress, or cancel from another thread | [`Control`], [`Cancel`] |
+//! | Look up and search, with filters | [`Vectors`], [`SearchOptions`] |
+//! | Shrink, normalise or align | [`Transform`] |
+//! | Save and load | [`Vectors::save`], [`Vectors::load`], [`LoadOptions`] |
+//! | Score | [`evaluate::Evaluation`] |
+//! | Audit and debias | [`bias::Audit`] |
+//!
+//! Each long call has a plain form, which uses all cores, and one that takes a [`Control`].
+#![warn(missing_docs, clippy::missing_errors_doc)]
 
 pub mod bias;
 #[doc(hidden)]
@@ -30,20 +41,24 @@ mod math;
 mod memory;
 mod query;
 mod run;
+#[cfg(test)]
+mod testing;
 mod text;
 mod train;
 mod transform;
 mod vectors;
 
 pub use compare::{Change, CompareOptions, Comparison};
-pub use control::{Control, Progress};
+pub use control::{Cancel, Control, Progress};
 pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
-pub use corpus::{Corpus, CorpusOptions, Pairs, PhraseOptions, Scoring, Sink, SourceFormat};
+pub use corpus::{
+    Corpus, CorpusOptions, Document, Pairs, PhraseOptions, Scoring, Sink, SourceFormat,
+};
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
 pub use query::{
     Combination, Metric, Neighbor, Pooling, Prediction, Query, Question, SearchOptions,
-    SearchResult, Side, Text,
+    SearchResult, Side, Text, Translation,
 };
 pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
@@ -52,6 +67,7 @@ pub use train::{
     Architecture, CBOW, FastText, GloVe, LSA, Loss, NNLM, NegativeSharing, PPMI, SettingInfo,
     SkipGram, Source, Trainer,
 };
+pub use transform::Transform;
 pub use vectors::{Dtype, Epoch, Vectors};
 
 /// The instruction set that the kernels use here: "avx512", "avx2", "neon" or "portable".

@@ -22,7 +22,7 @@ from wordvec._cli.common import (
 from wordvec._cli.query import summarize
 from wordvec._cli.sources import corpus_of, corpus_options
 from wordvec._errors import import_extra
-from wordvec._trainers import TRAINERS, describe
+from wordvec._fitting import TRAINERS, describe
 
 TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 

@@ -1,6 +1,6 @@
 """What an audit found, as values and as a table."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from wordvec._reports import Report, Row
@@ -73,15 +73,15 @@ class AuditTable(Report):
     vectors: tuple[Vectors, Vectors]
     lists: Lists
     subspace: Subspace
-    measures: dict[str, tuple[Measure, Measure]]
-    weat: dict[str, tuple[Weat, Weat]]
-    analogies: list[tuple[Key, Key, float]]
-    residual: Residual | None
-    quality: SideBySide | None
-    notes: list[str]
-    checks: list[Check]
-    counts: dict[Key, int]
-    remedy: str
+    measures: dict[str, tuple[Measure, Measure]] = field(default_factory=dict)
+    weat: dict[str, tuple[Weat, Weat]] = field(default_factory=dict)
+    analogies: list[tuple[Key, Key, float]] = field(default_factory=list)
+    residual: Residual | None = None
+    quality: SideBySide | None = None
+    notes: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    counts: dict[Key, int] = field(default_factory=dict)
+    remedy: str = "the remedy"
 
     @property
     def findings(self) -> list[Check]:

@@ -13,7 +13,8 @@ pub fn view<'py, Owner: PyClass<Frozen = True> + Sync, T: Element + Clone>(
     owner: &Bound<'py, Owner>,
     select: impl FnOnce(&Owner) -> Option<Cow<[T]>> + Send,
 ) -> PyResult<Option<Bound<'py, PyArray1<T>>>> {
-    let (py, inner) = (owner.py(), owner.get());
+    let py = owner.py();
+    let inner = owner.get();
     let array = match py.detach(|| select(inner)) {
         None => return Ok(None),
         Some(Cow::Owned(values)) => PyArray1::from_vec(py, values),

@@ -51,22 +51,27 @@ impl Bias {
     }
 
     fn subspace<'py>(&self, sets: Any<'py>, k: Option<Any>) -> PyResult<Any<'py>> {
-        let (all, k) = (ordered_lists(&sets)?, k.map(|k| count("k", &k, 1)).transpose()?);
+        let all = ordered_lists(&sets)?;
+        let k = k.map(|k| count("k", &k, 1)).transpose()?;
         self.report(sets.py(), |v, control| bias::subspace(v, &all, k, control))
     }
 
     fn rank<'py>(&self, words: Any<'py>, basis: Vec<Vec<f32>>) -> PyResult<Any<'py>> {
-        let (all, along) = (keys(&words)?, span(basis)?);
+        let all = keys(&words)?;
+        let along = span(basis)?;
         self.report(words.py(), |v, control| bias::rank(v, &all, &along, control))
     }
 
     fn direct<'py>(&self, words: Any<'py>, basis: Vec<Vec<f32>>, power: Any) -> PyResult<Any<'py>> {
-        let (all, along, power) = (keys(&words)?, span(basis)?, number("power", &power)?);
+        let all = keys(&words)?;
+        let along = span(basis)?;
+        let power = number("power", &power)?;
         self.report(words.py(), |v, control| bias::direct_bias(v, &all, &along, power, control))
     }
 
     fn indirect<'py>(&self, a: Any<'py>, b: Any, basis: Vec<Vec<f32>>) -> PyResult<Any<'py>> {
-        let (pair, along) = ([key(&a)?, key(&b)?], span(basis)?);
+        let pair = [key(&a)?, key(&b)?];
+        let along = span(basis)?;
         self.report(a.py(), |v, control| bias::indirect_bias(v, pair, &along, control))
     }
 
@@ -76,8 +81,10 @@ impl Bias {
         k: Any,
         limit: Any,
     ) -> PyResult<Vec<(Word, Word, f32)>> {
-        let (py, along, k, limit) =
-            (k.py(), span(basis)?, count("k", &k, 0)?, count("limit", &limit, 1)?);
+        let py = k.py();
+        let along = span(basis)?;
+        let k = count("k", &k, 0)?;
+        let limit = count("limit", &limit, 1)?;
         let pairs = self
             .run
             .call(py, |control| bias::analogies(&self.vectors, &along, k, limit, control))?;
@@ -100,22 +107,28 @@ impl Bias {
     }
 
     fn rnd<'py>(&self, x: Any, y: Any, words: Any<'py>) -> PyResult<Any<'py>> {
-        let (x, y, all) = (keys(&x)?, keys(&y)?, keys(&words)?);
+        let x = keys(&x)?;
+        let y = keys(&y)?;
+        let all = keys(&words)?;
         self.report(words.py(), |v, control| bias::rnd(v, [&x, &y], &all, control))
     }
 
     fn ect<'py>(&self, x: Any, y: Any, words: Any<'py>) -> PyResult<Any<'py>> {
-        let (x, y, all) = (keys(&x)?, keys(&y)?, keys(&words)?);
+        let x = keys(&x)?;
+        let y = keys(&y)?;
+        let all = keys(&words)?;
         self.report(words.py(), |v, control| bias::ect(v, [&x, &y], &all, control))
     }
 
     fn mac<'py>(&self, words: Any<'py>, attributes: Any) -> PyResult<Any<'py>> {
-        let (all, attributes) = (keys(&words)?, lists(&attributes)?);
+        let all = keys(&words)?;
+        let attributes = lists(&attributes)?;
         self.report(words.py(), |v, control| bias::mac(v, &all, &attributes, control))
     }
 
     fn ripa<'py>(&self, pairs: Any, words: Any<'py>) -> PyResult<Any<'py>> {
-        let (pairs, all) = (ordered_lists(&pairs)?, keys(&words)?);
+        let pairs = ordered_lists(&pairs)?;
+        let all = keys(&words)?;
         self.report(words.py(), |v, control| bias::ripa(v, &pairs, &all, control))
     }
 
@@ -127,31 +140,38 @@ impl Bias {
         words: Any<'py>,
         limit: Any,
     ) -> PyResult<Any<'py>> {
-        let (along, keep, all, limit) =
-            (span(basis)?, keys(&keep)?, keys(&words)?, count("limit", &limit, 1)?);
+        let along = span(basis)?;
+        let keep = keys(&keep)?;
+        let all = keys(&words)?;
+        let limit = count("limit", &limit, 1)?;
         self.report(words.py(), |v, control| {
             bias::residual([v, &debiased.0], &along, &keep, &all, limit, control)
         })
     }
 
     fn hard(&self, basis: Vec<Vec<f32>>, keep: Any, equalize: Any) -> PyResult<Vectors> {
-        let (py, along, keep, sets) = (keep.py(), span(basis)?, keys(&keep)?, lists(&equalize)?);
+        let py = keep.py();
+        let along = span(basis)?;
+        let keep = keys(&keep)?;
+        let sets = lists(&equalize)?;
         self.run
             .call(py, |control| bias::hard_debias(&self.vectors, &along, &keep, &sets, control))
             .map(Vectors)
     }
 
     fn soft(&self, basis: Vec<Vec<f32>>, keep: Any, strength: Any) -> PyResult<Vectors> {
-        let (py, along, keep, strength) =
-            (keep.py(), span(basis)?, keys(&keep)?, number("strength", &strength)?);
+        let py = keep.py();
+        let along = span(basis)?;
+        let keep = keys(&keep)?;
+        let strength = number("strength", &strength)?;
         self.run
             .call(py, |control| bias::soft_debias(&self.vectors, &along, &keep, strength, control))
             .map(Vectors)
     }
 
     fn inlp(&self, groups: Any, rounds: Option<Any>) -> PyResult<Vectors> {
-        let (all, rounds) =
-            (lists(&groups)?, rounds.map(|rounds| count("rounds", &rounds, 1)).transpose()?);
+        let all = lists(&groups)?;
+        let rounds = rounds.map(|rounds| count("rounds", &rounds, 1)).transpose()?;
         self.run
             .call(groups.py(), |control| bias::inlp(&self.vectors, &all, rounds, control))
             .map(Vectors)

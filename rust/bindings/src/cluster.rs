@@ -4,47 +4,22 @@ use crate::arguments::path;
 use crate::control::Run;
 use crate::corpus::{Corpus, Reading};
 use crate::errors::to_python;
+use crate::rounds::{PlainTally, read_census, slices};
 use crate::train::Trainer;
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use wordvec::cluster::{self, Census, Round, RoundEnd, Tally};
+use wordvec::cluster::{self, Census};
 
 type Arrays<'py, T> = Vec<Bound<'py, PyArray1<T>>>;
-type PlainTally = (f64, u64, u64);
-
-fn slices<'a, T: Element>(arrays: &'a [PyReadonlyArray1<T>]) -> PyResult<Vec<&'a [T]>> {
-    arrays.iter().map(|array| Ok(array.as_slice()?)).collect()
-}
 
 fn arrays<T: Element>(py: Python, lists: Vec<Vec<T>>) -> Arrays<T> {
     lists.into_iter().map(|values| PyArray1::from_vec(py, values)).collect()
 }
 
-pub fn read_census(bytes: &[u8]) -> PyResult<Census> {
-    Census::from_bytes(bytes.into()).map_err(to_python)
-}
-
-/// Calls `workers(epoch, (start, end, all), bytes, state)`, which gives tallies and changes, or `None`.
-pub fn train_round(workers: &Bound<PyAny>, round: Round) -> PyResult<Option<RoundEnd>> {
-    let Round { epoch, steps, all, bytes, state } = round;
-    let state = state.map(|state| PyArray1::from_vec(workers.py(), state));
-    let end = workers.call1((epoch, (steps.start, steps.end, all), bytes, state))?;
-    let Some((tallies, merged)) =
-        end.extract::<Option<(Vec<PlainTally>, Vec<PyReadonlyArray1<u16>>)>>()?
-    else {
-        return Ok(None);
-    };
-    let tallies =
-        tallies.into_iter().map(|(loss, examples, tokens)| Tally { loss, examples, tokens });
-    let merged = slices(&merged)?.into_iter().map(<[u16]>::to_vec).collect();
-    Ok(Some(RoundEnd { tallies: tallies.collect(), merged }))
-}
-
 /// The most parts that a trainer can use, and whether it trains on co-occurrences.
 #[pyfunction]
 pub fn plan_cluster(trainer: &Trainer) -> PyResult<(usize, bool)> {
-    let most = cluster::most_parts(&trainer.0).map_err(to_python)?;
-    Ok((most, cluster::counting(&trainer.0).is_some()))
+    cluster::plan(&trainer.0).map_err(to_python)
 }
 
 /// Each part's pieces, as JSON.
@@ -133,7 +108,8 @@ impl Part {
         place: [usize; 2],
         run: &Run,
     ) -> PyResult<Self> {
-        let (census, lists) = (read_census(census)?, slices(&lists)?);
+        let census = read_census(census)?;
+        let lists = slices(&lists)?;
         run.call(py, |control| cluster::Part::of_cells(&trainer.0, &census, &lists, place, control))
             .map(Self)
     }
@@ -164,8 +140,8 @@ impl Replica {
         stripes: usize,
         run: &Run,
     ) -> PyResult<(PlainTally, Arrays<'py, u16>)> {
-        let (parts, [start, end, all]) =
-            (parts.iter().map(|part| &part.0).collect::<Vec<_>>(), steps);
+        let parts = parts.iter().map(|part| &part.0).collect::<Vec<_>>();
+        let [start, end, all] = steps;
         let (tally, changes) = run
             .call(py, |control| self.0.train(&parts, epoch, (start..end, all), stripes, control))?;
         Ok(((tally.loss, tally.examples, tally.tokens), arrays(py, changes)))

@@ -64,7 +64,8 @@ impl Cooccurrence {
     }
 
     fn cell(&self, py: Python, word: Any, context: Any) -> PyResult<f32> {
-        let (word, context) = (key(word)?, key(context)?);
+        let word = key(word)?;
+        let context = key(context)?;
         detached(py, || self.0.get(word, context))
     }
 
@@ -74,22 +75,28 @@ impl Cooccurrence {
     }
 
     fn probability(&self, py: Python, context: Any, given: Any) -> PyResult<f64> {
-        let (context, given) = (key(context)?, key(given)?);
+        let context = key(context)?;
+        let given = key(given)?;
         detached(py, || self.0.probability(context, given))
     }
 
     fn ratio(&self, py: Python, context: Any, a: Any, b: Any) -> PyResult<f64> {
-        let (context, a, b) = (key(context)?, key(a)?, key(b)?);
+        let context = key(context)?;
+        let a = key(a)?;
+        let b = key(b)?;
         detached(py, || self.0.ratio(context, a, b))
     }
 
     fn contrast(&self, py: Python, a: Any, b: Any, k: Any) -> PyResult<Vec<(Word, f64)>> {
-        let (a, b, k) = (key(a)?, key(b)?, count("k", k, 0)?);
+        let a = key(a)?;
+        let b = key(b)?;
+        let k = count("k", k, 0)?;
         detached(py, || self.0.contrast(a, b, k)).map(worded)
     }
 
     fn pmi(&self, py: Python, word: Any, context: Any) -> PyResult<f64> {
-        let (word, context) = (key(word)?, key(context)?);
+        let word = key(word)?;
+        let context = key(context)?;
         detached(py, || self.0.pmi(word, context))
     }
 

@@ -1,14 +1,15 @@
 //! A corpus that has been read.
 
 use crate::arguments::{count, from_json, path};
-use crate::control::{Run, attached};
+use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::keys::{Word, key};
 use crate::phrases;
 use crate::sources::{call_tokenizer, feed_all, feed_cell, feed_paths, feed_sentence, feed_text};
+use crate::tags::Tags;
 use pyo3::{prelude::*, types::PyIterator};
 use serde_json::{Map, Value, json};
-use wordvec::{CorpusOptions, Error, Sink, cluster::Piece};
+use wordvec::{CorpusOptions, Document, Error, Sink, cluster::Piece};
 
 /// Checked options of a corpus, with the function that a custom tokeniser stands for.
 #[pyclass(frozen, module = "wordvec._native")]
@@ -87,20 +88,33 @@ impl Corpus {
     fn from_sentences(
         py: Python,
         items: Py<PyIterator>,
+        tags: Tags,
         how: &Reading,
         run: &Run,
     ) -> PyResult<Self> {
-        Self::read(py, how, run, |sink| feed_all(sink, &items, feed_sentence))
+        Self::read(py, how, run, |sink| feed_all(sink, &items, &tags, feed_sentence))
     }
 
     #[staticmethod]
-    fn from_texts(py: Python, items: Py<PyIterator>, how: &Reading, run: &Run) -> PyResult<Self> {
-        Self::read(py, how, run, |sink| feed_all(sink, &items, feed_text))
+    fn from_texts(
+        py: Python,
+        items: Py<PyIterator>,
+        tags: Tags,
+        how: &Reading,
+        run: &Run,
+    ) -> PyResult<Self> {
+        Self::read(py, how, run, |sink| feed_all(sink, &items, &tags, feed_text))
     }
 
     #[staticmethod]
-    fn from_cells(py: Python, items: Py<PyIterator>, how: &Reading, run: &Run) -> PyResult<Self> {
-        Self::read(py, how, run, |sink| feed_all(sink, &items, feed_cell))
+    fn from_cells(
+        py: Python,
+        items: Py<PyIterator>,
+        tags: Tags,
+        how: &Reading,
+        run: &Run,
+    ) -> PyResult<Self> {
+        Self::read(py, how, run, |sink| feed_all(sink, &items, &tags, feed_cell))
     }
 
     #[getter]
@@ -129,6 +143,14 @@ impl Corpus {
     fn save(&self, py: Python, file: &Bound<PyAny>, run: &Run) -> PyResult<()> {
         let file = path(file)?;
         run.call(py, |control| self.0.save_with(file, control))
+    }
+
+    fn labels(&self) -> Vec<(Word, u64)> {
+        self.0.labels().into_iter().map(|(label, count)| (Word(label), count)).collect()
+    }
+
+    fn iter_documents(&self, py: Python) -> PyResult<Documents> {
+        Ok(Documents(Box::new(detached(py, || self.0.iter_documents())?)))
     }
 
     fn __len__(&self) -> usize {
@@ -162,5 +184,21 @@ impl Pairs {
         // `list(pairs)` runs no bytecode, so nothing else would notice Ctrl-C.
         py.check_signals()?;
         Ok(self.0.next().map(|(centre, context)| (Word(centre), Word(context))))
+    }
+}
+
+#[pyclass(module = "wordvec._native")]
+pub struct Documents(Box<dyn Iterator<Item = Document> + Send + Sync>);
+
+#[pymethods]
+impl Documents {
+    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    fn __next__(&mut self) -> Option<(Word, Vec<Word>, Vec<Word>)> {
+        let words = |keys: Vec<_>| keys.into_iter().map(Word).collect();
+        let Document { id, labels, tokens, .. } = self.0.next()?;
+        Some((Word(id), words(labels), words(tokens)))
     }
 }

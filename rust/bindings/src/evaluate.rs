@@ -107,9 +107,12 @@ pub fn translate(
     limit: Any,
     run: &Run,
 ) -> PyResult<Vec<Vec<(Word, f32)>>> {
-    let (py, words, k, limit) =
-        (words.py(), keys(&words)?, count("k", &k, 0)?, count("limit", &limit, 1)?);
-    let lists = run.call(py, |control| source.0.translate(&target.0, &words, k, limit, control))?;
+    let py = words.py();
+    let words = keys(&words)?;
+    let k = count("k", &k, 0)?;
+    let limit = count("limit", &limit, 1)?;
+    let translation = wordvec::Translation::new(&source.0, &target.0).k(k).limit(limit);
+    let lists = run.call(py, |control| translation.run_with(words, control))?;
     Ok(lists
         .into_iter()
         .map(|list| list.into_iter().map(|hit| (Word(hit.word), hit.score)).collect())
@@ -147,7 +150,8 @@ pub fn fit_resampled(
     runs: Any,
     run: &Run,
 ) -> PyResult<Vec<Vectors>> {
-    let (py, runs) = (runs.py(), count("runs", &runs, 1)?);
+    let py = runs.py();
+    let runs = count("runs", &runs, 1)?;
     let models = run.call(py, |control| trainer.0.fit_resampled(&corpus.0, runs, control))?;
     Ok(models.into_iter().map(Vectors).collect())
 }

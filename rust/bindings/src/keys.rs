@@ -2,7 +2,7 @@
 
 use crate::errors::{show, to_python, wrong_type};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyString};
+use pyo3::types::{PyBool, PyBytes, PyFloat, PyList, PyString};
 use std::borrow::Cow;
 use wordvec::{Error, Key};
 
@@ -38,6 +38,16 @@ pub fn keys(values: &Bound<PyAny>) -> PyResult<Vec<Key>> {
         Ok(items) if !is_text => items.map(|item| key(&item?)).collect(),
         _ => Err(wrong_type("expected a list of words, such as ['red', 'fox']", values)),
     }
+}
+
+/// Whether a text, sentence or label is None, NaN or pandas' NA.
+pub fn is_missing(item: &Bound<PyAny>) -> bool {
+    if item.is_instance_of::<PyString>() || item.is_instance_of::<PyList>() {
+        return false;
+    }
+    item.is_none()
+        || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
+        || item.get_type().name().is_ok_and(|name| name == "NAType")
 }
 
 /// A key on its way to Python.

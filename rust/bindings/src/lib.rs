@@ -14,8 +14,10 @@ mod keys;
 mod loading;
 mod parts;
 mod phrases;
+mod rounds;
 mod search;
 mod sources;
+mod tags;
 mod train;
 mod transform;
 mod vectors;
@@ -39,7 +41,7 @@ mod _native {
         },
         control::Run,
         cooccur::Cooccurrence,
-        corpus::{Corpus, Pairs, Reading},
+        corpus::{Corpus, Documents, Pairs, Reading},
         evaluate::{
             align, analogies, compare, fit_resampled, read_words, share_interval, translate,
             word_similarity,

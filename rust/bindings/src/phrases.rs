@@ -13,7 +13,8 @@ use wordvec::{PhraseOptions, Scoring, Vectors};
 #[pyfunction]
 pub fn phrase_options(phrases: &Bound<PyAny>) -> PyResult<String> {
     let field = |name| phrases.getattr(name);
-    let (scoring, threshold) = (field("scoring")?, field("threshold")?);
+    let scoring = field("scoring")?;
+    let threshold = field("threshold")?;
     let connectors = field("connectors")?;
     let words: Vec<String> = (connectors.extract())
         .map_err(|_| bad_setting("connectors", "a list of words, such as ['of']", &connectors))?;

@@ -72,13 +72,15 @@ pub fn nearest(
     let question = Question::new(terms.collect::<PyResult<Vec<_>>>()?)
         .method(choice("method", method)?)
         .keep_query(switch("keep_query", keep_query)?.unwrap_or_default());
-    let (py, k) = (k.py(), count("k", k, 0)?);
+    let py = k.py();
+    let k = count("k", k, 0)?;
     let answers = detached(py, || vectors.0.nearest(&question, k))?;
     Ok(answers.into_iter().map(|answer| (Word(answer.word), answer.score)).collect())
 }
 
 #[pyfunction]
 pub fn odd_one_out(vectors: &Vectors, words: &Bound<PyAny>) -> PyResult<Word> {
-    let (py, words) = (words.py(), keys(words)?);
+    let py = words.py();
+    let words = keys(words)?;
     detached(py, || vectors.0.odd_one_out(words)).map(Word)
 }

@@ -2,10 +2,11 @@
 
 use crate::control::attached;
 use crate::errors::{file_error, show, to_core, to_python, wrong_type};
-use crate::keys::{key, text_bytes};
+use crate::keys::{is_missing, key, text_bytes};
+use crate::tags::Tags;
 use numpy::{Element, PyArray1, PyArrayMethods, PyUntypedArray};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyFloat, PyIterator, PyList, PyString};
+use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use wordvec::{Result, Sink};
@@ -40,7 +41,7 @@ fn require(path: &Path) -> PyResult<()> {
 pub type Feed = fn(&mut Sink, &Bound<PyAny>, u64) -> PyResult<usize>;
 
 /// Drains an iterator, letting other Python threads run between batches.
-pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, feed: Feed) -> Result<()> {
+pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, tags: &Tags, feed: Feed) -> Result<()> {
     let mut index = 0;
     let mut feed_batch = |py: Python| {
         py.check_signals()?;
@@ -49,6 +50,7 @@ pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, feed: Feed) -> Result<(
             // Counting the item itself keeps a run of empty ones interruptible.
             taken += 1;
             let item = item?;
+            tags.feed(py, sink, index)?;
             if is_missing(&item) {
                 sink.end_document().map_err(to_python)?;
             } else {
@@ -59,20 +61,11 @@ pub fn feed_all(sink: &mut Sink, items: &Py<PyIterator>, feed: Feed) -> Result<(
                 return Ok(true);
             }
         }
+        tags.require_end(py, index)?;
         Ok(false)
     };
     while attached(&mut feed_batch)? {}
     Ok(())
-}
-
-/// Whether a text or a sentence is None, NaN or pandas' NA.
-pub fn is_missing(item: &Bound<PyAny>) -> bool {
-    if item.is_instance_of::<PyString>() || item.is_instance_of::<PyList>() {
-        return false;
-    }
-    item.is_none()
-        || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
-        || item.get_type().name().is_ok_and(|name| name == "NAType")
 }
 
 pub fn feed_text(sink: &mut Sink, text: &Bound<PyAny>, index: u64) -> PyResult<usize> {

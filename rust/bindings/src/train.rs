@@ -1,9 +1,9 @@
 //! Trainers, and the callback at the end of each epoch.
 
 use crate::arguments::{bad_setting, count, from_json, path, switch, to_plain};
-use crate::cluster::{read_census, train_round};
 use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
+use crate::rounds::{read_census, train_round};
 use crate::{cooccur::Cooccurrence, corpus::Corpus, vectors::Vectors};
 use pyo3::{prelude::*, types::PyBytes};
 use std::ops::ControlFlow;

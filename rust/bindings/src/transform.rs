@@ -3,8 +3,7 @@
 use crate::arguments::{bad_setting, count};
 use crate::control::Run;
 use crate::errors::{to_python, wrong_type};
-use crate::keys::{keys, text_bytes};
-use crate::sources::is_missing;
+use crate::keys::{is_missing, keys, text_bytes};
 use crate::{phrases, vectors::Vectors};
 use numpy::{PyArray1, PyArrayDescr};
 use pyo3::prelude::*;
@@ -47,7 +46,8 @@ pub fn embed<'py>(
         Ok("sif") => Pooling::Sif,
         _ => return Err(bad_setting("pooling", "'mean' or 'sif'", pooling)),
     };
-    let (py, mut all) = (texts.py(), Vec::new());
+    let py = texts.py();
+    let mut all = Vec::new();
     let items = texts.try_iter().ok().filter(|_| !is_no_list(texts));
     let items = items.ok_or_else(|| {
         wrong_type("texts must be a list, such as ['a red fox', 'an owl']", texts)
@@ -61,7 +61,8 @@ pub fn embed<'py>(
 
 #[pyfunction]
 pub fn subset(vectors: &Vectors, words: &Bound<PyAny>, run: &Run) -> PyResult<Vectors> {
-    let (py, words) = (words.py(), keys(words)?);
+    let py = words.py();
+    let words = keys(words)?;
     run.call(py, |control| vectors.0.subset(words, control)).map(Vectors)
 }
 
@@ -72,19 +73,22 @@ pub fn normalize(py: Python, vectors: &Vectors, run: &Run) -> PyResult<Vectors> 
 
 #[pyfunction]
 pub fn reduce(vectors: &Vectors, dim: &Bound<PyAny>, run: &Run) -> PyResult<Vectors> {
-    let (py, dim) = (dim.py(), count("dim", dim, 1)?);
+    let py = dim.py();
+    let dim = count("dim", dim, 1)?;
     run.call(py, |control| vectors.0.reduce(dim, control)).map(Vectors)
 }
 
 #[pyfunction]
 pub fn remove_components(vectors: &Vectors, n: &Bound<PyAny>, run: &Run) -> PyResult<Vectors> {
-    let (py, n) = (n.py(), count("n", n, 0)?);
+    let py = n.py();
+    let n = count("n", n, 0)?;
     run.call(py, |control| vectors.0.remove_components(n, control)).map(Vectors)
 }
 
 #[pyfunction]
 pub fn astype(vectors: &Vectors, dtype: &Bound<PyAny>, run: &Run) -> PyResult<Vectors> {
-    let (py, name) = (dtype.py(), PyArrayDescr::new(dtype.py(), dtype));
+    let py = dtype.py();
+    let name = PyArrayDescr::new(dtype.py(), dtype);
     let name = name.map_or_else(|_| dtype.to_string(), |known| known.to_string());
     let dtype = name.parse().map_err(to_python)?;
     run.call(py, |control| vectors.0.astype(dtype, control)).map(Vectors)

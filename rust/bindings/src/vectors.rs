@@ -25,7 +25,9 @@ pub struct Vectors(pub wordvec::Vectors);
 impl Vectors {
     #[new]
     fn new(py: Python, words: &Bound<PyAny>, matrix: &Bound<PyArray2<f32>>) -> PyResult<Self> {
-        let (words, values, dim) = (keys(words)?, matrix.to_vec()?, matrix.shape()[1]);
+        let words = keys(words)?;
+        let values = matrix.to_vec()?;
+        let dim = matrix.shape()[1];
         detached(py, || wordvec::Vectors::new(words, values, dim)).map(Self)
     }
 
@@ -102,7 +104,8 @@ impl Vectors {
     }
 
     fn lookup<'py>(&self, words: &Bound<'py, PyAny>) -> PyResult<Array<'py, f32>> {
-        let (py, words) = (words.py(), keys(words)?);
+        let py = words.py();
+        let words = keys(words)?;
         let values = detached(py, || {
             let mut values = Vec::with_capacity(words.len() * self.0.dim());
             for word in words {
@@ -126,7 +129,8 @@ impl Vectors {
     }
 
     fn similarity(&self, py: Python, a: &Bound<PyAny>, b: &Bound<PyAny>) -> PyResult<f32> {
-        let (a, b) = (key(a)?, key(b)?);
+        let a = key(a)?;
+        let b = key(b)?;
         detached(py, || self.0.similarity(a, b))
     }
 
@@ -140,7 +144,8 @@ impl Vectors {
     }
 
     fn predict(&self, py: Python, context: &Bound<PyAny>, k: &Bound<PyAny>) -> PyResult<Scored> {
-        let (context, k) = (keys(context)?, count("k", k, 0)?);
+        let context = keys(context)?;
+        let k = count("k", k, 0)?;
         let guesses = detached(py, || self.0.predict(&context, k))?;
         Ok(guesses.into_iter().map(|guess| (Word(guess.word), guess.probability)).collect())
     }

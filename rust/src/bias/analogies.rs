@@ -27,7 +27,8 @@ pub fn analogies(
     let mut order: Vec<(usize, f32)> =
         along.cosines(vectors, limit)?.into_iter().enumerate().collect();
     order.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let (dim, units) = (vectors.dim(), vectors.table.unit_rows(order.iter().map(|word| word.0)));
+    let dim = vectors.dim();
+    let units = vectors.table.unit_rows(order.iter().map(|word| word.0));
     let blocks: Vec<_> = units.chunks(BLOCK_ROWS * dim).zip(order.chunks(BLOCK_ROWS)).collect();
     let mut pairs: Vec<(f32, usize, usize)> = control.supervise(|watch| {
         let partners = blocks.par_iter().enumerate().with_max_len(1).map(|(at, (units, words))| {
@@ -60,7 +61,8 @@ pub fn analogies(
     pairs.retain(|&(_, x, y)| {
         let is_new = x != y && !is_listed[x] && !is_listed[y];
         if is_new {
-            (is_listed[x], is_listed[y]) = (true, true);
+            is_listed[x] = true;
+            is_listed[y] = true;
         }
         is_new
     });

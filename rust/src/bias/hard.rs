@@ -24,7 +24,8 @@ pub fn hard_debias(
     control: &Control,
 ) -> Result<Vectors> {
     let _call = control.call();
-    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
+    let basis = along.rows_for(vectors)?;
+    let mut reader = Reader::new(vectors, control);
     let mut is_kept = reader.marked_rows("keep", keep)?;
     let mut sets =
         if equalize.is_empty() { Vec::new() } else { reader.sets("equalize", equalize)? };
@@ -96,7 +97,8 @@ fn neutralize(unit: &mut [f32], along: &Subspace) {
 
 /// Each word gets the set's mean outside the subspace, and the rest of a unit length within it.
 fn equalize_set(set: &List, basis: &Mat<f64>, control: &Control) -> Result<Vec<Vec<f32>>> {
-    let (units, mut rows) = (set.units(), Vec::new());
+    let units = set.units();
+    let mut rows = Vec::new();
     let mean = mean_row(&units);
     let shared = &mean - &mean * basis.transpose() * basis;
     let spare = (1.0 - shared.squared_norm_l2()).max(0.0).sqrt();

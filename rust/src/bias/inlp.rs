@@ -29,7 +29,8 @@ pub fn inlp(
 ) -> Result<Vectors> {
     let _call = control.call();
     ensure!(groups.len() > 1, Data, "groups needs two or more lists of words");
-    let (dim, classes) = (vectors.dim(), if groups.len() == 2 { 1 } else { groups.len() });
+    let dim = vectors.dim();
+    let classes = if groups.len() == 2 { 1 } else { groups.len() };
     let most = (dim - 1) / classes;
     let rounds = rounds.unwrap_or((most / 8).clamp(1, 35));
     ensure!(
@@ -38,7 +39,8 @@ pub fn inlp(
         "rounds must be from 1 to {most} at dim {dim}, not {rounds}"
     );
     let mut reader = Reader::new(vectors, control);
-    let (mut rows, mut labels) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut labels = Vec::new();
     for (group, list) in reader.rivals(&numbered("groups", groups))?.iter().enumerate() {
         rows.extend(list.units().row_iter().flat_map(|row| row.iter().map(|&x| x as f32)));
         labels.resize(rows.len() / dim, group);

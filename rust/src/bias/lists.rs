@@ -61,7 +61,8 @@ impl<'a> Reader<'a> {
 
     /// The distinct sets, such as ("she", "he"), whose words are all known.
     pub fn sets(&mut self, name: &str, sets: &[Vec<Key>]) -> Result<Vec<List>> {
-        let (mut whole, mut seen) = (Vec::new(), HashSet::new());
+        let mut whole = Vec::new();
+        let mut seen = HashSet::new();
         for set in sets {
             let mut spelt: Vec<Key> = set.iter().map(|word| self.spell(word)).collect();
             spelt.sort();
@@ -118,7 +119,9 @@ impl<'a> Reader<'a> {
     }
 
     fn gather(&mut self, words: &[Key]) -> List {
-        let (mut kept, mut rows, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut kept = Vec::new();
+        let mut rows = Vec::new();
+        let mut seen = HashSet::new();
         for word in words {
             let spelt = self.spell(word);
             let has_row = self.vectors.contains(&spelt);
@@ -163,7 +166,8 @@ impl<'a> Reader<'a> {
             }
             None => "use words of the model's own language and corpus".into(),
         };
-        let (count, all) = (unknown.len(), words.len());
+        let count = unknown.len();
+        let all = words.len();
         format!("{name} has {count} unknown words among {all}, such as {first:?}; {fix}")
     }
 

@@ -55,7 +55,8 @@ pub fn rank(
     along: &Subspace,
     control: &Control,
 ) -> Result<Measure> {
-    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
+    let basis = along.rows_for(vectors)?;
+    let mut reader = Reader::new(vectors, control);
     let list = reader.list("words", words)?;
     let cosines = list.units() * basis.row(0).transpose();
     let convention = "mean cosine with the direction; positive is towards the first group";
@@ -74,7 +75,8 @@ pub fn direct_bias(
     control: &Control,
 ) -> Result<Measure> {
     ensure!(power.is_finite() && power > 0.0, Setting, "power must be above 0, not {power}");
-    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
+    let basis = along.rows_for(vectors)?;
+    let mut reader = Reader::new(vectors, control);
     let list = reader.list("words", words)?;
     let parts = list.units() * basis.transpose();
     let sizes = Col::from_fn(parts.nrows(), |word| parts.row(word).norm_l2().powf(power));
@@ -93,11 +95,13 @@ pub fn indirect_bias(
     along: &Subspace,
     control: &Control,
 ) -> Result<Measure> {
-    let (basis, mut reader) = (along.rows_for(vectors)?, Reader::new(vectors, control));
-    let (a, b) = (reader.list("a", &pair[..1])?.units(), reader.list("b", &pair[1..])?.units());
+    let basis = along.rows_for(vectors)?;
+    let mut reader = Reader::new(vectors, control);
+    let a = reader.list("a", &pair[..1])?.units();
+    let b = reader.list("b", &pair[1..])?.units();
     let [a_rest, b_rest] = [&a, &b].map(|unit| unit - unit * basis.transpose() * &basis);
-    let (cosine, lengths) =
-        (a.row(0) * b.row(0).transpose(), [&a_rest, &b_rest].map(|r| r.norm_l2()));
+    let cosine = a.row(0) * b.row(0).transpose();
+    let lengths = [&a_rest, &b_rest].map(|r| r.norm_l2());
     ensure!(
         cosine.abs().min(lengths[0]).min(lengths[1]) > VANISHED,
         Data,
@@ -130,7 +134,8 @@ pub fn rnd(
     control: &Control,
 ) -> Result<Measure> {
     let (groups, list, reader) = two_groups(vectors, groups, words, control)?;
-    let (units, [x, y]) = (list.units(), [0, 1].map(|group| mean_row(&groups[group].units())));
+    let units = list.units();
+    let [x, y] = [0, 1].map(|group| mean_row(&groups[group].units()));
     let gaps = Col::from_fn(units.nrows(), |word| {
         (units.row(word) - &x).norm_l2() - (units.row(word) - &y).norm_l2()
     });
@@ -177,9 +182,10 @@ pub fn mac(
 ) -> Result<Measure> {
     ensure!(!attributes.is_empty(), Data, "attributes is empty: give it at least one list");
     let mut reader = Reader::new(vectors, control);
-    let (list, sets) =
-        (reader.list("words", words)?, reader.rivals(&numbered("attributes", attributes))?);
-    let (units, mut distances) = (list.units(), Col::ones(list.words.len()));
+    let list = reader.list("words", words)?;
+    let sets = reader.rivals(&numbered("attributes", attributes))?;
+    let units = list.units();
+    let mut distances = Col::ones(list.words.len());
     sets.iter().for_each(|set| distances -= mean_cosines(&units, set) / sets.len() as f64);
     let convention = "mean over words and attribute sets of the mean of 1 - cosine; 1 is neutral";
     Ok(Measure::new(mean(&distances), convention, &list.words, &distances, reader))

@@ -166,7 +166,8 @@ pub(super) fn sampled_residual(
         listed: listed.len(),
         held_out: 2 * (classified - classified.div_ceil(5)),
     };
-    let (before, after) = (test(original)?, test(debiased)?);
+    let before = test(original)?;
+    let after = test(debiased)?;
     Ok((Residual { before, after, convention, coverage: reader.coverage }, sizes))
 }
 
@@ -174,14 +175,16 @@ pub(super) fn sampled_residual(
 /// splits puts with their own.
 fn clustering(units: &[f32], dim: usize, watch: &Watch) -> Result<f64> {
     let rows: Vec<&[f32]> = units.chunks(dim).collect();
-    let (mut tightest, mut accuracy) = (f32::MIN, 0.5);
+    let mut tightest = f32::MIN;
+    let mut accuracy = 0.5;
     for restart in 0..RESTARTS {
         let mut random = Random::new(restart, "clusters");
         let mut sides: Vec<usize> = rows.iter().map(|_| random.below(2)).collect();
         let mut tightness = f32::MIN;
         loop {
             watch.check()?;
-            let (mut centres, mut sizes) = ([vec![0.0; dim], vec![0.0; dim]], [0f32; 2]);
+            let mut centres = [vec![0.0; dim], vec![0.0; dim]];
+            let mut sizes = [0f32; 2];
             for (row, &side) in rows.iter().zip(&sides) {
                 dense::add_scaled(&mut centres[side], 1.0, row);
                 sizes[side] += 1.0;
@@ -201,8 +204,8 @@ fn clustering(units: &[f32], dim: usize, watch: &Watch) -> Result<f64> {
         }
         if tightness > tightest {
             let matched = sides.iter().enumerate().filter(|(at, side)| at % 2 == **side).count();
-            (tightest, accuracy) =
-                (tightness, matched.max(rows.len() - matched) as f64 / rows.len() as f64);
+            tightest = tightness;
+            accuracy = matched.max(rows.len() - matched) as f64 / rows.len() as f64;
         }
     }
     Ok(accuracy)
@@ -210,7 +213,8 @@ fn clustering(units: &[f32], dim: usize, watch: &Watch) -> Result<f64> {
 
 /// The accuracy on four fifths of `units`, which alternate between two sides, after training on the rest.
 fn classification(units: &[f32], dim: usize, watch: &Watch) -> Result<f64> {
-    let (mut train, mut tests) = (Vec::new(), Vec::new());
+    let mut train = Vec::new();
+    let mut tests = Vec::new();
     for (at, pair) in units.chunks(2 * dim).enumerate() {
         if at % 5 == 0 { &mut train } else { &mut tests }.extend_from_slice(pair);
     }

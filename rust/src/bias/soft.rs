@@ -62,7 +62,8 @@ pub fn soft_debias(
             100.0 * left
         ))?;
     }
-    let (k, kept) = (basis.ncols(), kept.len());
+    let k = basis.ncols();
+    let kept = kept.len();
     let operation = format!("soft_debias(k={k}, strength={strength}, {kept} kept)");
     vectors.as_float32(control)?.derive(operation, control, |new, watch| {
         new.apply(vec![Step::multiply(map.as_ref()), Step::Normalize], watch)
@@ -79,14 +80,17 @@ fn solve(
 ) -> Result<Mat<f64>> {
     // With fewer words than dimensions C is singular; the floor keeps the map finite there.
     let whiten = power(all, -0.5, (1e-8 * all.norm_l2()).max(f64::MIN_POSITIVE))?;
-    let (white_neutral, white_basis) = (&whiten * neutral * &whiten, &whiten * basis);
+    let white_neutral = &whiten * neutral * &whiten;
+    let white_basis = &whiten * basis;
     let pull = |columns: Mat<f64>| {
         let half = columns * white_basis.transpose() * strength;
         half.transpose() + &half
     };
     let mut rest = -pull(&whiten * (neutral * basis));
-    let (mut change, mut step) = (Mat::zeros(all.nrows(), all.ncols()), rest.clone());
-    let (mut size, start) = (rest.squared_norm_l2(), rest.squared_norm_l2());
+    let mut change = Mat::zeros(all.nrows(), all.ncols());
+    let mut step = rest.clone();
+    let mut size = rest.squared_norm_l2();
+    let start = rest.squared_norm_l2();
     for _ in 0..MOST_STEPS {
         watch.check()?;
         if size <= 1e-20 * start {

@@ -60,7 +60,8 @@ impl Subspace {
 
     /// The directions as rows, if they fit `vectors`.
     pub(super) fn rows_for(&self, vectors: &Vectors) -> Result<Mat<f64>> {
-        let (own, dim) = (self.basis[0].len(), vectors.dim());
+        let own = self.basis[0].len();
+        let dim = vectors.dim();
         ensure!(
             own == dim,
             Data,

@@ -43,7 +43,8 @@ fn descend(
 
 /// The weights of the linear machine that tells the rows' signs, and then its intercept.
 pub fn linear(rows: &[f32], dim: usize, signs: &[f32], watch: &Watch) -> Result<Vec<f32>> {
-    let (row, mut weights) = (|at: usize| &rows[at * dim..][..dim], vec![0.0; dim + 1]);
+    let row = |at: usize| &rows[at * dim..][..dim];
+    let mut weights = vec![0.0; dim + 1];
     let curvatures: Vec<f32> = rows.chunks(dim).map(|row| dense::dot(row, row) + 1.0).collect();
     let score = |weights: &[f32], at| dense::dot(&weights[..dim], row(at)) + weights[dim];
     let add = |weights: &mut [f32], at, change| {
@@ -70,7 +71,8 @@ pub fn radial(
         values.iter_mut().for_each(|cosine| *cosine = (2.0 * *cosine - 2.0).exp() + 1.0);
         values
     };
-    let (own, mut scores) = (kernel(units), vec![0.0; len]);
+    let own = kernel(units);
+    let mut scores = vec![0.0; len];
     let add = |scores: &mut [f32], at: usize, change| {
         dense::add_scaled(scores, change, &own[at * len..][..len])
     };

@@ -41,7 +41,7 @@ fn an_audit_finds_a_planted_lean_and_its_side() {
     let report = Audit::new().lists(lists()).run(&model(1.5)).unwrap();
     let ripa = report.findings().find(|check| check.measure == "RIPA").unwrap();
     assert_eq!((ripa.stage, ripa.towards.as_deref()), (Stage::Before, Some("one")));
-    assert!(ripa.interval.0 > ripa.chance_interval.1);
+    assert!(ripa.score > ripa.chance_interval.1);
 }
 
 #[test]

@@ -48,7 +48,8 @@ pub fn weat(
     ensure!(permutations != Some(0), Setting, "permutations must be at least 1");
     let named = [("x", x), ("y", y), ("a", a), ("b", b)].map(|(name, list)| (name.into(), list));
     let mut reader = Reader::new(vectors, control);
-    let (targets, attributes) = (reader.rivals(&named[..2])?, reader.rivals(&named[2..])?);
+    let targets = reader.rivals(&named[..2])?;
+    let attributes = reader.rivals(&named[2..])?;
     if let Some(fault) = reader.overlap(&named) {
         control.warn(format!("{fault}, whose cosine with itself distorts the result"))?;
     }
@@ -119,7 +120,9 @@ fn sample_splits(
     draws: usize,
     control: &Control,
 ) -> Result<usize> {
-    let (mut random, len, mut as_high) = (Random::new(1, "weat"), values.len(), 0);
+    let mut random = Random::new(1, "weat");
+    let len = values.len();
+    let mut as_high = 0;
     for _ in 0..draws {
         control.poll()?;
         (0..size).for_each(|at| values.swap(at, at + random.below(len - at)));

@@ -37,15 +37,16 @@ impl Census {
     pub fn sum(parts: &[Self], trainer: &Trainer, control: &Control) -> Result<Self> {
         let filled = || parts.iter().filter(|part| part.tokens > 0);
         let first = filled().next().ok_or_else(|| Error::Data("the files hold no words".into()))?;
-        let (kind, (min_count, max_vocab)) =
-            (first.vocabulary.keys.kind(), trainer.recipe().vocabulary_limits());
+        let kind = first.vocabulary.keys.kind();
+        let (min_count, max_vocab) = trainer.recipe().vocabulary_limits();
         if filled().any(|part| part.vocabulary.keys.kind() != kind) {
             return Err(Error::InputType(
                 "some files hold words and others integer ids: give one kind".into(),
             ));
         }
         let (vocabulary, median_count) = control.supervise(|watch| {
-            let (mut words, mut counts) = (Interner::default(), Vec::new());
+            let mut words = Interner::default();
+            let mut counts = Vec::new();
             for Vocabulary { keys, counts: own } in parts.iter().map(|part| &part.vocabulary) {
                 watch.check()?;
                 for (word, count) in keys.iter().zip(own.iter()) {
@@ -84,7 +85,8 @@ impl Census {
 
     /// The form in which it travels.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut out, mut bytes) = (TensorWriter::new(KIND), Vec::new());
+        let mut out = TensorWriter::new(KIND);
+        let mut bytes = Vec::new();
         self.vocabulary.keys.write("keys", &mut out);
         out.list("counts", &self.vocabulary.counts);
         self.tokenization.write(&mut out);

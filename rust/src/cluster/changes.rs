@@ -6,7 +6,7 @@
 use crate::math::dense;
 use crate::math::simd::{Cpu, with_simd};
 use crate::run::Tensors;
-use crate::train::merge::agreement;
+use crate::run::merge::agreement;
 use rayon::prelude::*;
 
 /// The tensor, the row and the length, each as a `u32`.
@@ -42,7 +42,8 @@ pub(super) fn between(base: &Tensors, trained: &Tensors, stripes: usize) -> Vec<
         with_simd!(Cpu::current(), |_simd| {
             for (tensor, ((_, base), (_, trained))) in (0..).zip(base.iter().zip(trained)) {
                 for row in (first..base.rows()).step_by(stripes) {
-                    let (old, new) = (base.row(row), trained.row(row));
+                    let old = base.row(row);
+                    let new = trained.row(row);
                     if bytemuck::cast_slice::<f32, u8>(old) != bytemuck::cast_slice::<f32, u8>(new)
                     {
                         push(
@@ -63,10 +64,13 @@ pub(super) fn between(base: &Tensors, trained: &Tensors, stripes: usize) -> Vec<
 pub fn merge(lists: &[&[u16]]) -> Vec<u16> {
     let mut all: Vec<Record> = lists.iter().flat_map(|changes| records(changes)).collect();
     all.sort_by_key(|record| record.0);
-    let (mut out, mut sum, mut own) = (Vec::new(), Vec::new(), Vec::new());
+    let mut out = Vec::new();
+    let mut sum = Vec::new();
+    let mut own = Vec::new();
     with_simd!(Cpu::current(), |_simd| {
         for same_row in all.chunk_by(|a, b| a.0 == b.0) {
-            let ((place, first), mut squares) = (same_row[0], 0.0);
+            let (place, first) = same_row[0];
+            let mut squares = 0.0;
             sum.clear();
             sum.resize(first.len(), 0.0);
             for (_, change) in same_row {

@@ -1,13 +1,14 @@
 //! The client's side: the usual run loop, over rounds that workers train.
 
-use super::{Census, Tally, changes, counting};
+use super::{Census, Tally, cell_division, changes};
 use crate::control::Watch;
 use crate::cooccur::sparse::SparseBuilder;
 use crate::corpus::chunks::CHUNK_LEN;
 use crate::error::{Result, ensure};
 use crate::memory;
-use crate::run::{Method, Plan, Tensors};
-use crate::train::merge::Rounds;
+use crate::run::merge::Rounds;
+use crate::run::{AnyMethod, Method, Plan, Tensors};
+use crate::train::fit::train;
 use crate::{Control, Cooccurrence, CorpusOptions, FitOptions, Source, Trainer, Vectors};
 use std::ops::Range;
 
@@ -50,19 +51,22 @@ pub fn lead(
     let _call = control.call();
     census.warnings.iter().try_for_each(|warning| control.warn(warning))?;
     // The client has no text: its trainer only starts and finishes the model.
-    let (words, mut no_cells) = (census.vocabulary.len(), SparseBuilder::new(usize::MAX));
+    let words = census.vocabulary.len();
+    let mut no_cells = SparseBuilder::new(usize::MAX);
     (0..words).try_for_each(|_| no_cells.push_row(&[]))?;
     let counts = Cooccurrence::of_matrix(census.vocabulary.clone(), no_cells.finish(words)?);
     let corpus = CorpusOptions::new().of_part().read(control, |_| Ok(()))?;
-    let is_counted = counting(trainer).is_some();
+    let is_counted = cell_division(trainer).is_some();
     ensure!(
         !is_counted || options.round_tokens.is_none(),
         Setting,
-        "GloVe takes no round_tokens: its rounds are its blocks"
+        "{} takes no round_tokens: its rounds are its blocks",
+        trainer.model()
     );
     let source = if is_counted { Source::Cooccurrence(&counts) } else { Source::Corpus(&corpus) };
-    let (job, tokens) = (census.job(source, 0, parts, control), options.round_tokens.take());
-    let wrap = |method: Box<dyn Method>| {
+    let job = census.job(source, 0, parts, control);
+    let tokens = options.round_tokens.take();
+    let wrap = |method: AnyMethod<'static, Vectors>| {
         let own = method.plan();
         let text = Plan {
             steps: (job.tokens() as usize).div_ceil(CHUNK_LEN),
@@ -71,19 +75,22 @@ pub fn lead(
         };
         let plan =
             Plan { unit: "tokens", units: job.tokens(), ..if is_counted { own } else { text } };
-        Box::new(Led { method, plan, workers }) as Box<dyn Method>
+        Box::new(Led { method, plan, workers }) as AnyMethod<Vectors>
     };
     let fingerprint = || census.fingerprint.wrapping_add(parts as u64);
-    trainer.clone().train(&job, options, &fingerprint, &wrap, &census.tokenization)
+    train(trainer.clone().recipe_mut(), &job, options, &fingerprint, &wrap, &census.tokenization)
 }
 
 struct Led<'a> {
-    method: Box<dyn Method>,
+    method: AnyMethod<'static, Vectors>,
     plan: Plan,
     workers: Workers<'a>,
 }
 
 impl Method for Led<'_> {
+    type State = Tensors;
+    type Output = Vectors;
+
     fn plan(&self) -> Plan {
         self.plan
     }
@@ -113,9 +120,11 @@ impl Method for Led<'_> {
         steps: Range<usize>,
         control: &Control,
     ) -> Result<Tally> {
-        let (mut state, all) = (None, self.plan.steps);
+        let mut state = None;
+        let all = self.plan.steps;
         let values = || tensors.iter().map(|(_, matrix)| matrix.padded());
-        let (bytes, is_trained) = (values().map(size_of_val).sum(), epoch + steps.start > 0);
+        let bytes = values().map(size_of_val).sum();
+        let is_trained = epoch + steps.start > 0;
         let end = loop {
             if let Some(end) =
                 (self.workers)(Round { epoch, steps: steps.clone(), all, bytes, state })?

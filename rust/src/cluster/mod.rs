@@ -7,35 +7,38 @@
 
 mod census;
 mod changes;
+mod divide;
 mod leader;
 mod worker;
 
-pub use crate::corpus::divide::{Piece, divide};
 pub use crate::run::Tally;
 pub use census::Census;
 pub use changes::merge;
+pub use divide::{Piece, divide};
 pub use leader::{Round, RoundEnd, lead};
 pub use worker::{Part, Replica, count_cells};
 
-use crate::error::{Result, ensure};
-use crate::{CooccurrenceOptions, Trainer};
+use crate::train::{CellDivision, Division};
+use crate::{Error, Result, Trainer};
 
-/// The most parts that `trainer` can use; an error if it cannot run on a cluster.
-pub fn most_parts(trainer: &Trainer) -> Result<usize> {
-    let most = trainer.recipe().most_parts();
-    let model = trainer.model();
-    ensure!(
-        most > 1,
-        Setting,
-        "{model} cannot run on a cluster: use skipgram, cbow, fasttext or glove, or leave out client"
-    );
-    Ok(most)
+/// The most parts that `trainer` can use, and whether it trains on co-occurrences.
+///
+/// # Errors
+/// If it cannot run on a cluster.
+pub fn plan(trainer: &Trainer) -> Result<(usize, bool)> {
+    match trainer.recipe().division() {
+        Some(Division::Text) => Ok((usize::MAX, false)),
+        Some(Division::Cells(cells)) => Ok((cells.most_parts, true)),
+        None => Err(Error::Setting(format!(
+            "{} cannot run on a cluster: use skipgram, cbow, fasttext or glove, or leave out client",
+            trainer.model()
+        ))),
+    }
 }
 
-/// How `trainer` counts co-occurrences, if it trains on them.
-pub fn counting(trainer: &Trainer) -> Option<CooccurrenceOptions> {
-    match trainer {
-        Trainer::GloVe(glove) => Some(glove.counting()),
-        _ => None,
+fn cell_division(trainer: &Trainer) -> Option<CellDivision> {
+    match trainer.recipe().division()? {
+        Division::Cells(cells) => Some(cells),
+        Division::Text => None,
     }
 }

@@ -1,16 +1,15 @@
 //! What a worker holds and does.
 
-use super::{Census, Tally, changes, counting};
+use super::{Census, Tally, cell_division, changes};
 use crate::cooccur::count::{Cell, count_rows, sum_runs};
 use crate::error::{Error, Result, ensure};
-use crate::run::{Method, Tensors, copy_of};
-use crate::train::glove_part_of;
-use crate::{Control, Cooccurrence, Corpus, Source, Trainer};
+use crate::run::{AnyMethod, Tensors, copy_of};
+use crate::{Control, Cooccurrence, Corpus, Source, Trainer, Vectors};
 use std::ops::Range;
 
 /// A trainer, prepared for one part of the work.
 pub struct Part {
-    method: Box<dyn Method>,
+    method: AnyMethod<'static, Vectors>,
     /// The wrapping sum over its co-occurrence cells of (row << 32 | column) * the count's bits.
     /// The parts' sums add up to that of a table counted on one machine.
     pub checksum: u64,
@@ -24,11 +23,14 @@ pub fn count_cells(
     parts: usize,
     control: &Control,
 ) -> Result<Vec<Vec<u64>>> {
-    let (options, budget) = (counting(trainer).unwrap_or_default(), control.budget());
+    let division = cell_division(trainer)
+        .ok_or_else(|| Error::Setting(format!("{} trains on text", trainer.model())))?;
+    let budget = control.budget();
     let mut dealt = vec![Vec::new(); parts];
     control.supervise(|watch| {
-        count_rows(corpus, &census.vocabulary, &options, budget, watch, &mut |cells| {
-            let owner = cells.first().map_or(0, |cell| glove_part_of(cell.row as usize, parts));
+        count_rows(corpus, &census.vocabulary, &division.counting, budget, watch, &mut |cells| {
+            let owner =
+                cells.first().map_or(0, |cell| (division.part_of)(cell.row as usize, parts));
             dealt[owner].extend_from_slice(bytemuck::cast_slice(cells));
             Ok(())
         })
@@ -49,7 +51,7 @@ impl Part {
         Ok(Self { method: trainer.clone().recipe_mut().prepare(&job)?, checksum: 0 })
     }
 
-    /// The same for GloVe, from each part's list for this one.
+    /// The same for one that trains on co-occurrences, from each part's list for this one.
     pub fn of_cells(
         trainer: &Trainer,
         census: &Census,
@@ -95,7 +97,9 @@ impl Replica {
             state.len()
         );
         for values in base.iter_mut().map(|(_, matrix)| matrix.padded_mut()) {
-            state.split_off(..values.len()).inspect(|own| values.copy_from_slice(own));
+            if let Some(own) = state.split_off(..values.len()) {
+                values.copy_from_slice(own);
+            }
         }
         Ok(Self { trained: copy_of(&base)?, base })
     }

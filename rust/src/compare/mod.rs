@@ -69,6 +69,14 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Compares two corpora on all cores.
+    ///
+    /// # Errors
+    /// As for [`CompareOptions::compare`], which also takes a [`Control`].
+    pub fn new(a: &Corpus, b: &Corpus, options: &CompareOptions) -> Result<Self> {
+        options.compare(a, b, &Control::new())
+    }
+
     /// The changes with a q-value under 0.05. About one in twenty of them is due to chance.
     pub fn findings(&self) -> &[Change] {
         let count = self.changes.partition_point(|change| change.q_value < FALSE_DISCOVERY_RATE);
@@ -103,7 +111,8 @@ impl CompareOptions {
     /// [`Error::Setting`](crate::Error::Setting) unless `runs` is from 5 to 10,000,
     /// [`Error::Data`](crate::Error::Data) if the corpora are too small, and any of training.
     pub fn compare(&self, a: &Corpus, b: &Corpus, control: &Control) -> Result<Comparison> {
-        let (runs, min_count) = (self.runs, self.min_count.max(1));
+        let runs = self.runs;
+        let min_count = self.min_count.max(1);
         ensure!((5..=10_000).contains(&runs), Setting, "runs must be from 5 to 10000, not {runs}");
         let counts = |word: &Key| [a.count(word), b.count(word)];
         let all = a.words().chain(b.words().filter(|word| a.count(word) == 0));
@@ -115,7 +124,8 @@ impl CompareOptions {
             "no word occurs min_count={min_count} times in both corpora: lower it or add text"
         );
         let by_document = has_documents(a) && has_documents(b);
-        let (a_units, b_units) = (units(a, by_document)?, units(b, by_document)?);
+        let a_units = units(a, by_document)?;
+        let b_units = units(b, by_document)?;
         let pooled = [&a_units[..], &b_units].concat();
 
         // Wide windows and strong thinning give topics more weight than syntax.
@@ -150,13 +160,14 @@ impl CompareOptions {
             let of = |runs: &[Vec<Option<f64>>]| {
                 runs.iter().filter_map(|run| run[index]).collect::<Vec<_>>()
             };
-            let (seen, chance) = (of(observed), of(shuffled));
+            let seen = of(observed);
+            let chance = of(shuffled);
             if 2 * seen.len().min(chance.len()) <= runs {
                 rare.push(word);
                 continue;
             }
-            let ((change, spread), (baseline, noise)) =
-                (mean_and_deviation(&seen), mean_and_deviation(&chance));
+            let (change, spread) = mean_and_deviation(&seen);
+            let (baseline, noise) = mean_and_deviation(&chance);
             // Averaging removes the noise of resampling and training, but not that of the split.
             let variance = lasting
                 + (1.0 - lasting) / seen.len() as f64

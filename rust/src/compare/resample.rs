@@ -54,7 +54,8 @@ pub fn fit_resample(
 ) -> Result<Vectors> {
     let mut settings = trainer.settings();
     settings.insert("seed".into(), random.bits().into());
-    let (trainer, control) = (Trainer::from_settings(trainer.model(), &settings)?, single(watch));
+    let trainer = Trainer::from_settings(trainer.model(), &settings)?;
+    let control = single(watch);
     let sample = CorpusOptions::new().read(&control, |sink| {
         for (corpus, ids) in units.iter().map(|_| units[random.below(units.len())]) {
             for &id in ids {

@@ -68,7 +68,8 @@ pub fn count_rows(
         return counter.count_slice(0..text.len(), sink);
     }
     // All slices share one file, so their number is not limited by that of open files.
-    let (mut spilled, mut runs) = (Spool::new(0), Vec::new());
+    let mut spilled = Spool::new(0);
+    let mut runs = Vec::new();
     for start in (0..text.len()).step_by(slice_len) {
         let first = spilled.len();
         counter.count_slice(start..text.len().min(start + slice_len), &mut |cells| {
@@ -122,7 +123,8 @@ fn kept_text(
     budget: usize,
     watch: &Watch,
 ) -> Result<Buffer<u32>> {
-    let (rows, mut text) = (vocabulary.rows_of(corpus), Spool::new(budget));
+    let rows = vocabulary.rows_of(corpus);
+    let mut text = Spool::new(budget);
     for ids in corpus.stream.chunks(1 << 16) {
         watch.check()?;
         let mapped = ids.iter().map(|&id| rows.get(id as usize).copied().unwrap_or(LINE_END));
@@ -148,7 +150,8 @@ impl Counter<'_> {
         let (starts, places) = self.index(&self.text[slice.clone()])?;
         let places_of = |row: usize| &places[starts[row] as usize..starts[row + 1] as usize];
         let count_row = |row: usize, sums: &mut RowSums| {
-            let (places, reach) = (places_of(row), self.weights.len().min(15));
+            let places = places_of(row);
+            let reach = self.weights.len().min(15);
             for (index, &place) in places.iter().enumerate() {
                 if let Some(&coming) = places.get(index + 8) {
                     let centre = self.text.as_ptr().wrapping_add(slice.start + coming as usize);
@@ -235,7 +238,9 @@ impl RowSums {
 
     #[inline]
     fn add(&mut self, weights: impl Iterator<Item = (u32, u64)>) {
-        let (sums, used, mut len) = (&mut self.sums[..], &mut self.used[..], self.len);
+        let sums = &mut self.sums[..];
+        let used = &mut self.used[..];
+        let mut len = self.len;
         for (column, weight) in weights {
             let sum = &mut sums[column as usize];
             // Always written and only sometimes kept: a branch here would be mispredicted.

@@ -91,6 +91,9 @@ impl CooccurrenceOptions {
     }
 
     /// Counts in parallel. Cells past the memory budget spill to disk, with the same result.
+    ///
+    /// # Errors
+    /// If a setting is out of range, no line has two words that reach `min_count`, or `control` stops the work.
     pub fn count(&self, corpus: &Corpus, control: &Control) -> Result<Cooccurrence> {
         ensure!(self.window >= 1, Setting, "window must be at least 1, not 0");
         ensure!(
@@ -139,6 +142,14 @@ pub struct Cooccurrence {
 }
 
 impl Cooccurrence {
+    /// Counts a corpus on all cores.
+    ///
+    /// # Errors
+    /// As for [`CooccurrenceOptions::count`], which also takes a [`Control`].
+    pub fn new(corpus: &Corpus, options: &CooccurrenceOptions) -> Result<Self> {
+        options.count(corpus, &Control::new())
+    }
+
     /// Cells that were counted elsewhere.
     pub(crate) fn of_matrix(vocabulary: Vocabulary, matrix: Sparse) -> Self {
         let (options, tokenization, margins) = Default::default();
@@ -161,6 +172,9 @@ impl Cooccurrence {
     }
 
     /// Writes the table atomically.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut out = TensorWriter::new(FILE_KIND);
         self.vocabulary.keys.write("keys", &mut out);
@@ -173,6 +187,9 @@ impl Cooccurrence {
     }
 
     /// Maps a file that [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is damaged or holds something else.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let file = TensorFile::open(path.as_ref(), FILE_KIND)?;
         let vocabulary =
@@ -211,5 +228,38 @@ impl CompressedRows {
         let (columns, values) =
             matrix.entries().iter().map(|entry| (entry.column, entry.value)).unzip();
         Self { starts: matrix.starts().into(), columns, values }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::{collection::vec, prelude::*};
+
+    proptest! {
+        #![proptest_config(seeded(24))]
+
+        #[test]
+        fn cells_count_the_pairs_whatever_the_budget_and_survive_a_file(
+            mut lines in vec(vec(0..6_u32, 0..200), 0..5),
+            window in 1..5_usize,
+            memory in prop_oneof![Just(1_usize), Just(1 << 30)],
+        ) {
+            lines.push(vec![0, 1]);
+            let corpus = Corpus::from_tokens(lines)?;
+            let options = CooccurrenceOptions::new().window(window).min_count(1);
+            let control = Control::new().memory(memory);
+            let file = tempfile::NamedTempFile::new()?.into_temp_path();
+            options.weighting(Weighting::Uniform).count(&corpus, &control)?.save(&file)?;
+            let counts = Cooccurrence::load(&file)?;
+            let pairs: Vec<_> = corpus.pairs(window)?.collect();
+            for word in corpus.words() {
+                for context in corpus.words() {
+                    let seen = pairs.iter().filter(|pair| (&pair.0, &pair.1) == (&word, &context));
+                    prop_assert_eq!(counts.get(&word, &context)?, seen.count() as f32);
+                }
+            }
+        }
     }
 }

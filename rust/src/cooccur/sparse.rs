@@ -53,12 +53,15 @@ impl SparseBuilder {
 
 /// Cuts `0..rows` into runs whose sizes add up to about `most`.
 pub fn bands(rows: usize, most: usize, size: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
-    let (mut bands, mut start, mut filled) = (Vec::new(), 0, 0);
+    let mut bands = Vec::new();
+    let mut start = 0;
+    let mut filled = 0;
     for row in 0..rows {
         filled += size(row);
         if filled >= most || row + 1 == rows {
             bands.push(start..row + 1);
-            (start, filled) = (row + 1, 0);
+            start = row + 1;
+            filled = 0;
         }
     }
     bands
@@ -121,10 +124,8 @@ impl Sparse {
                 self.row(row).iter().map(|&entry| Entry { value: weigh(row, entry), ..entry });
             weighed.filter(|entry| entry.value > 0.0).collect()
         };
-        let (bands, mut out) = (
-            bands(self.rows(), BAND_ENTRIES, |row| self.row(row).len()),
-            SparseBuilder::new(budget),
-        );
+        let bands = bands(self.rows(), BAND_ENTRIES, |row| self.row(row).len());
+        let mut out = SparseBuilder::new(budget);
         map_rows(&bands, watch, weigh_row, |_, entries| out.push_row(&entries))?;
         out.finish(self.columns)
     }
@@ -133,7 +134,8 @@ impl Sparse {
     pub fn transpose(&self, budget: usize, watch: &Watch) -> Result<Self> {
         let mut lengths = vec![0; self.columns];
         self.entries().iter().for_each(|entry| lengths[entry.column as usize] += 1);
-        let (mut out, most) = (SparseBuilder::new(budget), budget / 4 / size_of::<Entry>());
+        let mut out = SparseBuilder::new(budget);
+        let most = budget / 4 / size_of::<Entry>();
         for band in bands(self.columns, most.max(BAND_ENTRIES), |column| lengths[column]) {
             let entries: usize = lengths[band.clone()].iter().sum();
             memory::require((entries * size_of::<Entry>() + band.len() * 64) as u128)?;

@@ -14,8 +14,8 @@ pub struct Margins {
 impl Cooccurrence {
     fn margins(&self) -> &Margins {
         self.margins.get_or_init(|| {
-            let (mut rows, mut columns) =
-                (vec![0.0; self.matrix.rows()], vec![0.0; self.matrix.columns()]);
+            let mut rows = vec![0.0; self.matrix.rows()];
+            let mut columns = vec![0.0; self.matrix.columns()];
             for (row, total) in rows.iter_mut().enumerate() {
                 for entry in self.matrix.row(row) {
                     *total += f64::from(entry.value);
@@ -44,11 +44,17 @@ impl Cooccurrence {
     }
 
     /// The weighted count of `context` near `word`.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that was not counted.
     pub fn get(&self, word: impl Into<Key>, context: impl Into<Key>) -> Result<f32> {
         Ok(self.matrix.get(self.find(word)?, self.find(context)?))
     }
 
     /// A word's contexts with their counts, largest first.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that was not counted.
     pub fn row(&self, word: impl Into<Key>) -> Result<Vec<(Key, f32)>> {
         let mut entries = self.matrix.row(self.find(word)?).to_vec();
         entries.sort_by(|a, b| b.value.total_cmp(&a.value));
@@ -59,19 +65,27 @@ impl Cooccurrence {
     }
 
     /// P(`context` | `given`).
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that was not counted.
     pub fn probability(&self, context: impl Into<Key>, given: impl Into<Key>) -> Result<f64> {
         let (row, total) = self.given(given)?;
         Ok(f64::from(self.matrix.get(row, self.find(context)?)) / total)
     }
 
     /// P(`context` | `a`) / P(`context` | `b`); infinite if `context` is only ever near `a`.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that was not counted.
     pub fn ratio(
         &self,
         context: impl Into<Key>,
         a: impl Into<Key>,
         b: impl Into<Key>,
     ) -> Result<f64> {
-        let (context, a, b) = (context.into(), a.into(), b.into());
+        let context = context.into();
+        let a = a.into();
+        let b = b.into();
         let ratio = self.probability(&context, &a)? / self.probability(&context, &b)?;
         ensure!(
             !ratio.is_nan(),
@@ -85,17 +99,23 @@ impl Cooccurrence {
     ///
     /// They are ranked by the log of the ratio less two standard errors, with half a count added
     /// to each side, so that a context seen once by chance does not lead.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that was not counted.
     pub fn contrast(
         &self,
         a: impl Into<Key>,
         b: impl Into<Key>,
         k: usize,
     ) -> Result<Vec<(Key, f64)>> {
-        let ((a, a_total), (b, b_total)) = (self.given(a)?, self.given(b)?);
+        let (a, a_total) = self.given(a)?;
+        let (b, b_total) = self.given(b)?;
         let scored = self.matrix.row(a).iter().map(|entry| {
-            let (column, near_a) = (entry.column as usize, f64::from(entry.value));
+            let column = entry.column as usize;
+            let near_a = f64::from(entry.value);
             let near_b = f64::from(self.matrix.get(b, column));
-            let (x, y) = (near_a + 0.5, near_b + 0.5);
+            let x = near_a + 0.5;
+            let y = near_b + 0.5;
             (
                 (x / y).ln() - 2.0 * (1.0 / x + 1.0 / y).sqrt(),
                 column,
@@ -112,8 +132,12 @@ impl Cooccurrence {
     }
 
     /// log P(`context` | `word`) / P(`context`); minus infinity if they never meet.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that was not counted.
     pub fn pmi(&self, word: impl Into<Key>, context: impl Into<Key>) -> Result<f64> {
-        let (context, columns) = (context.into(), &self.margins().columns);
+        let context = context.into();
+        let columns = &self.margins().columns;
         let overall = columns[self.find(&context)?] / columns.iter().sum::<f64>();
         Ok((self.probability(context, word)? / overall.max(f64::MIN_POSITIVE)).ln())
     }
@@ -124,6 +148,9 @@ impl Cooccurrence {
     }
 
     /// max(PMI - log `shift`, 0) for all cells, with context counts raised to `smoothing`.
+    ///
+    /// # Errors
+    /// If `shift` or `smoothing` is out of range, or `control` stops the work.
     pub fn ppmi(&self, shift: f64, smoothing: f64, control: &Control) -> Result<CompressedRows> {
         let matrix = self.positive_pmi(shift, smoothing, control)?;
         memory::require(size_of_val(matrix.entries()) as u128)?;

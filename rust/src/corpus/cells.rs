@@ -1,8 +1,8 @@
 //! Signs that the cells of a column, or texts in memory, are not prose.
 
 use super::options::CorpusOptions;
+use crate::Control;
 use crate::error::{Result, quote};
-use crate::{Control, Tokenizer};
 use hashbrown::HashMap;
 
 /// The most codes whose spelling is remembered.
@@ -72,9 +72,9 @@ impl CellSigns {
     /// Gives at most one warning, and none about what the user asked for.
     pub fn warn(&self, options: &CorpusOptions, control: &Control) -> Result<()> {
         let used = options.for_text();
-        let is_custom = matches!(used.tokenizer, Tokenizer::Custom(_));
+        let is_custom = used.tokenizer.function().is_some();
         let is_folded_unasked = used.lowercase && options.lowercase.is_none();
-        let is_cut_unasked = used.tokenizer == Tokenizer::Words && options.tokenizer.is_none();
+        let is_cut_unasked = used.tokenizer.is_for_prose() && options.tokenizer.is_none();
         let keep = "Pass tokenizer=\"whitespace\" to keep codes as they are";
         if let Some(list) = self.lists.if_most_of(self.cells).filter(|_| !is_custom) {
             control.warn(format!(

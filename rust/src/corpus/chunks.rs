@@ -5,6 +5,7 @@
 //! work and of random streams. A piece that starts or ends inside a line borrows a window of
 //! tokens from beyond the cut, so no pair is lost and lines may have any length.
 
+use super::documents::Spans;
 use super::vocabulary::{DROPPED, Vocabulary};
 use super::{Corpus, LINE_END};
 use crate::math::random::{Permutation, Random};
@@ -29,6 +30,8 @@ pub struct Chunk {
     /// The model's rows for the tokens that survived.
     pub rows: Vec<u32>,
     pub lines: Vec<Line>,
+    /// The document of each line, if [`Chunks::with_documents`] asked for it.
+    pub documents: Vec<usize>,
     /// The tokens read, before any was dropped.
     pub tokens: u64,
     /// The share of the epoch that came before, from 0 to 1.
@@ -51,6 +54,7 @@ pub struct Chunks {
     counts: Vec<u64>,
     window: usize,
     seed: u64,
+    spans: Option<Spans>,
 }
 
 impl Chunks {
@@ -80,7 +84,14 @@ impl Chunks {
             counts,
             window,
             seed,
+            spans: None,
         }
+    }
+
+    /// Makes each chunk tell the document of its lines, and keep lines of a single token.
+    #[cfg_attr(not(test), expect(dead_code, reason = "for trainers of documents"))]
+    pub fn with_documents(self, spans: Spans) -> Self {
+        Self { spans: Some(spans), ..self }
     }
 
     /// How often each of the model's rows occurs in that text.
@@ -112,7 +123,8 @@ impl Chunks {
         let tail = &self.corpus.stream[self.end - most.min(self.end)..self.end];
         let first_end =
             tail.iter().position(|&id| id >= LINE_END).filter(|&at| at + 1 < tail.len());
-        let (tail, mut chunk) = (&tail[first_end.map_or(0, |at| at + 1)..], Chunk::default());
+        let tail = &tail[first_end.map_or(0, |at| at + 1)..];
+        let mut chunk = Chunk::default();
         for ids in tail.split(|&id| id >= LINE_END) {
             let start = chunk.rows.len();
             chunk.rows.extend(
@@ -123,7 +135,8 @@ impl Chunks {
                 .push(Line { context: start..chunk.rows.len(), centres: start..chunk.rows.len() });
             chunk.tokens += ids.len() as u64;
         }
-        (self.end, self.tokens) = (self.end - tail.len(), self.tokens - chunk.tokens);
+        self.end -= tail.len();
+        self.tokens -= chunk.tokens;
         chunk
     }
 
@@ -134,6 +147,7 @@ impl Chunks {
         let mut random = Random::new(self.seed, "sample").branch(epoch as u64).branch(index as u64);
         chunk.rows.clear();
         chunk.lines.clear();
+        chunk.documents.clear();
         chunk.tokens = 0;
         chunk.elapsed = (index * PIECES_PER_CHUNK) as f32 / pieces as f32;
         for turn in (index * PIECES_PER_CHUNK..pieces).take(PIECES_PER_CHUNK) {
@@ -146,7 +160,8 @@ impl Chunks {
         let (own, after) = rest.split_at(PIECE_LEN.min(rest.len()));
         // Training has pushed the entries out of the cache since the last chunk.
         own.iter().for_each(|&id| prefetch(self.entries.as_ptr().wrapping_add(id as usize)));
-        let (rows, mut offset) = (&mut chunk.rows, 0);
+        let rows = &mut chunk.rows;
+        let mut offset = 0;
         let mut start = rows.len();
         self.borrow(before.iter().rev(), random, rows);
         rows[start..].reverse();
@@ -164,7 +179,10 @@ impl Chunks {
             if offset + part.len() == own.len() {
                 self.borrow(after.iter(), random, rows);
             }
-            if end > first && rows.len() - start > 1 {
+            if end > first && (rows.len() - start > 1 || self.spans.is_some()) {
+                chunk
+                    .documents
+                    .extend(self.spans.iter().map(|spans| spans.at(before.len() + offset)));
                 chunk.lines.push(Line { context: start..rows.len(), centres: first..end });
             }
             chunk.tokens += part.len() as u64;
@@ -217,7 +235,9 @@ mod tests {
         let corpus = Corpus::from_tokens(lines).unwrap();
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
         let chunks = Chunks::new(&corpus, &vocabulary, corpus.counts.to_vec(), 0.0, 3, 1);
-        let (mut chunk, mut seen, mut tokens) = (Chunk::default(), Vec::<(Key, Key)>::new(), 0);
+        let mut chunk = Chunk::default();
+        let mut seen = Vec::<(Key, Key)>::new();
+        let mut tokens = 0;
         for index in 0..chunks.len() {
             chunks.read(0, index, &mut chunk);
             tokens += chunk.tokens;
@@ -243,10 +263,8 @@ mod tests {
         let line = (0..100_000).map(|at| if at % 10 == 0 { "rare" } else { "common" });
         let corpus = Corpus::from_tokens([line]).unwrap();
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
-        let (chunks, mut chunk) = (
-            Chunks::new(&corpus, &vocabulary, corpus.counts.to_vec(), 0.1, 1, 1),
-            Chunk::default(),
-        );
+        let chunks = Chunks::new(&corpus, &vocabulary, corpus.counts.to_vec(), 0.1, 1, 1);
+        let mut chunk = Chunk::default();
         let mut kept = [0u32; 2];
         for index in 0..chunks.len() {
             chunks.read(0, index, &mut chunk);

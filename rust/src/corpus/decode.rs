@@ -52,7 +52,8 @@ struct Checked<'a> {
 impl Checked<'_> {
     fn refill(&mut self) -> io::Result<()> {
         self.buffer.drain(..self.checked);
-        (self.served, self.checked) = (0, 0);
+        self.served = 0;
+        self.checked = 0;
         let added = self.inner.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut self.buffer)?;
         let mut text = &self.buffer[..];
         if added == BLOCK_BYTES {

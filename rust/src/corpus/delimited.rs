@@ -1,7 +1,7 @@
 //! One column of CSV or TSV.
 
 use super::sink::{Sink, check_token_lengths};
-use crate::error::{Error, Result, quote};
+use crate::error::{Error, Result, ensure, quote};
 use crate::io::input::Stream;
 use crate::io::table::{Header, Row, Table, list_names};
 use crate::text::split::line_ends;
@@ -15,9 +15,14 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
         return table.next(&mut row).map(drop);
     }
     let index = table.column(column.ok_or_else(|| needs_column(path, table.names().cells()))?)?;
+    let place = |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
+    let label = place(&sink.options.label)?;
+    let id = place(&sink.options.id)?;
     let mut has_text = false;
     while table.next(&mut row)? {
+        tag(sink, &row, label, id).map_err(|error| error.on_line(path, row.line()))?;
         if row.is_missing(index) {
+            sink.end_document()?;
             continue;
         }
         let cell = row.cell(index);
@@ -31,6 +36,16 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
             .warn(format!("{}: the column {name} is empty in every row", path.display()))?;
     }
     table.warn_of_skipped_rows(sink.control)
+}
+
+/// A label such as `NA` may be a real one, so only a blank cell is none.
+fn tag(sink: &mut Sink, row: &Row, label: Option<usize>, id: Option<usize>) -> Result<()> {
+    if let Some(label) = label.filter(|&at| !row.is_blank(at)) {
+        sink.label(&row.trimmed(label).into())?;
+    }
+    let Some(id) = id else { return Ok(()) };
+    ensure!(!row.is_blank(id), Data, "the row has no id: give it one, or remove it");
+    sink.document_id(&row.trimmed(id).into())
 }
 
 /// The error for a table for which no column was given.

@@ -54,6 +54,8 @@ pub struct Encoder {
     stream: Spool<u32>,
     /// The strongest end mark since the last token. Held back so that no line is empty.
     pending: Option<u32>,
+    documents: u64,
+    empty_documents: Spool<u64>,
 }
 
 impl Encoder {
@@ -70,7 +72,9 @@ impl Encoder {
             words: Interner::default(),
             counts: Vec::new(),
             stream: Spool::new(budget),
-            pending: None,
+            pending: Some(DOCUMENT_END),
+            documents: 0,
+            empty_documents: Spool::new(budget),
         }
     }
 
@@ -89,6 +93,10 @@ impl Encoder {
             let mut kept = Vec::with_capacity(ids.len() + 1);
             for id in ids {
                 if id >= LINE_END {
+                    if id == DOCUMENT_END && self.pending == Some(DOCUMENT_END) {
+                        self.empty_documents.extend(&[self.documents])?;
+                    }
+                    self.documents += u64::from(id == DOCUMENT_END);
                     self.pending = self.pending.max(Some(id));
                     continue;
                 }
@@ -108,7 +116,8 @@ impl Encoder {
 
     /// A block's ids and end marks, and its new words, which are numbered from `known`.
     fn encode(&self, block: &Block, known: u32) -> (Vec<u32>, Strings) {
-        let (mut ids, mut new_words) = (Vec::with_capacity(block.size() / 4), Interner::default());
+        let mut ids = Vec::with_capacity(block.size() / 4);
+        let mut new_words = Interner::default();
         let mut add = |ids: &mut Vec<u32>, tokenization: &Tokenization, token: &[u8]| {
             if !tokenization.is_stop_word(token) {
                 ids.push(self.words.find(token).unwrap_or_else(|| known + new_words.intern(token)));
@@ -135,7 +144,17 @@ impl Encoder {
         let (keys, counts, rows) = rank(self.words.strings(), &self.counts, kind);
         let stream = self.stream.finish()?;
         let tokens = counts.iter().sum();
-        Ok(Corpus { keys, counts, stream, rows, tokenization, tokens, warnings: Vec::new() })
+        Ok(Corpus {
+            keys,
+            counts,
+            stream,
+            rows,
+            empty_documents: self.empty_documents.finish()?,
+            tags: Default::default(),
+            tokenization,
+            tokens,
+            warnings: Vec::new(),
+        })
     }
 }
 

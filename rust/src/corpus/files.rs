@@ -4,11 +4,13 @@ use super::encode::Ending;
 use super::options::{CorpusOptions, SourceFormat};
 use super::sink::{BLOCK_BYTES, Sink, check_token_lengths};
 use super::{decode, delimited, json_lines, saved};
-use crate::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::input::{self, Stream};
 use crate::text::split::line_ends;
 use crate::text::tokenizer::is_space;
+use crate::{Control, Split};
+use encoding_rs::Encoding;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -18,7 +20,10 @@ const HEAD_BYTES: u64 = 1 << 12;
 
 impl Sink<'_> {
     /// Reads a file, every file below a folder, or standard input for `-`.
-    /// A file from [`Corpus::save`] is mapped; it must be the only source.
+    /// A file from [`Corpus::save`](crate::Corpus::save) is mapped; it must be the only source.
+    ///
+    /// # Errors
+    /// If a file cannot be read, or is not what the options say. The message names the line.
     pub fn path(&mut self, path: &Path) -> Result<()> {
         if self.documents == 0 && self.content.saved.is_none() && saved::is_native(path) {
             self.content.saved = Some(path.into());
@@ -79,7 +84,7 @@ fn list(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The kind of table that a name such as `news.CSV.gz` promises.
-pub fn format_by_name(path: &Path) -> Option<SourceFormat> {
+fn format_by_name(path: &Path) -> Option<SourceFormat> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     let packed = [".gz", ".bz2", ".xz", ".zst", ".zstd"];
     let name = packed.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
@@ -110,8 +115,9 @@ fn read_file(sink: &mut Sink, path: &Path) -> Result<()> {
 }
 
 /// One file is one document, sent in blocks so that a line may have any length.
-pub fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()> {
-    let (mut text, mut first_line) = (Vec::new(), 1);
+fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()> {
+    let mut text = Vec::new();
+    let mut first_line = 1;
     loop {
         let added = stream.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut text);
         let ended = added.map_err(Error::file("read", path))? < BLOCK_BYTES;
@@ -132,4 +138,29 @@ pub fn read_text(sink: &mut Sink, mut stream: Stream, path: &Path) -> Result<()>
 fn safe_cut(text: &[u8]) -> usize {
     let Some(space) = text.iter().rposition(|&byte| is_space(byte)) else { return 0 };
     text[..space].iter().rposition(|&byte| !is_space(byte)).map_or(space + 1, |last| last + 1)
+}
+
+/// Whether a file gives the same tokens when it is cut at line ends and read in pieces.
+pub fn can_cut(options: &CorpusOptions, path: &Path) -> Result<bool> {
+    let mut head = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(8).read_to_end(&mut head))
+        .map_err(Error::file("read", path))?;
+    let named = options.encoding.as_deref().map(input::encoding_named).transpose()?;
+    let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked);
+    Ok(options.split == Split::Line
+        && options.column.is_none()
+        && options.format.or_else(|| format_by_name(path)).is_none_or(|format| format == SourceFormat::Text)
+        && input::compression(&head).is_none()
+        && !head.starts_with(b"PAR1")
+        // A later piece would not see the mark that overrules the named encoding.
+        && encoding.is_none_or(|marked| marked == named.unwrap_or(encoding_rs::UTF_8))
+        && named.is_none_or(Encoding::is_ascii_compatible)
+        && !saved::is_native(path))
+}
+
+/// Reads such a piece. `name` stands for it in errors.
+pub fn read_lines(sink: &mut Sink, piece: impl Read, name: &Path) -> Result<()> {
+    let text = decode::as_text(input::watch(Box::new(piece), sink.control), name, sink)?;
+    read_text(sink, text, name)
 }

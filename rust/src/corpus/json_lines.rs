@@ -2,6 +2,7 @@
 
 use super::delimited::needs_column;
 use super::sink::{Sink, check_token_lengths};
+use crate::Key;
 use crate::error::{Error, Result, quote};
 use crate::io::input::Stream;
 use crate::io::table::{LISTED_COLUMNS, MAX_ROW_BYTES, is_named, list_names, row_too_long};
@@ -13,9 +14,13 @@ use std::path::Path;
 const EXPECTED: &str = "JSON Lines has one object on each line, and lines end in LF or CRLF";
 
 pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) -> Result<()> {
-    let (mut reader, mut bytes) = (BufReader::new(stream), Vec::new());
-    let (mut rows, mut lacking, mut first_lacking) = (0u64, 0, None);
+    let mut reader = BufReader::new(stream);
+    let mut bytes = Vec::new();
+    let mut rows = 0u64;
+    let mut lacking = 0;
+    let mut first_lacking = None;
     let mut keys = BTreeSet::new();
+    let mut has_labels = false;
     for line in 1.. {
         bytes.clear();
         let read = reader.by_ref().take(MAX_ROW_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
@@ -32,20 +37,24 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
             lacking += 1;
             first_lacking.get_or_insert(line);
             if keys.len() <= LISTED_COLUMNS {
-                keys.extend(row.into_iter().map(|(key, _)| key));
+                keys.extend(row.keys().cloned());
             }
             if column.is_none() {
                 break;
             }
+            tag(sink, &row).map_err(|error| error.on_line(path, line))?;
+            sink.end_document()?;
             continue;
         };
         if let Value::String(text) = cell {
             check_token_lengths(text.as_bytes(), path, |_| line)?;
         }
-        add(sink, cell).map_err(|error| match error {
-            Error::Data(fault) | Error::InputType(fault) => Error::at_line(path, line, fault),
-            other => other,
-        })?;
+        let added = tag(sink, &row).and_then(|()| add(sink, cell));
+        added.map_err(|error| error.on_line(path, line))?;
+        has_labels |= sink.options.label.as_ref().is_none_or(|name| find(&row, name).is_some());
+    }
+    if let Some(name) = sink.options.label.as_ref().filter(|_| !has_labels && lacking < rows) {
+        return Err(Error::in_file(path, format!("no row has the key {name:?}: check label")));
     }
     match (first_lacking, column) {
         (None, _) => Ok(()),
@@ -89,6 +98,34 @@ fn find<'a>(row: &'a Map<String, Value>, column: &str) -> Option<&'a Value> {
     row.get(column).or_else(|| Some(alike()?.1))
 }
 
+fn tag(sink: &mut Sink, row: &Map<String, Value>) -> Result<()> {
+    let options = sink.options;
+    let labels = match options.label.as_ref().and_then(|name| find(row, name)) {
+        Some(Value::Array(labels)) => &labels[..],
+        Some(label) => std::slice::from_ref(label),
+        None => &[],
+    };
+    for label in labels.iter().filter(|label| !label.is_null() && *label != "") {
+        sink.label(&key(label, "a label")?)?;
+    }
+    let Some(name) = &options.id else { return Ok(()) };
+    sink.document_id(&key(find(row, name).unwrap_or(&Value::Null), &format!("the id in {name:?}"))?)
+}
+
+fn key(value: &Value, what: &str) -> Result<Key> {
+    let whole = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 9e15);
+    let integer = value.as_number().and_then(|number| number.as_i128());
+    match (value, integer.or(whole.map(|number| number as i128))) {
+        (Value::String(text), _) => Ok(text.into()),
+        (Value::Bool(truth), _) => Ok(truth.to_string().into()),
+        (_, Some(integer)) => Ok(Key::Integer(integer)),
+        _ => Err(Error::Data(format!(
+            "{what} must be text or an integer, not {:.60}",
+            value.to_string()
+        ))),
+    }
+}
+
 /// Adds a cell as one document.
 fn add(sink: &mut Sink, cell: &Value) -> Result<()> {
     let unusable = |value: &Value| {
@@ -96,7 +133,7 @@ fn add(sink: &mut Sink, cell: &Value) -> Result<()> {
         Error::Data(format!("{expected}, but this one holds {:.60}", value.to_string()))
     };
     match cell {
-        Value::Null => Ok(()),
+        Value::Null => sink.end_document(),
         Value::String(text) => sink.text(text.as_bytes()),
         Value::Array(items) => {
             for item in items {

@@ -4,9 +4,9 @@ mod cells;
 pub(crate) mod chunks;
 mod decode;
 mod delimited;
-pub(crate) mod divide;
+pub(crate) mod documents;
 pub(crate) mod encode;
-mod files;
+pub(crate) mod files;
 mod hints;
 mod json_lines;
 mod options;
@@ -15,8 +15,10 @@ mod phrases;
 mod read;
 mod saved;
 mod sink;
+pub(crate) mod tags;
 pub(crate) mod vocabulary;
 
+pub use documents::Document;
 pub use options::{CorpusOptions, SourceFormat};
 pub use pairs::Pairs;
 pub use phrases::{PhraseOptions, Scoring};
@@ -33,6 +35,12 @@ pub(crate) const LINE_END: u32 = u32::MAX - 1;
 pub(crate) const DOCUMENT_END: u32 = u32::MAX;
 
 /// Tokenised text. Cloning is cheap, and the source is never read again.
+///
+/// ```
+/// let corpus = wordvec::Corpus::from_texts(["We sat on the bank.", "The bank was shut."])?;
+/// assert_eq!((corpus.tokens(), corpus.count("bank")), (9, 2));
+/// # Ok::<(), wordvec::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Corpus {
     /// Every distinct word, by falling count and then by key.
@@ -42,6 +50,9 @@ pub struct Corpus {
     pub(crate) stream: Buffer<u32>,
     /// For each id of the stream, its row in `keys`.
     pub(crate) rows: Buffer<u32>,
+    /// The numbers, rising, of the documents that had no token and so are not in the stream.
+    empty_documents: Buffer<u64>,
+    pub(crate) tags: tags::Tags,
     pub(crate) tokenization: Tokenization,
     tokens: u64,
     warnings: Vec<Warning>,
@@ -50,16 +61,25 @@ pub struct Corpus {
 impl Corpus {
     /// Reads a text file, or every file below a folder, cutting tokens at white space.
     /// A file from [`save`](Self::save) is mapped instead.
+    ///
+    /// # Errors
+    /// If a file cannot be read or is not text, or there is no token.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         CorpusOptions::new().open(path)
     }
 
     /// Reads raw text, cut into lower-case words. Each string is a document.
+    ///
+    /// # Errors
+    /// If there is no token, or one of over a megabyte.
     pub fn from_texts(texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
         CorpusOptions::new().read_texts(texts)
     }
 
     /// Reads sentences that are already tokenised, or sequences of integer ids.
+    ///
+    /// # Errors
+    /// If there is no token, or they mix words and ids.
     pub fn from_tokens<S>(sentences: impl IntoIterator<Item = S>) -> Result<Self>
     where
         S: IntoIterator<Item: Into<Key>>,

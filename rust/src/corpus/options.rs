@@ -51,6 +51,8 @@ pub struct CorpusOptions {
     pub(crate) stop_words: Vec<String>,
     pub(crate) split: Split,
     pub(crate) column: Option<String>,
+    pub(crate) label: Option<String>,
+    pub(crate) id: Option<String>,
     pub(crate) separator: Option<String>,
     pub(crate) header: Option<bool>,
     pub(crate) format: Option<SourceFormat>,
@@ -93,6 +95,18 @@ impl CorpusOptions {
     /// The column of a table, or field of JSON Lines, that holds the text.
     pub fn column(mut self, name: impl Into<String>) -> Self {
         self.column = Some(name.into());
+        self
+    }
+
+    /// The column that holds each row's label. In JSON Lines, it may hold a list of them.
+    pub fn label(mut self, name: impl Into<String>) -> Self {
+        self.label = Some(name.into());
+        self
+    }
+
+    /// The column that holds each row's id. No two rows may have the same.
+    pub fn id(mut self, name: impl Into<String>) -> Self {
+        self.id = Some(name.into());
         self
     }
 
@@ -141,11 +155,17 @@ impl CorpusOptions {
     }
 
     /// Reads a file, every file below a folder, or standard input for `-`.
+    ///
+    /// # Errors
+    /// If options are at odds, a file cannot be read as they say, or there is no token.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Corpus> {
         self.read(&Control::new(), |sink| sink.path(path.as_ref()))
     }
 
     /// Reads raw text. Each string is a document.
+    ///
+    /// # Errors
+    /// If options are at odds, or there is no token.
     pub fn read_texts(&self, texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Corpus> {
         let options = self.clone().tokenizer(self.tokenizer.clone().unwrap_or(Tokenizer::Words));
         options.read(&Control::new(), |sink| {
@@ -162,6 +182,11 @@ impl CorpusOptions {
             self.column.is_some() || self.table() == TableOptions::default(),
             Setting,
             "separator and header describe a table: set column to say where its text is"
+        );
+        ensure!(
+            self.column.is_some() || (self.label.is_none() && self.id.is_none()),
+            Setting,
+            "label and id name columns of a table: set column to say where its text is"
         );
         self.table().separator_byte().map(drop)
     }
@@ -182,7 +207,7 @@ impl CorpusOptions {
 
     fn tokenization(&self, default: Tokenizer) -> Tokenization {
         let tokenizer = self.tokenizer.clone().unwrap_or(default);
-        let lowercase = self.lowercase.unwrap_or(tokenizer == Tokenizer::Words);
+        let lowercase = self.lowercase.unwrap_or(tokenizer.is_for_prose());
         Tokenization::new(tokenizer, lowercase, &self.stop_words)
     }
 }

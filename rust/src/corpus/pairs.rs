@@ -18,9 +18,14 @@ impl Iterator for Pairs {
 impl Corpus {
     /// Each word with each word up to `window` away in its line, lazily and in order: what
     /// training sees before `min_count`, subsampling and window shrinking.
+    ///
+    /// # Errors
+    /// If `window` is 0.
     pub fn pairs(&self, window: usize) -> Result<Pairs> {
         ensure!(window >= 1, Setting, "window must be at least 1, not {window}");
-        let (stream, corpus, mut start) = (self.stream.clone(), self.clone(), 0);
+        let stream = self.stream.clone();
+        let corpus = self.clone();
+        let mut start = 0;
         let lines = std::iter::from_fn(move || {
             let line = start..start + stream[start..].iter().position(|&id| id >= LINE_END)?;
             start = line.end + 1;

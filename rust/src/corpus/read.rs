@@ -10,6 +10,9 @@ use std::sync::mpsc::sync_channel;
 
 impl CorpusOptions {
     /// Reads whatever `fill` hands to the sink. `fill` runs on the calling thread.
+    ///
+    /// # Errors
+    /// If options are at odds, `fill` fails, there is no token, or `control` stops the work.
     pub fn read(
         &self,
         control: &Control,
@@ -23,7 +26,7 @@ impl CorpusOptions {
         let mut encoder =
             Encoder::new(self.for_text(), self.for_tokens(), self.split, control.id_budget());
         control.begin("reading", "tokens", None);
-        let content = std::thread::scope(|scope| {
+        let (content, tags, documents) = std::thread::scope(|scope| {
             let encoder = &mut encoder;
             let encoding = scope.spawn(move || {
                 loop {
@@ -35,8 +38,7 @@ impl CorpusOptions {
                 }
             });
             let mut sink = Sink::new(self, control, blocks);
-            let filled = fill(&mut sink).and_then(|()| sink.finish());
-            drop(sink);
+            let filled = fill(&mut sink).and_then(move |()| sink.finish());
             // If encoding failed, `fill` only saw the queue close.
             encoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(filled)
         })?;
@@ -52,6 +54,7 @@ impl CorpusOptions {
         let tokenization = if content.raw_text { self.for_text() } else { self.for_tokens() };
         let kind = content.kind.unwrap_or_default();
         let mut corpus = control.supervise(|_| encoder.finish(kind, tokenization))?;
+        corpus.tags = control.supervise(|_| tags.finish(documents))?;
         ensure!(
             corpus.tokens > 0 || self.is_part,
             Data,

@@ -1,5 +1,6 @@
 //! A corpus as a tensor file, which is mapped instead of being tokenised again.
 
+use super::tags::Tags;
 use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END};
 use crate::control::{Control, Watch};
 use crate::error::{Error, Result, ensure};
@@ -16,6 +17,9 @@ const CHECKED_AT_ONCE: usize = 1 << 20;
 impl Corpus {
     /// Writes the ids, the vocabulary, the tokeniser and the phrases atomically.
     /// [`open`](Self::open) knows the file by its content and maps it.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_with(path, &Control::new())
     }
@@ -30,6 +34,10 @@ impl Corpus {
         out.list("counts", &self.counts);
         out.list("rows", &self.rows);
         out.list("stream", &self.stream);
+        if !self.empty_documents.is_empty() {
+            out.list("empty_documents", &self.empty_documents);
+        }
+        self.tags.write(&mut out);
         self.tokenization.write(&mut out);
         control.begin("saving", "bytes", None);
         atomic::write(path.as_ref(), control, |file| {
@@ -63,7 +71,10 @@ pub(super) fn load(path: &Path, options: &CorpusOptions, control: &Control) -> R
          or read the original text with them",
         path.display()
     );
+    let empty = file.has("empty_documents").then(|| file.list("empty_documents")).transpose()?;
     let mut corpus = Corpus {
+        empty_documents: empty.unwrap_or_else(|| Vec::new().into()),
+        tags: Tags::default(),
         keys: Keys::read("keys", &file)?,
         counts: file.list("counts")?,
         stream: file.list("stream")?,
@@ -74,6 +85,11 @@ pub(super) fn load(path: &Path, options: &CorpusOptions, control: &Control) -> R
     };
     control.begin("checking", "tokens", Some(corpus.stream.len() as u64));
     control.supervise(|watch| file.verify().and_then(|()| check(&corpus, &file, watch)))?;
+    let empty = &corpus.empty_documents;
+    let documents = corpus.documents() + empty.len() as u64;
+    let is_sound = empty.is_sorted_by(|a, b| a < b) && empty.iter().all(|&at| at < documents);
+    file.require(is_sound, "its empty documents are out of order")?;
+    corpus.tags = Tags::read(&file, documents as usize)?;
     corpus.tokens = corpus.counts.iter().sum();
     Ok(corpus)
 }
@@ -88,7 +104,8 @@ fn check(corpus: &Corpus, file: &TensorFile, watch: &Watch) -> Result<()> {
     file.require(indexed, "its index does not match its words")?;
     file.require(stream.last() == Some(&DOCUMENT_END), "its last document has no end")?;
 
-    let (mut seen, mut line_is_empty) = (vec![0_u64; len], true);
+    let mut seen = vec![0_u64; len];
+    let mut line_is_empty = true;
     for ids in stream.chunks(CHECKED_AT_ONCE) {
         watch.check()?;
         for &id in ids {

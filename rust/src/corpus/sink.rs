@@ -3,6 +3,7 @@
 use super::cells::CellSigns;
 use super::encode::{Block, Ending};
 use super::options::CorpusOptions;
+use super::tags::TagsBuilder;
 use crate::error::{Error, Result, ensure};
 use crate::text::split::Split;
 use crate::text::tokenizer::{MAX_TOKEN_BYTES, Tokenizer, is_space};
@@ -40,6 +41,9 @@ pub struct Sink<'a> {
     held: Vec<u8>,
     pub(super) content: Content,
     pub(super) documents: u64,
+    /// Whether anything has been added since the last document ended.
+    is_open: bool,
+    pub(super) tags: TagsBuilder,
     /// Files report their own progress.
     pub(super) in_file: bool,
 }
@@ -60,6 +64,8 @@ impl<'a> Sink<'a> {
             held: Vec::new(),
             content: Content::default(),
             documents: 0,
+            is_open: false,
+            tags: TagsBuilder::new(control.id_budget()),
             in_file: false,
         }
     }
@@ -71,6 +77,9 @@ impl<'a> Sink<'a> {
     }
 
     /// Adds one whole document of raw text, of any length.
+    ///
+    /// # Errors
+    /// If the tokeniser needs UTF-8 and this is none, a token has over a megabyte, or reading has stopped.
     pub fn text(&mut self, mut text: &[u8]) -> Result<()> {
         let document = self.documents;
         ensure!(
@@ -99,12 +108,13 @@ impl<'a> Sink<'a> {
             (block, text) = text.split_at(BLOCK_BYTES + last + 1);
             self.push(block, Ending::Text)?;
         }
-        self.push(text, Ending::Document)?;
-        self.documents += 1;
-        Ok(())
+        self.end_with(text)
     }
 
     /// Adds one token to the current document. An empty one is skipped.
+    ///
+    /// # Errors
+    /// If it has over a megabyte, the corpus holds ids, or reading has stopped.
     #[inline]
     pub fn token(&mut self, token: &[u8]) -> Result<()> {
         self.advance(1);
@@ -115,9 +125,13 @@ impl<'a> Sink<'a> {
     }
 
     /// Adds one integer id to the current document. A corpus holds words or ids, never both.
+    ///
+    /// # Errors
+    /// If it does not fit in 64 bits, the corpus holds words, or reading has stopped.
     #[inline]
     pub fn id(&mut self, id: impl Into<i128>) -> Result<()> {
-        let (id, mut digits) = (id.into(), itoa::Buffer::new());
+        let id = id.into();
+        let mut digits = itoa::Buffer::new();
         let digits = match (u64::try_from(id), i64::try_from(id)) {
             (Ok(id), _) => digits.format(id),
             (_, Ok(id)) => digits.format(id),
@@ -129,6 +143,9 @@ impl<'a> Sink<'a> {
     }
 
     /// Adds a word or an id to the current document.
+    ///
+    /// # Errors
+    /// As for [`token`](Self::token) and [`id`](Self::id).
     pub fn key(&mut self, key: &Key) -> Result<()> {
         match key {
             Key::Text(token) => self.token(token),
@@ -137,15 +154,42 @@ impl<'a> Sink<'a> {
     }
 
     /// Ends the current document. No window crosses its end.
+    ///
+    /// # Errors
+    /// If reading has stopped.
     pub fn end_document(&mut self) -> Result<()> {
-        self.push(&[], Ending::Document)?;
+        self.end_with(&[])
+    }
+
+    fn end_with(&mut self, text: &[u8]) -> Result<()> {
+        self.push(text, Ending::Document)?;
+        self.tags.end_document(self.documents)?;
         self.documents += 1;
+        self.is_open = false;
         Ok(())
+    }
+
+    /// Gives the current document a label, or the next one if that is added whole as a text.
+    ///
+    /// # Errors
+    /// If labels mix text and integers.
+    pub fn label(&mut self, label: &Key) -> Result<()> {
+        self.is_open = true;
+        self.tags.label(label)
+    }
+
+    /// Gives that document its id. Either all documents have one, or none.
+    ///
+    /// # Errors
+    /// If another document has this id or none, or ids mix text and integers.
+    pub fn document_id(&mut self, id: &Key) -> Result<()> {
+        self.is_open = true;
+        self.tags.id(self.documents, id)
     }
 
     /// Whether the tokeniser or the split reads characters, not bytes.
     pub(super) fn needs_utf8(&self) -> bool {
-        self.tokenizer != Tokenizer::Whitespace || self.options.split == Split::Sentence
+        self.tokenizer.reads_characters() || self.options.split == Split::Sentence
     }
 
     /// Adds a token, or text that is yet to be split and tokenised and ends between two tokens.
@@ -169,7 +213,7 @@ impl<'a> Sink<'a> {
     fn push_text(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
         self.expect(KeyKind::Text)?;
         self.content.raw_text = true;
-        let is_custom = matches!(self.tokenizer, Tokenizer::Custom(_));
+        let is_custom = self.tokenizer.function().is_some();
         if !is_custom && self.options.split != Split::Sentence {
             return self.store(bytes, ending);
         }
@@ -190,7 +234,8 @@ impl<'a> Sink<'a> {
 
     /// Runs the caller's tokeniser on the finished parts of `text`. Returns the bytes used.
     fn segment(&mut self, text: &[u8], ending: Ending) -> Result<usize> {
-        let (mut outcome, mut done) = (Ok(()), text.len());
+        let mut outcome = Ok(());
+        let mut done = text.len();
         self.options.split.parts(text, &mut |part, ends| {
             if !ends && ending == Ending::Text && part.len() < MAX_PART_BYTES {
                 done = done.saturating_sub(part.len());
@@ -238,6 +283,7 @@ impl<'a> Sink<'a> {
 
     #[inline]
     fn store(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
+        self.is_open = true;
         self.block.push(bytes, ending);
         if self.block.size() >= BLOCK_BYTES { self.flush() } else { Ok(()) }
     }
@@ -247,9 +293,13 @@ impl<'a> Sink<'a> {
         self.control.poll()
     }
 
-    pub(super) fn finish(&mut self) -> Result<Content> {
-        self.end_document()?;
-        self.flush().map(|()| take(&mut self.content))
+    /// Also gives the number of documents.
+    pub(super) fn finish(mut self) -> Result<(Content, TagsBuilder, u64)> {
+        if self.is_open {
+            self.end_document()?;
+        }
+        self.flush()?;
+        Ok((self.content, self.tags, self.documents))
     }
 }
 

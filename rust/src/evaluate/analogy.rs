@@ -37,7 +37,8 @@ impl Tally {
     /// From whether each question was right, or `None` if it was skipped.
     fn of(outcomes: impl Iterator<Item = Option<bool>> + Clone) -> Self {
         let count = |wanted| outcomes.clone().filter(|&outcome| outcome == wanted).count();
-        let (correct, skipped) = (count(Some(true)), count(None));
+        let correct = count(Some(true));
+        let skipped = count(None);
         let scored = correct + count(Some(false));
         let (accuracy, interval) =
             (scored > 0).then(|| (correct as f64 / scored as f64, wilson(correct, scored))).unzip();
@@ -132,7 +133,8 @@ pub fn analogies(
             let is_right = answer.is_some_and(|row| lookup.first_spelling[row] == rows[3]);
             outcomes[at] = Some(is_right);
             if !is_right {
-                let (section, question) = (sections[all[at].0].name.clone(), all[at].1.clone());
+                let section = sections[all[at].0].name.clone();
+                let question = all[at].1.clone();
                 mistakes.push(Mistake {
                     section,
                     question,
@@ -198,7 +200,8 @@ fn answer(
         .collect();
     let units = vectors.table.unit_rows(terms.iter().copied());
     let mut best: Vec<_> = questions.iter().map(|_| Best::new(1)).collect();
-    let (mut cosines, mut scores) = (Vec::new(), Vec::new());
+    let mut cosines = Vec::new();
+    let mut scores = Vec::new();
     for start in (0..candidates).step_by(BLOCK_ROWS) {
         watch.check()?;
         let len = BLOCK_ROWS.min(candidates - start);

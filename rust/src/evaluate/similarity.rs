@@ -49,7 +49,8 @@ pub fn similarity(
         .iter()
         .filter(|(words, _)| lookups.iter().all(|lookup| lookup.rows(words).is_some()))
         .collect();
-    let (scored, total) = (covered.len(), set.pairs.len());
+    let scored = covered.len();
+    let total = set.pairs.len();
     ensure!(
         scored >= 3,
         Data,

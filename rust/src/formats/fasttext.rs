@@ -106,7 +106,8 @@ impl Reader<'_> {
     }
 
     fn rows(&mut self, rows: usize, dim: usize) -> Result<Vec<f32>> {
-        let (mut values, len) = (Vec::new(), rows * dim);
+        let mut values = Vec::new();
+        let len = rows * dim;
         while let start = values.len()
             && start < len
         {
@@ -124,12 +125,15 @@ impl Reader<'_> {
 
     /// The first `kept` words and their counts; the other words and the labels are passed over.
     fn dictionary(&mut self, kept: usize, words: usize, labels: usize) -> Result<(Keys, Vec<u64>)> {
-        let (mut keys, mut counts, mut word) = (Interner::default(), Vec::new(), Vec::new());
+        let mut keys = Interner::default();
+        let mut counts = Vec::new();
+        let mut word = Vec::new();
         for entry in 0..words + labels {
             word.clear();
             let mut limited = self.stream.by_ref().take(MAX_TOKEN_BYTES as u64 + 1);
             limited.read_until(0, &mut word).map_err(Error::file("read", self.path))?;
-            let (count, is_label) = (self.value::<u64>()?, self.value::<u8>()?);
+            let count = self.value::<u64>()?;
+            let is_label = self.value::<u8>()?;
             self.require(
                 word.pop() == Some(0) && is_label == u8::from(entry >= words),
                 "its dictionary is garbled",
@@ -161,8 +165,8 @@ pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Ve
     if version == 11 && arguments.model == SUPERVISED {
         arguments.maxn = 0;
     }
-    let ([size, words, labels], _tokens) =
-        (file.value::<[u32; 3]>()?.map(|n| n as usize), file.value::<u64>()?);
+    let [size, words, labels] = file.value::<[u32; 3]>()?.map(|n| n as usize);
+    let _tokens = file.value::<u64>()?;
     file.require(words > 0 && words + labels == size, "its dictionary has the wrong size")?;
     let kept_ngrams = if is_current { file.value::<i64>()? } else { NOT_PRUNED };
     let kept = words.min(limit);
@@ -184,7 +188,8 @@ pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Ve
         path.display()
     );
 
-    let (dim, buckets) = (arguments.dim as usize, arguments.buckets as u32);
+    let dim = arguments.dim as usize;
+    let buckets = arguments.buckets as u32;
     file.shape(words + buckets as usize, dim)?;
     let mut rows = file.rows(kept, dim)?;
     file.skip(4 * ((words - kept) * dim) as u64)?;
@@ -221,7 +226,8 @@ pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Ve
     let has_context = arguments.model != SUPERVISED
         && arguments.loss != HIERARCHICAL
         && output.norms().iter().any(|&norm| norm > 0.0);
-    (vectors.context, vectors.subwords) = (has_context.then_some(output), Some(subwords));
+    vectors.context = has_context.then_some(output);
+    vectors.subwords = Some(subwords);
     vectors.counts = Some(counts.into());
     vectors.settings = serde_json::from_value(arguments.settings()).unwrap_or_default();
     Ok(vectors)

@@ -73,6 +73,14 @@ impl LoadOptions {
         self
     }
 
+    /// Reads a file, on all cores. Its warnings are in [`Vectors::warnings`].
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load), which also takes a [`Control`].
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Vectors> {
+        self.load(path, &Control::new())
+    }
+
     /// Reads a file of any format, compressed or not; "-" is standard input.
     ///
     /// # Errors
@@ -82,8 +90,8 @@ impl LoadOptions {
         ensure!(self.limit != Some(0), Setting, "limit must be at least 1");
         self.table.separator_byte()?;
         let encoding = self.encoding.as_deref().map(input::encoding_named).transpose()?;
-        let vectors =
-            self.open(path.as_ref(), control, |content| self.read(content, encoding, control))?;
+        let vectors = self
+            .with_stream(path.as_ref(), control, |content| self.read(content, encoding, control))?;
         vectors.warnings.iter().try_for_each(|warning| control.warn(warning.to_string()))?;
         control.report()?;
         Ok(vectors)
@@ -94,7 +102,7 @@ impl LoadOptions {
     /// # Errors
     /// If the file cannot be read, or does not match its checksum.
     pub fn verify(&self, path: impl AsRef<Path>, control: &Control) -> Result<bool> {
-        self.open(path.as_ref(), control, |Content { stream, path, .. }| {
+        self.with_stream(path.as_ref(), control, |Content { stream, path, .. }| {
             let (head, stream) = input::peek(stream, SIGNATURE_BYTES, path)?;
             match tensors::has_signature(&head) {
                 true => native::open(stream, path)?.verify().map(|()| true),
@@ -103,7 +111,7 @@ impl LoadOptions {
         })
     }
 
-    fn open<T>(
+    fn with_stream<T>(
         &self,
         path: &Path,
         control: &Control,

@@ -81,21 +81,33 @@ impl FromStr for Format {
 
 impl Vectors {
     /// Reads a file of any format, told by its content.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is damaged or could be read in two ways: see [`LoadOptions`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         LoadOptions::new().load(path, &Control::new())
     }
 
     /// Writes the native format. If that fails, an older file is left as it was.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_as(path, Format::Native)
     }
 
     /// Writes the given format. If that fails, an older file is left as it was.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or the format cannot hold one of the words.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         self.save_with(path, format, &Control::new())
     }
 
     /// As [`save_as`](Self::save_as), with threads and cancellation.
+    ///
+    /// # Errors
+    /// The same, or `control` stops the work.
     pub fn save_with(
         &self,
         path: impl AsRef<Path>,
@@ -122,7 +134,21 @@ impl Vectors {
         bytes
     }
 
+    /// The same vectors in this process's own memory. A loaded native file is mapped; after this,
+    /// it may be overwritten in place, or its disk taken away.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`] if they do not fit.
+    pub fn into_owned(self) -> Result<Self> {
+        let bytes = native::writer(&self).into_buffer()?;
+        let owned = native::read(&native::parse(bytes, Path::new("<memory>"))?)?;
+        Ok(Self { warnings: self.warnings, ..owned })
+    }
+
     /// Vectors from the bytes of a native file.
+    ///
+    /// # Errors
+    /// If they are damaged, or of another format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         native::read(&native::parse(bytes.to_vec().into(), Path::new("<bytes>"))?)
     }

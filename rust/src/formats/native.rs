@@ -61,7 +61,8 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
         operations: file.field::<Option<_>>("operations")?.unwrap_or_default(),
         warnings: Vec::new(),
     };
-    let (len, dim) = (vectors.len(), vectors.dim());
+    let len = vectors.len();
+    let dim = vectors.dim();
     let fits = |table: &Table| (table.len(), table.dim()) == (len, dim);
     let consistent = fits(&vectors.table)
         && vectors.context.as_ref().is_none_or(fits)

@@ -208,7 +208,8 @@ pub fn write_lines(
     pool: &ThreadPool,
     format: impl Fn(usize, &mut Vec<u8>) + Sync,
 ) -> io::Result<()> {
-    let (len, step) = (vectors.len(), BLOCK_VALUES.div_ceil(vectors.dim()));
+    let len = vectors.len();
+    let step = BLOCK_VALUES.div_ceil(vectors.dim());
     let block = |&start: &usize| {
         let mut text = Vec::with_capacity(BLOCK_BYTES);
         for row in start..len.min(start + step) {

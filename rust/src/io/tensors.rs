@@ -6,6 +6,7 @@
 use super::{atomic, buffer::Buffer};
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::memory;
 use bytemuck::Pod;
 use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorInfo};
 use serde::{Serialize, de::DeserializeOwned};
@@ -42,7 +43,8 @@ pub fn has_signature(head: &[u8]) -> bool {
 
 /// The checksum at the end of a newly opened file, if it is one of these containers.
 pub fn stated_checksum(mut file: &File) -> Option<u64> {
-    let (mut head, mut tail) = ([0; 8 + SIGNATURE.len()], [0; CHECKSUM_BYTES]);
+    let mut head = [0; 8 + SIGNATURE.len()];
+    let mut tail = [0; CHECKSUM_BYTES];
     file.read_exact(&mut head).ok()?;
     file.seek(SeekFrom::End(-(CHECKSUM_BYTES as i64))).ok()?;
     file.read_exact(&mut tail).ok()?;
@@ -86,10 +88,23 @@ impl<'a> TensorWriter<'a> {
         atomic::write(path, &Control::new(), |out| self.write(out))
     }
 
+    /// The file's bytes, in memory from which its tensors can be viewed without a copy.
+    pub fn into_buffer(self) -> Result<Buffer<u8>> {
+        let tensors: usize = self.tensors.iter().map(|tensor| tensor.3.len()).sum();
+        // Escaping can double the fields. Pages that stay unused cost nothing.
+        let header = 2 * Value::Object(self.fields.clone()).to_string().len() + (1 << 20);
+        let mut pages = memory::pages((tensors + header) as u128)?;
+        let mut out = io::Cursor::new(&mut pages[..]);
+        self.write(&mut out).map_err(Error::file("write", Path::new("<memory>")))?;
+        let len = out.position() as usize;
+        Ok(Buffer::from_pages(pages, len))
+    }
+
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
         // Widest first, so that each tensor is aligned without gaps, which the format forbids.
         self.tensors.sort_by_key(|(name, dtype, ..)| (Reverse(dtype.bitsize()), name.clone()));
-        let (mut infos, mut end) = (Vec::new(), 0);
+        let mut infos = Vec::new();
+        let mut end = 0;
         let mut describe = |name: &str, dtype, shape: &[usize], bytes| {
             let info = TensorInfo { dtype, shape: shape.into(), data_offsets: (end, end + bytes) };
             infos.push((name.to_owned(), info));
@@ -106,7 +121,8 @@ impl<'a> TensorWriter<'a> {
         let mut header = serde_json::to_vec(&metadata)?;
         header.resize((header.len() + 8).next_multiple_of(64) - 8, b' ');
 
-        let (length, mut hash) = ((header.len() as u64).to_le_bytes(), Xxh3::new());
+        let length = (header.len() as u64).to_le_bytes();
+        let mut hash = Xxh3::new();
         let tensors = self.tensors.iter().map(|tensor| tensor.3);
         for part in [&length[..], &header].into_iter().chain(tensors) {
             // In pieces, so that each is still in the cache when it is written.

@@ -5,8 +5,10 @@ use faer::{Accum, MatMut, MatRef, Par};
 
 #[inline(always)]
 fn dot_with<S: Lanes>(simd: S, a: &[f32], b: &[f32]) -> f32 {
-    let ((a_body, a_tail), (b_body, b_tail)) = (S::as_simd_f32s(a), S::as_simd_f32s(b));
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a_body.as_chunks::<4>(), b_body.as_chunks::<4>());
+    let (a_body, a_tail) = S::as_simd_f32s(a);
+    let (b_body, b_tail) = S::as_simd_f32s(b);
+    let (a_fours, a_rest) = a_body.as_chunks::<4>();
+    let (b_fours, b_rest) = b_body.as_chunks::<4>();
     let mut sums = [simd.splat_f32s(0.0); 4];
     for (a, b) in a_fours.iter().zip(b_fours) {
         for lane in 0..4 {
@@ -106,7 +108,8 @@ pub fn tanh(values: &mut [f32]) {
 
 #[inline(always)]
 fn tanh_with<S: Lanes>(simd: S, values: &mut [f32]) {
-    let ((body, tail), one) = (S::as_mut_simd_f32s(values), simd.splat_f32s(1.0));
+    let (body, tail) = S::as_mut_simd_f32s(values);
+    let one = simd.splat_f32s(1.0);
     for x in body {
         let bounded =
             simd.min_f32s(simd.max_f32s(*x, simd.splat_f32s(-20.0)), simd.splat_f32s(20.0));
@@ -138,7 +141,8 @@ mod tests {
         let values: Vec<f32> = (0..700).map(|_| 4.0 * random.unit() - 2.0).collect();
         for cpu in Cpu::available() {
             for (len, offset) in (0..=70).chain([300]).flat_map(|len| [(len, 0), (len, 3)]) {
-                let (a, b) = (&values[offset..][..len], &values[350..][..len]);
+                let a = &values[offset..][..len];
+                let b = &values[350..][..len];
                 let exact: f64 = a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum();
                 let ours = with_simd!(cpu, |simd| dot_with(simd, a, b));
                 assert!((f64::from(ours) - exact).abs() < 1e-4, "{} at {len}", cpu.name());

@@ -16,8 +16,9 @@ impl HuffmanTree {
         let mut rising: Vec<usize> = (0..leaves).collect();
         rising.sort_by_key(|&leaf| (counts[leaf], Reverse(leaf)));
         let mut weights: Vec<u128> = counts.iter().map(|&count| count.max(1).into()).collect();
-        let (mut links, mut waiting, mut next_inner) =
-            (vec![(0, 0.0); 2 * leaves.saturating_sub(1)], &rising[..], leaves);
+        let mut links = vec![(0, 0.0); 2 * leaves.saturating_sub(1)];
+        let mut waiting = &rising[..];
+        let mut next_inner = leaves;
         for node in 0..leaves.saturating_sub(1) {
             let mut weight = 0;
             for sign in [1.0, -1.0] {

@@ -63,12 +63,14 @@ impl Matrix {
     }
 
     pub fn row_mut(&mut self, index: usize) -> &mut [f32] {
-        let (start, dim) = (index * self.stride, self.dim);
+        let start = index * self.stride;
+        let dim = self.dim;
         &mut self.padded_mut()[start..][..dim]
     }
 
     pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [f32]> {
-        let (stride, dim) = (self.stride, self.dim);
+        let stride = self.stride;
+        let dim = self.dim;
         self.padded_mut().par_chunks_mut(stride).map(move |row| &mut row[..dim])
     }
 
@@ -82,7 +84,9 @@ impl Matrix {
     /// Closes up the padding in place, so that a trained model is never held twice.
     /// Returns the memory and the length in bytes of the rows at its start.
     pub fn into_packed(mut self) -> (MmapMut, usize) {
-        let (rows, dim, stride) = (self.rows, self.dim, self.stride);
+        let rows = self.rows;
+        let dim = self.dim;
+        let stride = self.stride;
         let values = self.padded_mut();
         for row in 1..rows {
             values.copy_within(row * stride..row * stride + dim, row * dim);

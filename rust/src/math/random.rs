@@ -60,10 +60,12 @@ impl Permutation {
     }
 
     pub fn at(&self, index: usize) -> usize {
-        let (mask, mut value) = ((1 << self.half_bits) - 1, index as u64);
+        let mask = (1 << self.half_bits) - 1;
+        let mut value = index as u64;
         assert!(value < self.len);
         loop {
-            let (mut left, mut right) = (value >> self.half_bits, value & mask);
+            let mut left = value >> self.half_bits;
+            let mut right = value & mask;
             for key in self.keys {
                 (left, right) =
                     (right, left ^ (xxh3_64_with_seed(&right.to_le_bytes(), key) & mask));
@@ -125,8 +127,10 @@ mod tests {
     use super::*;
 
     fn chi_square(weights: &[f64], expected: &[f64]) -> f64 {
-        let (table, mut random) = (AliasTable::new(weights), Random::new(1, "test"));
-        let (draws, mut seen) = (1_000_000, vec![0.0; weights.len()]);
+        let table = AliasTable::new(weights);
+        let mut random = Random::new(1, "test");
+        let draws = 1_000_000;
+        let mut seen = vec![0.0; weights.len()];
         for _ in 0..draws {
             seen[table.draw(&mut random) as usize] += 1.0;
         }
@@ -145,7 +149,8 @@ mod tests {
 
     #[test]
     fn huge_and_zero_weights_are_respected() {
-        let (table, mut random) = (AliasTable::new(&[5e9, 0.0, 3e9, 1.0]), Random::new(1, "test"));
+        let table = AliasTable::new(&[5e9, 0.0, 3e9, 1.0]);
+        let mut random = Random::new(1, "test");
         let mut seen = [0u32; 4];
         (0..80_000).for_each(|_| seen[table.draw(&mut random) as usize] += 1);
         assert!(seen[0].abs_diff(50_000) < 600 && seen[1] == 0 && seen[3] == 0, "{seen:?}");

@@ -46,7 +46,8 @@ impl Cpu {
     pub fn current() -> Self {
         static CURRENT: OnceLock<Cpu> = OnceLock::new();
         *CURRENT.get_or_init(|| {
-            let (levels, wanted) = (Self::available(), std::env::var("WORDVEC_SIMD").ok());
+            let levels = Self::available();
+            let wanted = std::env::var("WORDVEC_SIMD").ok();
             let named = levels.iter().find(|level| Some(level.name()) == wanted.as_deref());
             *named.unwrap_or(&levels[levels.len() - 1])
         })
@@ -181,7 +182,9 @@ mod x86 {
     /// The sums of the halves of four vectors.
     #[inline(always)]
     fn fold_four(simd: V3, v: &[__m256]) -> __m256 {
-        let (avx, a, b) = (simd.avx, fold_two(simd, v[0], v[1]), fold_two(simd, v[2], v[3]));
+        let avx = simd.avx;
+        let a = fold_two(simd, v[0], v[1]);
+        let b = fold_two(simd, v[2], v[3]);
         avx._mm256_add_ps(avx._mm256_shuffle_ps::<0x44>(a, b), avx._mm256_shuffle_ps::<0xee>(a, b))
     }
 
@@ -189,7 +192,8 @@ mod x86 {
         #[inline(always)]
         fn sums(self, vectors: [f32x8; 8]) -> [f32; 8] {
             let vectors: [__m256; 8] = cast(vectors);
-            let (a, b) = (fold_four(self, &vectors[..4]), fold_four(self, &vectors[4..]));
+            let a = fold_four(self, &vectors[..4]);
+            let b = fold_four(self, &vectors[4..]);
             let low = self.avx._mm256_permute2f128_ps::<0x20>(a, b);
             let high = self.avx._mm256_permute2f128_ps::<0x31>(a, b);
             cast(self.avx._mm256_add_ps(low, high))

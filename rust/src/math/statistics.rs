@@ -11,7 +11,8 @@ const RESAMPLES: usize = 1000;
 
 /// Wilson's interval for a share.
 pub fn wilson(hits: usize, trials: usize) -> (f64, f64) {
-    let (hits, trials) = (hits as f64, trials as f64);
+    let hits = hits as f64;
+    let trials = trials as f64;
     let spread = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt();
     let at = |offset: f64| ((hits + Z * Z / 2.0 + offset) / (trials + Z * Z)).clamp(0.0, 1.0);
     (at(-spread), at(spread))
@@ -20,7 +21,9 @@ pub fn wilson(hits: usize, trials: usize) -> (f64, f64) {
 /// Agresti and Min's interval for the difference of two shares of the same trials, given how many
 /// only the one got right, and how many only the other.
 pub fn paired_shares(gained: usize, lost: usize, trials: usize) -> (f64, f64) {
-    let (gained, lost, trials) = (gained as f64 + 0.5, lost as f64 + 0.5, trials as f64 + 2.0);
+    let gained = gained as f64 + 0.5;
+    let lost = lost as f64 + 0.5;
+    let trials = trials as f64 + 2.0;
     let spread = Z * (gained + lost - (gained - lost).powi(2) / trials).sqrt();
     (((gained - lost - spread) / trials).max(-1.0), ((gained - lost + spread) / trials).min(1.0))
 }
@@ -29,9 +32,13 @@ pub fn paired_shares(gained: usize, lost: usize, trials: usize) -> (f64, f64) {
 pub fn pearson(x: &[f64], y: &[f64]) -> Option<f64> {
     let varies = |values: &[f64]| values.windows(2).any(|two| two[0] != two[1]);
     let [x_mean, y_mean] = [x, y].map(|values| values.iter().sum::<f64>() / values.len() as f64);
-    let (mut xy, mut xx, mut yy) = (0.0, 0.0, 0.0);
+    let mut xy = 0.0;
+    let mut xx = 0.0;
+    let mut yy = 0.0;
     for (x, y) in x.iter().zip(y).map(|(x, y)| (x - x_mean, y - y_mean)) {
-        (xy, xx, yy) = (xy + x * y, xx + x * x, yy + y * y);
+        xy += x * y;
+        xx += x * x;
+        yy += y * y;
     }
     (varies(x) && varies(y)).then(|| (xy / (xx * yy).sqrt()).clamp(-1.0, 1.0))
 }
@@ -42,8 +49,9 @@ pub fn spearman(x: &[f64], y: &[f64]) -> Option<f64> {
 
 /// Ties share their mean rank.
 fn ranks(values: &[f64]) -> Vec<f64> {
-    let (mut order, mut ranks, mut below) =
-        (Vec::from_iter(0..values.len()), vec![0.0; values.len()], 0);
+    let mut order = Vec::from_iter(0..values.len());
+    let mut ranks = vec![0.0; values.len()];
+    let mut below = 0;
     order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
         tied.iter().for_each(|&index| ranks[index] = below as f64 + (tied.len() - 1) as f64 / 2.0);

@@ -61,6 +61,9 @@ impl Vectors {
     /// assert_eq!(vectors.embed(&["a red fox".into()], Pooling::Mean, &Control::new())?, [0.5, 2.]);
     /// # Ok::<(), wordvec::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If SIF lacks counts, a raw text cannot be [tokenised](Self::tokenize), or `control` stops the work.
     pub fn embed(&self, texts: &[Text], pooling: Pooling, control: &Control) -> Result<Vec<f32>> {
         let counts = self.counts().filter(|_| pooling == Pooling::Sif);
         ensure!(
@@ -74,12 +77,14 @@ impl Vectors {
             let share = |counts: &[u64]| counts[row] as f64 / total.max(1) as f64;
             SMOOTHING / (SMOOTHING + counts.map_or(0.0, share))
         };
-        let (dim, mut out) = (self.dim(), Vec::new());
+        let dim = self.dim();
+        let mut out = Vec::new();
         let bytes = texts.len() as u128 * dim as u128 * size_of::<f32>() as u128;
         out.try_reserve_exact(texts.len() * dim).map_err(|_| Error::OutOfMemory { bytes })?;
         out.resize(texts.len() * dim, 0.0);
         let used: Vec<usize> = if texts.iter().map(Text::size).sum::<usize>() < SMALL {
-            let (rows, watch) = (out.chunks_mut(dim).zip(texts), Watch::default());
+            let rows = out.chunks_mut(dim).zip(texts);
+            let watch = Watch::default();
             rows.map(|(out, text)| self.pool(text, weight, out, &watch)).collect::<Result<_>>()?
         } else {
             let rows = out.par_chunks_mut(dim).zip(texts);
@@ -88,12 +93,23 @@ impl Vectors {
             })?
         };
         if let Some(first) = used.iter().position(|&tokens| tokens == 0) {
-            let (empty, all) = (used.iter().filter(|&&tokens| tokens == 0).count(), texts.len());
+            let empty = used.iter().filter(|&&tokens| tokens == 0).count();
+            let all = texts.len();
             control.warn(format!(
                 "no known word in {empty} of {all} texts, first at index {first}: their vectors are zeros"
             ))?;
         }
         Ok(out)
+    }
+
+    /// The mean vector of one text's tokens; zeros if none of them has a vector.
+    ///
+    /// # Errors
+    /// As for [`tokenize`](Self::tokenize).
+    pub fn embed_one(&self, text: impl Into<Text>) -> Result<Vec<f32>> {
+        let mut mean = vec![0.0; self.dim()];
+        self.pool(&text.into(), |_| 1.0, &mut mean, &Watch::default())?;
+        Ok(mean)
     }
 
     fn read_sentence<'a>(&self, tokens: &'a [Key]) -> Cow<'a, [Key]> {
@@ -123,7 +139,8 @@ impl Vectors {
             Text::Sentence(tokens) => self.read_sentence(tokens),
             Text::Tokens(tokens) => tokens.into(),
         };
-        let (mut sum, mut used) = (vec![0.0; out.len()], 0);
+        let mut sum = vec![0.0; out.len()];
+        let mut used = 0;
         for token in tokens.iter() {
             watch.check()?;
             let (vector, weight) = match (self.keys.find(token), &self.subwords, token) {

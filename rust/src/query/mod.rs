@@ -7,11 +7,13 @@ mod question;
 mod rank;
 mod scan;
 mod search;
+mod translate;
 
 pub use embed::{Pooling, Text};
 pub use predict::Prediction;
 pub use question::{Combination, Question};
 pub use search::{Metric, SearchOptions, SearchResult, Side};
+pub use translate::Translation;
 pub(crate) use {best::Best, question::COSMUL_EPSILON, rank::Ranking};
 
 use crate::error::Result;
@@ -54,12 +56,19 @@ impl From<Vec<f32>> for Query {
 
 impl Vectors {
     /// The cosine of two words; 0 if either vector is zero.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that has no vector.
     pub fn similarity(&self, a: impl Into<Key>, b: impl Into<Key>) -> Result<f32> {
-        let (a, b) = (self.unit_vector(a)?, self.vector(b)?);
+        let a = self.unit_vector(a)?;
+        let b = self.vector(b)?;
         Ok(cosine(dense::dot(&a, &b), dense::norm(&b)))
     }
 
     /// The `k` words nearest by cosine to a word or a vector: best first, ties in row order.
+    ///
+    /// # Errors
+    /// If the word is unknown, or the vector is zero, not finite or of another dim.
     pub fn similar(&self, query: impl Into<Query>, k: usize) -> Result<Vec<Neighbor>> {
         let (scores, own) = match query.into() {
             Query::Word(word) => (
@@ -72,6 +81,9 @@ impl Vectors {
     }
 
     /// `a` is to `b` as `c` is to what? The `k` other words nearest to b - a + c, of unit vectors.
+    ///
+    /// # Errors
+    /// If a word is unknown, or its vector is zero.
     pub fn analogy(
         &self,
         a: impl Into<Key>,

@@ -19,6 +19,9 @@ pub struct Prediction {
 
 impl Vectors {
     /// The `k` likeliest words amid the `context` words, or for NNLM the likeliest to follow them.
+    ///
+    /// # Errors
+    /// If a word is unknown, there is none, or the model has no output layer.
     pub fn predict(
         &self,
         context: impl IntoIterator<Item = impl Into<Key>>,

@@ -54,6 +54,9 @@ impl Question {
 
 impl Vectors {
     /// The `k` best answers to a question: best first, ties in row order.
+    ///
+    /// # Errors
+    /// If there is no word, one is unknown or zero, or a weight is not finite.
     pub fn nearest(&self, question: &Question, k: usize) -> Result<Vec<Neighbor>> {
         let terms = &question.terms;
         ensure!(!terms.is_empty(), Data, "the question needs at least one word");
@@ -94,6 +97,9 @@ impl Vectors {
     }
 
     /// The word whose vector is furthest, by cosine, from the mean of all their unit vectors.
+    ///
+    /// # Errors
+    /// If there are under three words, or one is unknown or zero.
     pub fn odd_one_out(&self, words: impl IntoIterator<Item = impl Into<Key>>) -> Result<Key> {
         let mut words: Vec<Key> = words.into_iter().map(Into::into).collect();
         ensure!(

@@ -33,6 +33,16 @@ pub enum Side {
 }
 
 /// What [`Vectors::search`] looks for. Filters pass over words that the vectors lack.
+///
+/// ```
+/// use wordvec::{SearchOptions, Vectors};
+///
+/// let items = Vectors::new(["tea", "mug", "saw"], vec![1., 0., 8., 6., 0., 1.], 2)?;
+/// let found = SearchOptions::new(1).deny(["mug"]).run(&items, ["tea"])?;
+/// let (row, _cosine) = found.hits[0][0];
+/// assert_eq!(items.word(row).unwrap(), "saw");
+/// # Ok::<(), wordvec::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct SearchOptions {
     k: usize,
@@ -95,6 +105,19 @@ impl SearchOptions {
     pub fn keep_query(self, keep_query: bool) -> Self {
         Self { keep_query, ..self }
     }
+
+    /// Answers each query, a word or a vector, on all cores.
+    ///
+    /// # Errors
+    /// As for [`Vectors::search`], which also takes a [`Control`].
+    pub fn run(
+        &self,
+        vectors: &Vectors,
+        queries: impl IntoIterator<Item: Into<Query>>,
+    ) -> Result<SearchResult> {
+        let queries: Vec<Query> = queries.into_iter().map(Into::into).collect();
+        vectors.search(&queries, self, &Control::new())
+    }
 }
 
 /// What [`Vectors::search`] found.
@@ -119,6 +142,10 @@ impl Vectors {
     /// assert_eq!((found.hits, found.missing), (vec![vec![(2, 0.)], vec![]], vec![5.into()]));
     /// # Ok::<(), wordvec::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If a vector has another dim, a filter has keys of the wrong kind, there are no context
+    /// vectors to search, or `control` stops the work.
     pub fn search(
         &self,
         queries: &[Query],
@@ -138,11 +165,14 @@ impl Vectors {
             "deny_each has {lists} lists for {} queries: give one for each",
             queries.len()
         );
-        let (cosine, candidates) = (options.metric == Metric::Cosine, self.candidates(options)?);
+        let cosine = options.metric == Metric::Cosine;
+        let candidates = self.candidates(options)?;
         control.begin("searching", "queries", Some(queries.len() as u64));
         control.supervise(|watch| {
-            let (mut targets, mut asked, mut denied, mut missing) =
-                (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+            let mut targets = Vec::new();
+            let mut asked = Vec::new();
+            let mut denied = Vec::new();
+            let mut missing = Vec::new();
             for (index, query) in queries.iter().enumerate() {
                 watch.check()?;
                 let mut rows = self
@@ -187,7 +217,8 @@ impl Vectors {
 
     /// A vector of the right length and finite; `name` stands for it in errors.
     pub(super) fn checked_query(&self, vector: Vec<f32>, name: &str) -> Result<Vec<f32>> {
-        let (len, dim) = (vector.len(), self.dim());
+        let len = vector.len();
+        let dim = self.dim();
         ensure!(len == dim, Data, "{name} has {len} numbers, but these vectors have {dim}");
         checked_norm(&vector).map_err(|fault| Error::Data(format!("{name}: {fault}")))?;
         Ok(vector)

@@ -14,6 +14,9 @@ pub struct EpochEnd<'a> {
 
 impl EpochEnd<'_> {
     /// A copy of the vectors so far.
+    ///
+    /// # Errors
+    /// If the copy does not fit in memory.
     pub fn vectors(&self) -> Result<Vectors> {
         (self.snapshot)()
     }

@@ -75,7 +75,8 @@ impl Keys {
     }
 
     pub fn find_bytes(&self, bytes: &[u8]) -> Option<usize> {
-        let (slots, first) = (&*self.slots, xxh3_64(bytes) as usize);
+        let slots = &*self.slots;
+        let first = xxh3_64(bytes) as usize;
         (0..slots.len())
             .map(|step| slots[first.wrapping_add(step) & (slots.len() - 1)] as usize)
             .take_while(|&row| row < self.len())

@@ -112,7 +112,9 @@ impl Phrases {
     }
 
     fn apply_pass(&self, line: Vec<Vec<u8>>, pass: u8) -> Vec<Vec<u8>> {
-        let (mut joined, mut rule, mut start) = (Vec::with_capacity(line.len()), Vec::new(), None);
+        let mut joined = Vec::with_capacity(line.len());
+        let mut rule = Vec::new();
+        let mut start = None;
         for token in line {
             let connects = str::from_utf8(&token).is_ok_and(|word| self.connectors.contains(word));
             joined.push(token);

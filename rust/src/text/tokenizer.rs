@@ -31,6 +31,33 @@ pub enum Tokenizer {
     Custom(String),
 }
 
+/// All that the rest of the crate knows of a kind. A new one adds an arm to each of these.
+impl Tokenizer {
+    /// The name of the caller's function, if that does the cutting.
+    pub(crate) fn function(&self) -> Option<&str> {
+        match self {
+            Self::Custom(name) => Some(name),
+            Self::Whitespace | Self::Words => None,
+        }
+    }
+
+    /// Whether it reads characters, so that its text must be valid UTF-8.
+    pub(crate) fn reads_characters(&self) -> bool {
+        match self {
+            Self::Words | Self::Custom(_) => true,
+            Self::Whitespace => false,
+        }
+    }
+
+    /// Whether it is for prose, whose words it puts in NFC and by default in lower case.
+    pub(crate) fn is_for_prose(&self) -> bool {
+        match self {
+            Self::Words => true,
+            Self::Whitespace | Self::Custom(_) => false,
+        }
+    }
+}
+
 /// A tokeniser with its options, as a corpus uses it and a model keeps it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tokenization {
@@ -66,11 +93,7 @@ impl Tokenization {
     /// A word as this tokeniser would spell it.
     pub fn normalize(&self, word: &str) -> String {
         let word = if self.lowercase { word.to_lowercase() } else { word.to_owned() };
-        if self.tokenizer == Tokenizer::Words && !is_nfc(&word) {
-            word.nfc().collect()
-        } else {
-            word
-        }
+        if self.tokenizer.is_for_prose() && !is_nfc(&word) { word.nfc().collect() } else { word }
     }
 
     /// Calls `emit` with each token of `text`, stop words included.
@@ -78,22 +101,33 @@ impl Tokenization {
     pub fn tokens(&self, text: &[u8], mut emit: impl FnMut(&[u8])) {
         let mut scratch = Vec::new();
         for piece in text.split(|&byte| is_space(byte)).filter(|piece| !piece.is_empty()) {
-            // Most pieces of most texts are plain letters, which Unicode's rules never cut.
-            if self.tokenizer != Tokenizer::Words || piece.iter().all(u8::is_ascii_alphabetic) {
-                emit(self.fold(piece, &mut scratch));
-            } else if let [word @ .., b',' | b'.' | b';' | b':'] = piece
-                && !word.is_empty()
-                && word.iter().all(u8::is_ascii_alphabetic)
-            {
-                emit(self.fold(word, &mut scratch));
-            } else if piece.is_ascii() {
-                for word in String::from_utf8_lossy(piece).unicode_words() {
-                    emit(self.fold(word.as_bytes(), &mut scratch));
+            match self.tokenizer {
+                Tokenizer::Words => self.words(piece, &mut scratch, &mut emit),
+                Tokenizer::Whitespace | Tokenizer::Custom(_) => {
+                    emit(self.fold(piece, &mut scratch))
                 }
-            } else {
-                for word in self.normalize(&String::from_utf8_lossy(piece)).unicode_words() {
-                    emit(word.as_bytes());
-                }
+            }
+        }
+    }
+
+    /// Cuts text without white space at Unicode's word boundaries.
+    #[inline]
+    fn words(&self, piece: &[u8], scratch: &mut Vec<u8>, emit: &mut impl FnMut(&[u8])) {
+        // Most pieces of most texts are plain letters, which Unicode's rules never cut.
+        if piece.iter().all(u8::is_ascii_alphabetic) {
+            emit(self.fold(piece, scratch));
+        } else if let [word @ .., b',' | b'.' | b';' | b':'] = piece
+            && !word.is_empty()
+            && word.iter().all(u8::is_ascii_alphabetic)
+        {
+            emit(self.fold(word, scratch));
+        } else if piece.is_ascii() {
+            for word in String::from_utf8_lossy(piece).unicode_words() {
+                emit(self.fold(word.as_bytes(), scratch));
+            }
+        } else {
+            for word in self.normalize(&String::from_utf8_lossy(piece)).unicode_words() {
+                emit(word.as_bytes());
             }
         }
     }
@@ -101,7 +135,7 @@ impl Tokenization {
     /// A token from a list or from the caller's function, as this tokeniser would spell it.
     #[inline]
     pub fn respell<'a>(&self, token: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-        if self.tokenizer == Tokenizer::Words
+        if self.tokenizer.is_for_prose()
             && !token.is_ascii()
             && let Ok(word) = str::from_utf8(token)
         {
@@ -149,8 +183,8 @@ mod tests {
     fn the_fast_paths_agree_with_plain_unicode_segmentation() {
         let parts =
             ["a", "B", "é", "e\u{301}", "3", ".", ",", "'", "_", "-", " ", "\n", "कि", "日"];
-        let (words, mut random) =
-            (Tokenization::new(Tokenizer::Words, true, &[]), Random::new(1, ""));
+        let words = Tokenization::new(Tokenizer::Words, true, &[]);
+        let mut random = Random::new(1, "");
         for _ in 0..5000 {
             let text: String = (0..12).map(|_| parts[random.below(parts.len())]).collect();
             let mut ours = Vec::new();

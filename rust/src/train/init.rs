@@ -179,7 +179,8 @@ fn old_count(vectors: &Vectors, row: usize) -> f64 {
 }
 
 fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus, control: &Control) -> Result<()> {
-    let (before, now) = (&old.tokenization, &corpus.tokenization);
+    let before = &old.tokenization;
+    let now = &corpus.tokenization;
     let is_same = before.tokenizer == now.tokenizer
         && before.lowercase == now.lowercase
         && before.stop_words == now.stop_words;

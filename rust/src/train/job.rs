@@ -10,6 +10,9 @@ use crate::{Control, Error, Result};
 use bytemuck::cast_slice;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// Below this many tokens, neighbours are mostly noise.
+const LITTLE_TEXT: u64 = 50_000;
+
 /// What `fit` takes. References to a corpus and to counts convert into it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -109,6 +112,17 @@ impl<'a> Job<'a> {
     /// The size of all the text.
     pub fn tokens(&self) -> u64 {
         self.share.map_or(self.source.tokens(), |share| share.tokens)
+    }
+
+    pub fn warn_of_little_text(&self) -> Result<()> {
+        if self.tokens() >= LITTLE_TEXT || self.init.is_some() {
+            return Ok(());
+        }
+        self.control.warn(format!(
+            "too little text: {} tokens give vectors that are mostly noise. \
+             Useful ones take a few hundred thousand tokens or more",
+            self.tokens()
+        ))
     }
 
     /// How often it has its typical word, rare ones included.

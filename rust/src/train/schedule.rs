@@ -14,7 +14,8 @@ pub fn decayed(rate: f32, epoch: usize, elapsed: f32, epochs: usize) -> f32 {
 
 /// A step is a chunk. Rounds are long enough that threads rarely wait for each other.
 pub fn sampled_plan(chunks: &Chunks, epochs: usize, threads: usize, untrained_loss: f64) -> Plan {
-    let (steps, units) = (chunks.len(), chunks.tokens());
+    let steps = chunks.len();
+    let units = chunks.tokens();
     Plan {
         epochs,
         steps,

@@ -16,11 +16,14 @@ pub struct SettingInfo {
     pub default: Value,
     /// What it does.
     pub doc: String,
+    /// The names that a "str" setting takes.
+    pub choices: &'static [&'static str],
 }
 
 /// A type that a setting can have.
 pub trait Setting: Serialize + DeserializeOwned {
     const KIND: &'static str;
+    const CHOICES: &'static [&'static str] = &[];
     /// What a builder takes.
     type Given: Into<Self>;
 
@@ -51,11 +54,13 @@ impl Setting for bool {
 
 impl Setting for crate::Weighting {
     const KIND: &'static str = "str";
+    const CHOICES: &'static [&'static str] = &["harmonic", "uniform"];
     type Given = Self;
 }
 
 impl<T: Setting> Setting for Option<T> {
     const KIND: &'static str = T::KIND;
+    const CHOICES: &'static [&'static str] = T::CHOICES;
     type Given = T;
 
     fn number(&self) -> Option<f64> {
@@ -63,17 +68,17 @@ impl<T: Setting> Setting for Option<T> {
     }
 }
 
-/// Declares an enum whose variants are named in lower case in Python and in files.
+/// Declares an enum with the name of each variant in Python and in files.
 macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($variants:tt)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$help:meta])* $variant:ident = $text:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        #[serde(rename_all = "lowercase")]
         #[non_exhaustive]
-        pub enum $name { $($variants)* }
+        pub enum $name { $($(#[$help])* #[serde(rename = $text)] $variant),+ }
 
         impl $crate::train::settings::Setting for $name {
             const KIND: &'static str = "str";
+            const CHOICES: &'static [&'static str] = &[$($text),+];
             type Given = Self;
         }
     };
@@ -83,8 +88,8 @@ pub(crate) use choice;
 /// Declares a trainer: its struct, defaults, builders, checks and access by name. Every trainer
 /// gets `dim`, `min_count`, `max_vocab` and `seed`. `in [low, high]` is a setting's closed range.
 macro_rules! trainer {
-    ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
-        $crate::train::settings::trainer!(@all $(#[$doc])* $name {
+    ($(#[$doc:meta])* $name:ident as $model:literal { $($fields:tt)* }) => {
+        $crate::train::settings::trainer!(@all $(#[$doc])* $name as $model -> $crate::Vectors {
             /// The length of each vector.
             dim: usize = 100, in [1, 65_536];
             /// Words that occur fewer times are left out.
@@ -96,7 +101,7 @@ macro_rules! trainer {
             $($fields)*
         });
     };
-    (@all $(#[$doc:meta])* $name:ident {
+    (@all $(#[$doc:meta])* $name:ident as $model:literal -> $output:ty {
         $($(#[doc = $help:literal])+ $field:ident: $type:ty = $default:expr $(, in [$low:expr, $high:expr])?;)*
     }) => {
         $(#[$doc])*
@@ -110,6 +115,8 @@ macro_rules! trainer {
         }
 
         impl $name {
+            pub(crate) const MODEL: &'static str = $model;
+
             /// The default settings.
             pub fn new() -> Self {
                 Self::default()
@@ -122,27 +129,38 @@ macro_rules! trainer {
             })*
 
             /// Trains on all cores.
-            pub fn fit<'a>(&self, source: impl Into<$crate::Source<'a>>) -> $crate::Result<$crate::Vectors> {
+            ///
+            /// # Errors
+            /// As for [`Trainer::fit_with`](crate::Trainer::fit_with).
+            pub fn fit<'a>(&self, source: impl Into<$crate::Source<'a>>) -> $crate::Result<$output> {
                 self.fit_with(source, &$crate::Control::new(), $crate::FitOptions::new())
             }
 
             /// Trains with the given threads, callbacks and options.
+            ///
+            /// # Errors
+            /// As for [`Trainer::fit_with`](crate::Trainer::fit_with).
             pub fn fit_with<'a>(
                 &self,
                 source: impl Into<$crate::Source<'a>>,
                 control: &$crate::Control,
                 options: $crate::FitOptions,
-            ) -> $crate::Result<$crate::Vectors> {
-                $crate::Trainer::from(self.clone()).fit_with(source, control, options)
+            ) -> $crate::Result<$output> {
+                $crate::train::fit::fit(&mut self.clone(), source.into(), control, options)
             }
         }
 
         impl $crate::train::Settings for $name {
+            fn model(&self) -> &'static str {
+                Self::MODEL
+            }
+
             fn describe(&self) -> Vec<$crate::SettingInfo> {
                 vec![$($crate::SettingInfo {
                     name: stringify!($field),
                     kind: <$type as $crate::train::settings::Setting>::KIND,
                     default: serde_json::json!(Self::default().$field),
+                    choices: <$type as $crate::train::settings::Setting>::CHOICES,
                     doc: concat!($($help),+).trim().into(),
                 }),*]
             }

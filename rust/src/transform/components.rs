@@ -15,6 +15,9 @@ const MAX_DIM: usize = 4096;
 
 impl Vectors {
     /// The centred vectors on their first `dim` principal components. The output layer is dropped.
+    ///
+    /// # Errors
+    /// If `dim` is 0 or more than the vectors have, or `control` stops the work.
     pub fn reduce(&self, dim: usize, control: &Control) -> Result<Self> {
         let _call = control.call();
         let old = self.dim();
@@ -34,6 +37,9 @@ impl Vectors {
 
     /// The vectors less their mean and their first `n` principal components (Mu and Viswanath's
     /// "all but the top"). The output layer is dropped.
+    ///
+    /// # Errors
+    /// If no dimension would be left, or `control` stops the work.
     pub fn remove_components(&self, n: usize, control: &Control) -> Result<Self> {
         let dim = self.dim();
         ensure!(n < dim, Setting, "n must be less than dim, which is {dim}, not {n}");
@@ -41,8 +47,8 @@ impl Vectors {
             let mean = mean(&new.table, watch)?;
             let mut steps = vec![Step::add((-&mean).as_ref())];
             if n > 0 {
-                let (axes, mut rest) =
-                    (axes(&new.table, &mean, n, watch)?, Mat::identity(dim, dim));
+                let axes = axes(&new.table, &mean, n, watch)?;
+                let mut rest = Mat::identity(dim, dim);
                 matmul(&mut rest, Accum::Add, &axes, axes.transpose(), -1.0, Par::Seq);
                 steps.push(Step::multiply(rest.as_ref()));
             }
@@ -58,10 +64,12 @@ fn sum(
     watch: &Watch,
     add: impl Fn(&mut Mat<f64>, &mut [f64]) + Sync,
 ) -> Result<Mat<f64>> {
-    let (len, zeros) = (table.len(), || Mat::zeros(height, table.dim()));
+    let len = table.len();
+    let zeros = || Mat::zeros(height, table.dim());
     let part_rows = len.div_ceil(PARTS).max(BLOCK_ROWS);
     let parts = (0..len).into_par_iter().step_by(part_rows).map(|start| {
-        let (mut total, end) = (zeros(), len.min(start + part_rows));
+        let mut total = zeros();
+        let end = len.min(start + part_rows);
         for first in (start..end).step_by(BLOCK_ROWS) {
             watch.check()?;
             let block = table.rows(first..end.min(first + BLOCK_ROWS));

@@ -1,9 +1,13 @@
 //! New [`Vectors`] from old. What happens to the words happens to unseen words too.
 
 mod align;
+mod builder;
 mod components;
 mod select;
+#[cfg(test)]
+mod tests;
 
+pub use builder::Transform;
 pub(crate) use components::scatter;
 
 use crate::control::{Control, Watch};
@@ -13,6 +17,9 @@ use std::slice;
 
 impl Vectors {
     /// Vectors of unit length; zeros stay zeros. The output layer is dropped.
+    ///
+    /// # Errors
+    /// If the copy does not fit in memory, or `control` stops the work.
     pub fn normalize(&self, control: &Control) -> Result<Self> {
         self.derive("normalize()".into(), control, |new, watch| {
             new.apply(vec![Step::Normalize], watch)
@@ -29,6 +36,9 @@ impl Vectors {
     /// assert_eq!(vectors.astype(Dtype::Int8, &Control::new())?.vector("a")?, [127.0, 1.0]);
     /// # Ok::<(), wordvec::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If a number is too large for `dtype`, or `control` stops the work.
     pub fn astype(&self, dtype: Dtype, control: &Control) -> Result<Self> {
         self.derive(format!("astype('{}')", dtype.name()), control, |new, watch| {
             for table in new.tables().filter(|table| table.dtype() != dtype) {
@@ -87,7 +97,8 @@ impl Vectors {
 
     /// Follows a change of the known words. The output layer no longer fits them, and is dropped.
     pub(crate) fn apply_to_unseen(&mut self, steps: Vec<Step>, watch: &Watch) -> Result<()> {
-        (self.context, self.predictor) = (None, None);
+        self.context = None;
+        self.predictor = None;
         if let Some(subwords) = &mut self.subwords {
             steps.into_iter().try_for_each(|step| append(subwords, step, watch))?;
         }

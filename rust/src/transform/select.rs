@@ -10,12 +10,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 impl Vectors {
     /// Only these distinct words of the vocabulary, in this order, with their counts and context
     /// vectors. All n-grams are kept.
+    ///
+    /// # Errors
+    /// If there is no word, one is unknown or repeated, or `control` stops the work.
     pub fn subset(
         &self,
         words: impl IntoIterator<Item = impl Into<Key>>,
         control: &Control,
     ) -> Result<Self> {
-        let (mut rows, mut taken) = (Vec::new(), vec![false; self.len()]);
+        let mut rows = Vec::new();
+        let mut taken = vec![false; self.len()];
         for word in words.into_iter().map(Into::into) {
             let row = self.keys.require(&word)?;
             ensure!(!taken[row], Data, "{word:?} is given twice: words must be distinct");
@@ -30,6 +34,9 @@ impl Vectors {
 
     /// At most the `words` commonest words (without counts, the first) and the `ngrams` most
     /// useful n-gram rows; `None` keeps all. The output layer is dropped.
+    ///
+    /// # Errors
+    /// If `words` is 0, or `control` stops the work.
     pub fn prune(
         &self,
         words: Option<usize>,
@@ -41,7 +48,8 @@ impl Vectors {
         let limits = limits.map(|(name, most)| most.map(|most| format!("{name}={most}")));
         let limits = limits.into_iter().flatten().collect::<Vec<_>>().join(", ");
         self.derive(format!("prune({limits})"), control, |new, watch| {
-            (new.context, new.predictor) = (None, None);
+            new.context = None;
+            new.predictor = None;
             if ngrams == Some(0) {
                 new.subwords = None;
             }

@@ -63,6 +63,9 @@ pub struct Vectors {
 
 impl Vectors {
     /// Vectors from distinct words and their finite rows of `dim` numbers, laid end to end.
+    ///
+    /// # Errors
+    /// If words repeat or mix text and ids, the shapes disagree, or a number is not finite.
     pub fn new(
         words: impl IntoIterator<Item = impl Into<Key>>,
         matrix: Vec<f32>,
@@ -76,7 +79,8 @@ impl Vectors {
             "{} numbers do not make whole rows of dim {dim}",
             matrix.len()
         );
-        let (len, rows) = (keys.len(), matrix.len() / dim);
+        let len = keys.len();
+        let rows = matrix.len() / dim;
         ensure!(len == rows, Data, "{len} words but {rows} rows: give one row for each word");
         let norms = matrix.chunks_exact(dim).enumerate().map(|(row, vector)| {
             checked_norm(vector).map_err(|fault| {
@@ -101,6 +105,17 @@ impl Vectors {
             operations: Vec::new(),
             warnings: Vec::new(),
         }
+    }
+
+    pub(crate) fn require_dim_of(&self, target: &Self) -> Result<()> {
+        let from = self.dim();
+        let to = target.dim();
+        ensure!(
+            from == to,
+            Data,
+            "the source has dim {from} and the target {to}: reduce the larger"
+        );
+        Ok(())
     }
 
     /// The number of words.
@@ -150,6 +165,9 @@ impl Vectors {
 
     /// A copy of a word's vector. A subword model gives an unseen word the mean of its n-grams,
     /// or zeros if it has none; any other returns an error that suggests near spellings.
+    ///
+    /// # Errors
+    /// [`Error::UnknownWord`](crate::Error::UnknownWord) for a word that has none.
     pub fn vector(&self, word: impl Into<Key>) -> Result<Vec<f32>> {
         let word = word.into();
         match (self.keys.find(&word), &self.subwords, &word) {
@@ -159,6 +177,17 @@ impl Vectors {
             }
             _ => Err(self.keys.unknown(&word)),
         }
+    }
+
+    /// The vector of a row. It is borrowed if the vectors are stored as `f32`.
+    pub fn vector_at(&self, row: usize) -> Option<Cow<'_, [f32]>> {
+        (row < self.len()).then(|| self.table.row(row))
+    }
+
+    /// Each word's bytes and vector, in row order, borrowed as by [`vector_at`](Self::vector_at).
+    /// An integer id is its decimal digits.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], Cow<'_, [f32]>)> {
+        (0..self.len()).map(|row| (self.keys.bytes(row), self.table.row(row)))
     }
 
     /// All vectors end to end, in row order.
@@ -208,7 +237,8 @@ impl fmt::Debug for Vectors {
 }
 
 fn distinct_keys(words: impl IntoIterator<Item = impl Into<Key>>) -> Result<Keys> {
-    let (mut seen, mut kind) = (Interner::default(), None);
+    let mut seen = Interner::default();
+    let mut kind = None;
     for (row, key) in words.into_iter().map(Into::into).enumerate() {
         ensure!(
             *kind.get_or_insert(key.kind()) == key.kind(),
@@ -220,4 +250,34 @@ fn distinct_keys(words: impl IntoIterator<Item = impl Into<Key>>) -> Result<Keys
     }
     let kind = kind.ok_or_else(|| Error::Data("no words: vectors need at least one".into()))?;
     Ok(Keys::new(seen.into_strings(), kind))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{any_vectors, seeded};
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(seeded(24))]
+
+        #[test]
+        fn an_owned_model_outlives_its_file_and_lends_its_rows(vectors in any_vectors()) {
+            let file = tempfile::NamedTempFile::new()?.into_temp_path();
+            vectors.save(&file)?;
+            let owned = Vectors::load(&file)?.into_owned()?;
+            std::fs::write(&file, vec![0; vectors.to_bytes().len()])?;
+            for (row, (word, vector)) in owned.iter().enumerate() {
+                prop_assert!(matches!(owned.vector_at(row), Some(Cow::Borrowed(_))));
+                prop_assert_eq!(vectors.vector(word)?, &*vector);
+            }
+            prop_assert_eq!(owned.vector_at(owned.len()), None);
+        }
+
+        #[test]
+        fn an_error_gives_back_any_unknown_word(word: Vec<u8>) {
+            let error = Vectors::new([1], vec![1.0], 1)?.vector(word.clone()).unwrap_err();
+            prop_assert_eq!(error.unknown_word(), Some(word.into()));
+        }
+    }
 }

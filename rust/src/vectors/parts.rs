@@ -7,16 +7,25 @@ use serde_json::{Map, Value, json};
 
 impl Vectors {
     /// These vectors with how often each word occurred, in row order.
+    ///
+    /// # Errors
+    /// Unless there is one for each word.
     pub fn with_counts(mut self, counts: Vec<u64>) -> Result<Self> {
-        let (len, given) = (self.len(), counts.len());
+        let len = self.len();
+        let given = counts.len();
         ensure!(len == given, Data, "{len} words but {given} counts: give one for each word");
         self.counts = Some(counts.into());
         Ok(self)
     }
 
     /// These vectors with output vectors, laid out as [`matrix`](Self::matrix).
+    ///
+    /// # Errors
+    /// If its shape differs, or a number is not finite.
     pub fn with_context(mut self, context: Vec<f32>) -> Result<Self> {
-        let (len, dim, given) = (self.len(), self.dim(), context.len());
+        let len = self.len();
+        let dim = self.dim();
+        let given = context.len();
         ensure!(
             given == len * dim,
             Data,
@@ -39,7 +48,8 @@ impl Vectors {
     #[doc(hidden)]
     pub fn with_subwords_of(mut self, other: &Self) -> Result<Self> {
         ensure!(self.key_kind() == KeyKind::Text, InputType, "integer ids have no n-grams");
-        let (dim, theirs) = (self.dim(), other.dim());
+        let dim = self.dim();
+        let theirs = other.dim();
         ensure!(dim == theirs, Data, "the n-grams have dim {theirs}, but the words have dim {dim}");
         self.subwords.clone_from(&other.subwords);
         Ok(self)

@@ -31,7 +31,8 @@ impl Predictor {
         Ok(if file.has("tree") {
             Some(Self::Tree(table("tree")?))
         } else if file.has("network.start") {
-            let (start, hidden) = (table("network.start")?, table("network.hidden")?);
+            let start = table("network.start")?;
+            let hidden = table("network.hidden")?;
             Some(Self::Network { start, hidden, output: table("network.output")? })
         } else {
             None
@@ -40,8 +41,9 @@ impl Predictor {
 
     /// Whether the shapes agree with each other and with `vectors`.
     pub fn fits(&self, vectors: &Vectors) -> bool {
-        let (len, dim, shape) =
-            (vectors.len(), vectors.dim(), |table: &Table| (table.len(), table.dim()));
+        let len = vectors.len();
+        let dim = vectors.dim();
+        let shape = |table: &Table| (table.len(), table.dim());
         match self {
             Self::Tree(nodes) => {
                 vectors.counts.is_some() && (nodes.len() + 1, nodes.dim()) == (len, dim)

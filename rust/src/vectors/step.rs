@@ -42,14 +42,15 @@ impl Step {
                     rows.chunks_mut(dim).for_each(|row| dense::add_scaled(row, 1.0, &shift));
                 }
                 Self::Multiply(matrix) => {
-                    let (mut out, right) =
-                        (vec![0.0; rows.len() / dim * matrix.dim()], matrix.all());
+                    let mut out = vec![0.0; rows.len() / dim * matrix.dim()];
+                    let right = matrix.all();
                     dense::multiply(
                         &mut out,
                         dense::view(&rows, dim),
                         dense::view(&right, matrix.dim()),
                     );
-                    (rows, dim) = (out, matrix.dim());
+                    rows = out;
+                    dim = matrix.dim();
                 }
                 Self::Normalize => rows.chunks_mut(dim).for_each(dense::normalize),
             }

@@ -71,7 +71,9 @@ impl Storage {
                 out.into()
             }
             Self::Int8 { codes, scales } => {
-                let (mut out, codes, scales) = (vec![0.0; span.len()], &codes[span], &scales[rows]);
+                let mut out = vec![0.0; span.len()];
+                let codes = &codes[span];
+                let scales = &scales[rows];
                 with_simd!(Cpu::current(), |_simd| decode_codes(codes, scales, dim, &mut out));
                 out.into()
             }

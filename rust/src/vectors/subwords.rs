@@ -34,7 +34,8 @@ impl Subwords {
 
     /// The sum of a word's n-gram rows, and how many n-grams it has.
     pub fn sum(&self, word: &[u8]) -> (Vec<f32>, usize) {
-        let (mut sum, mut count) = (vec![0.0; self.table.dim()], 0);
+        let mut sum = vec![0.0; self.table.dim()];
+        let mut count = 0;
         self.ngrams.each(word, |_, bucket| {
             count += 1;
             if let Some(row) = self.row_of(bucket) {
@@ -68,7 +69,8 @@ impl Subwords {
     }
 
     pub fn read(file: &TensorFile) -> Result<Self> {
-        let (buckets, table) = (file.list("subwords.buckets")?, Table::read("subwords", file)?);
+        let buckets = file.list("subwords.buckets")?;
+        let table = Table::read("subwords", file)?;
         file.require(buckets.len() == table.len(), "the buckets and their rows differ in number")?;
         Ok(Self { ngrams: file.field("ngrams")?, buckets, table, steps: Step::read(file)? })
     }
@@ -76,6 +78,9 @@ impl Subwords {
 
 impl Vectors {
     /// The character n-grams of any word, as this model cuts them.
+    ///
+    /// # Errors
+    /// If the model has no n-grams.
     pub fn ngrams(&self, word: impl Into<Key>) -> Result<Vec<Key>> {
         let no_subwords =
             || Error::Data("these vectors have no n-grams: only FastText models do".into());

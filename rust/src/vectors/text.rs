@@ -4,7 +4,6 @@ use super::Vectors;
 use crate::error::{Error, Result, ensure};
 use crate::text::key::{Key, KeyKind};
 use crate::text::phrases::Phrases;
-use crate::text::tokenizer::Tokenizer;
 
 impl Vectors {
     /// The phrases learnt from the model's corpus with their scores, best first.
@@ -19,8 +18,11 @@ impl Vectors {
 
     /// The tokens of `text` by the model's tokeniser, less its stop words, with its phrases
     /// joined within each line. Tokens that have no vector are kept.
+    ///
+    /// # Errors
+    /// If the keys are ids, or the corpus was cut by the caller's own function.
     pub fn tokenize(&self, text: impl AsRef<[u8]>) -> Result<Vec<Key>> {
-        if let Tokenizer::Custom(name) = &self.tokenization.tokenizer {
+        if let Some(name) = self.tokenization.tokenizer.function() {
             return Err(Error::Setting(format!(
                 "this model's text was cut by the function {name}, which a model cannot keep: \
                  pass it as tokenizer"
@@ -34,6 +36,9 @@ impl Vectors {
     }
 
     /// As [`tokenize`](Self::tokenize), but `tokenizer` cuts each line.
+    ///
+    /// # Errors
+    /// If the keys are ids, or `tokenizer` fails.
     pub fn tokenize_with(
         &self,
         text: impl AsRef<[u8]>,

@@ -31,7 +31,9 @@ pub struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     pub fn new(corpus: &'a Corpus, connectors: &BTreeSet<String>) -> Self {
         let word = |&row: &u32| {
-            let (bytes, mut hash, mut shift) = (corpus.keys.bytes(row as usize), 0_u64, 1_u64);
+            let bytes = corpus.keys.bytes(row as usize);
+            let mut hash = 0_u64;
+            let mut shift = 1_u64;
             for part in bytes.split(|&byte| byte == JOINT) {
                 hash = hash.wrapping_mul(BASE).wrapping_add(xxh3_64(part));
                 shift = shift.wrapping_mul(BASE);

@@ -64,8 +64,10 @@ pub fn count(
     budget: usize,
     watch: &Watch,
 ) -> Result<Counts> {
-    let (mut slots, mut shards) = (Spool::new(budget / 4), Vec::new());
-    let (mut words, mut distinct) = (vec![0; candidates.words.len()], 0);
+    let mut slots = Spool::new(budget / 4);
+    let mut shards = Vec::new();
+    let mut words = vec![0; candidates.words.len()];
+    let mut distinct = 0;
     let mut width = SHARDS;
     while shards.len() < SHARDS {
         let first = shards.len();
@@ -99,7 +101,8 @@ fn sweep(
     budget: usize,
     watch: &Watch,
 ) -> Result<Vec<HashTable<Entry>>> {
-    let (corpus, place) = (candidates.corpus, |hash| shard_of(hash).wrapping_sub(shards.start));
+    let corpus = candidates.corpus;
+    let place = |hash| shard_of(hash).wrapping_sub(shards.start);
     let mut tables = vec![HashTable::new(); shards.len()];
     for (word, &row) in candidates.words.iter().zip(&*corpus.rows) {
         if let Some(table) = tables.get_mut(place(word.hash)).filter(|_| !word.is_connector) {

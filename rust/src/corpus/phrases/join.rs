@@ -49,7 +49,8 @@ impl Renumbering<'_> {
     }
 
     fn copy(&mut self, positions: Range<usize>, out: &mut Vec<u32>) {
-        let (keys, rows) = (&self.old.keys, &*self.old.rows);
+        let keys = &self.old.keys;
+        let rows = &*self.old.rows;
         out.extend(self.old.stream[positions].iter().map(|&id| {
             if id >= LINE_END {
                 return id;
@@ -80,7 +81,8 @@ pub fn join(
     budget: usize,
     watch: &Watch,
 ) -> Result<Corpus> {
-    let (old, ids) = (candidates.corpus, &*candidates.corpus.stream);
+    let old = candidates.corpus;
+    let ids = &*candidates.corpus.stream;
     let passing = |chunk: &Range<usize>| {
         let mut runs = Vec::new();
         candidates.each(chunk.clone(), |run, hash| {
@@ -95,8 +97,11 @@ pub fn join(
         words: Strings::default(),
         counts: Vec::new(),
     };
-    let (mut stream, mut out, mut copied) = (Spool::new(budget), Vec::new(), 0);
-    let (mut words, mut rule) = (Vec::new(), Vec::new());
+    let mut stream = Spool::new(budget);
+    let mut out = Vec::new();
+    let mut copied = 0;
+    let mut words = Vec::new();
+    let mut rule = Vec::new();
     for batch in candidates.batches() {
         watch.check()?;
         let scored: Vec<_> = batch.par_iter().map(passing).collect();

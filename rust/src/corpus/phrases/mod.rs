@@ -53,7 +53,8 @@ pub struct PhraseOptions {
 
 impl Default for PhraseOptions {
     fn default() -> Self {
-        let (scoring, connectors) = (Scoring::Mikolov, Vec::new());
+        let scoring = Scoring::Mikolov;
+        let connectors = Vec::new();
         Self { min_count: 5, threshold: None, scoring, connectors, passes: 1 }
     }
 }

@@ -35,13 +35,15 @@ impl Grid {
             })
             .collect();
         let deal = |part: usize| {
-            let ((block, turns), mut dealt) = (parts[part].clone(), vec![Vec::new(); SIDE]);
+            let (block, turns) = parts[part].clone();
+            let mut dealt = vec![Vec::new(); SIDE];
             for turn in turns {
                 deal_row(order.at(turn) as u32, row_at(block, turn), &mut dealt);
             }
             dealt
         };
-        let (mut entries, mut blocks) = (Spool::new(budget), vec![Vec::new(); SIDE * SIDE]);
+        let mut entries = Spool::new(budget);
+        let mut blocks = vec![Vec::new(); SIDE * SIDE];
         map_rows(&bands(parts.len(), 1, |_| 1), watch, deal, |part, dealt| {
             for (block, runs) in blocks[parts[part].0 * SIDE..].iter_mut().zip(dealt) {
                 block.push(entries.len()..entries.len() + runs.len());

@@ -67,11 +67,12 @@ impl Objective {
         runs: impl Iterator<Item = (usize, &'a [Entry])>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let (mut tally, mut gradient) = (Tally::default(), vec![0.0; words.stride]);
+        let mut tally = Tally::default();
+        let mut gradient = vec![0.0; words.stride];
         for (row, cells) in runs {
             watch.check()?;
-            let (word, state) =
-                (&mut words.vectors[row * words.stride..][..words.stride], &mut words.states[row]);
+            let word = &mut words.vectors[row * words.stride..][..words.stride];
+            let state = &mut words.states[row];
             tally.loss += f64::from(with_simd!(cpu, |simd| {
                 let mut loss = 0.0;
                 for cells in cells.chunks(TILE) {
@@ -108,23 +109,29 @@ impl Objective {
         cells: &[Entry],
         gradient: &mut [f32],
     ) -> f32 {
-        let (dim, zero) = (contexts.dim, simd.splat_f32s(0.0));
-        let (mut columns, mut logs) = ([contexts.states.len() - 1; TILE], [0.0; TILE]);
+        let dim = contexts.dim;
+        let zero = simd.splat_f32s(0.0);
+        let mut columns = [contexts.states.len() - 1; TILE];
+        let mut logs = [0.0; TILE];
         for (k, cell) in cells.iter().enumerate() {
-            (columns[k], logs[k]) = (cell.column as usize, cell.value);
+            columns[k] = cell.column as usize;
+            logs[k] = cell.value;
         }
-        let (first, mut rows) = (contexts.vectors.as_mut_ptr(), [std::ptr::null_mut(); TILE]);
+        let first = contexts.vectors.as_mut_ptr();
+        let mut rows = [std::ptr::null_mut(); TILE];
         let [mut biases, mut bias_squares, mut vector_squares] = [[0.0; TILE]; 3];
         for k in 0..TILE {
             let own = contexts.states[columns[k]];
-            (biases[k], bias_squares[k], vector_squares[k]) =
-                (own.bias, own.bias_squares, own.vector_squares);
+            biases[k] = own.bias;
+            bias_squares[k] = own.bias_squares;
+            vector_squares[k] = own.vector_squares;
             rows[k] = first.wrapping_add(columns[k] * contexts.stride);
         }
         let word = &mut S::as_mut_simd_f32s(word).0[..dim.div_ceil(S::F32_LANES)];
         let gradient = &mut S::as_mut_simd_f32s(gradient).0[..word.len()];
 
-        let (mut dots, mut word_square) = ([zero; TILE], zero);
+        let mut dots = [zero; TILE];
+        let mut word_square = zero;
         for (at, &w) in word.iter().enumerate() {
             word_square = simd.fma(w, w, word_square);
             for k in 0..TILE {
@@ -133,7 +140,8 @@ impl Objective {
                     simd.fma(w, unsafe { simd.load(rows[k].add(at * S::F32_LANES)) }, dots[k]);
             }
         }
-        let (dots, weights) = (simd.sums(dots), self.weights(simd, logs));
+        let dots = simd.sums(dots);
+        let weights = self.weights(simd, logs);
         let mean_square = DAMPING * simd.reduce_sum_f32s(word_square) / dim as f32;
         let [mut errors, mut steps, mut losses] = [[0.0; TILE]; 3];
         for k in 0..TILE {
@@ -144,7 +152,8 @@ impl Objective {
             vector_squares[k] += error * error * mean_square;
             biases[k] -= error / (1.0 + bias_squares[k]).sqrt();
             steps[k] = -self.rate * error / (1.0 + vector_squares[k]).sqrt();
-            (errors[k], losses[k]) = (error, weighted * miss);
+            errors[k] = error;
+            losses[k] = weighted * miss;
         }
         for k in 0..TILE {
             contexts.states[columns[k]] = State {
@@ -192,9 +201,10 @@ mod tests {
 
     #[test]
     fn the_worked_weight_and_loss_of_a_count_of_two() {
-        let ([mut w, mut c], [mut a, mut b]) = ([[0.0; 32]; 2], [[0.0; 2 * STATE_LEN]; 2]);
-        let (mut words, mut contexts) =
-            (Block::new(&mut w, &mut a, 4), Block::new(&mut c, &mut b, 4));
+        let [mut w, mut c] = [[0.0; 32]; 2];
+        let [mut a, mut b] = [[0.0; 2 * STATE_LEN]; 2];
+        let mut words = Block::new(&mut w, &mut a, 4);
+        let mut contexts = Block::new(&mut c, &mut b, 4);
         let cells = [Entry { column: 0, value: 2f32.ln() }];
         let runs = [(0, &cells[..])].into_iter();
         let tally = objective(100.0).train(
@@ -238,9 +248,10 @@ mod tests {
                 };
                 c.iter().zip(counts).map(cell).sum()
             };
-            let ([w, c], [a, b]) = (&mut sides, &mut states);
-            let (mut words, mut contexts) =
-                (Block::new(w.padded_mut(), a, dim), Block::new(c.padded_mut(), b, dim));
+            let [w, c] = &mut sides;
+            let [a, b] = &mut states;
+            let mut words = Block::new(w.padded_mut(), a, dim);
+            let mut contexts = Block::new(c.padded_mut(), b, dim);
             let runs = [(0, &cells[..])].into_iter();
             let tally = objective(10.0)
                 .train(cpu, &mut words, &mut contexts, runs, &Watch::default())

@@ -7,17 +7,15 @@ mod grid;
 mod kernel;
 mod order;
 
-pub use order::part_of;
-
 use super::init::Init;
 use super::settings::trainer;
-use super::{Job, Recipe};
+use super::{CellDivision, Division, Job, Recipe};
 use crate::Result;
 use crate::control::Watch;
 use crate::cooccur::{CooccurrenceOptions, Weighting};
 use crate::math::random::Random;
 use crate::math::{dense, matrix::Matrix, simd::Cpu};
-use crate::run::{Method, Plan, Tally, Tensors};
+use crate::run::{AnyMethod, Method, Plan, Tally, state};
 use crate::text::keys::Keys;
 use crate::vectors::{Table, Vectors};
 use grid::{Grid, SIDE};
@@ -28,7 +26,7 @@ use std::ops::Range;
 
 trainer!(
     /// GloVe: dot products plus biases fit the logs of co-occurrence counts.
-    GloVe {
+    GloVe as "glove" {
         /// The most words on each side that count as context.
         window: usize = 15, in [1, 1e18];
         /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
@@ -48,7 +46,7 @@ trainer!(
 );
 
 impl GloVe {
-    pub(crate) fn counting(&self) -> CooccurrenceOptions {
+    fn counting(&self) -> CooccurrenceOptions {
         CooccurrenceOptions::new()
             .window(self.window)
             .weighting(self.weighting)
@@ -57,25 +55,29 @@ impl GloVe {
 }
 
 impl Recipe for GloVe {
+    type Output = Vectors;
+
     fn has_races(&self) -> bool {
         false
     }
 
-    fn most_parts(&self) -> usize {
-        SIDE
+    fn division(&self) -> Option<Division> {
+        let counting = self.counting();
+        Some(Division::Cells(CellDivision { counting, most_parts: SIDE, part_of: order::part_of }))
     }
 
     fn takes_counts(&self) -> bool {
         true
     }
 
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         let counts = job.cooccurrence(&self.counting())?;
         // The authors use 10 on 17 million tokens, and 100 on billions.
         let x_max = *self
             .x_max
             .get_or_insert((job.tokens() as f64 / 1e5).sqrt().clamp(10.0, 100.0).floor());
-        let (budget, random) = (job.control.budget() / 3, Random::new(self.seed, "rows"));
+        let budget = job.control.budget() / 3;
+        let random = Random::new(self.seed, "rows");
         let grid =
             job.control.supervise(|watch| Grid::new(&counts.matrix, budget, random, watch))?;
         let objective = Objective {
@@ -89,7 +91,7 @@ impl Recipe for GloVe {
             .map(|init| init.keep_context(|model| model == "glove", job.control))
             .transpose()?;
         let keys = job.vocabulary.keys.clone();
-        Ok(Box::new(Model {
+        Ok(Model {
             settings: self.clone(),
             objective,
             grid,
@@ -97,9 +99,12 @@ impl Recipe for GloVe {
             init,
             tokens: job.tokens(),
             order: Order { seed: self.seed, share: job.share },
-        }))
+        }
+        .boxed())
     }
 }
+
+state!(Sides { word, word_state, context, context_state });
 
 struct Model {
     settings: GloVe,
@@ -125,7 +130,8 @@ impl Model {
     /// Splits each old vector into its two sides; into halves if they are not known.
     fn inherit(&self, init: &Init, [word, context]: [&mut Matrix; 2], states: &mut Matrix) {
         for (row, old) in init.rows() {
-            let (place, sum) = (self.place(row), init.vectors.table.row(old));
+            let place = self.place(row);
+            let sum = init.vectors.table.row(old);
             let (c, share) = init
                 .vectors
                 .context
@@ -145,7 +151,9 @@ impl Model {
         vectors: &'a mut Matrix,
         states: &'a mut Matrix,
     ) -> Vec<Option<Block<'a>>> {
-        let (dim, stride, state_stride) = (vectors.dim(), vectors.stride(), states.stride());
+        let dim = vectors.dim();
+        let stride = vectors.stride();
+        let state_stride = states.stride();
         let parts = vectors.padded_mut().chunks_mut(self.block_rows() * stride);
         let parts = parts.zip(states.padded_mut().chunks_mut(state_stride));
         parts.map(|(vectors, states)| Some(Block::new(vectors, states, dim))).collect()
@@ -153,6 +161,9 @@ impl Model {
 }
 
 impl Method for Model {
+    type State = Sides;
+    type Output = Vectors;
+
     fn plan(&self) -> Plan {
         Plan {
             epochs: self.settings.epochs,
@@ -171,8 +182,9 @@ impl Method for Model {
         self.order.round(epoch)
     }
 
-    fn start(&self, _: &Watch) -> Result<Tensors> {
-        let (rows, dim) = (self.block_rows(), self.settings.dim);
+    fn start(&self, _: &Watch) -> Result<Sides> {
+        let rows = self.block_rows();
+        let dim = self.settings.dim;
         let vectors = |side| {
             Matrix::uniform(
                 SIDE * rows,
@@ -181,36 +193,28 @@ impl Method for Model {
                 &Random::new(self.settings.seed, side),
             )
         };
-        let (mut word, mut context) = (vectors("word")?, vectors("context")?);
+        let mut word = vectors("word")?;
+        let mut context = vectors("context")?;
         let mut states = Matrix::zeros(SIDE, rows * STATE_LEN)?;
         if let Some(init) = &self.init {
             self.inherit(init, [&mut word, &mut context], &mut states);
         }
-        Ok(vec![
-            ("word", word),
-            ("word_state", states.try_clone()?),
-            ("context", context),
-            ("context_state", states),
-        ])
+        Ok(Sides { word, word_state: states.try_clone()?, context, context_state: states })
     }
 
     fn train(
         &self,
-        tensors: &mut Tensors,
+        Sides { word, word_state, context, context_state }: &mut Sides,
         epoch: usize,
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let [(_, word), (_, word_state), (_, context), (_, context_state)] = &mut tensors[..]
-        else {
-            unreachable!("see `start`")
-        };
         let counts_text = steps.end == self.order.steps() && self.order.is_first_part();
         let mut total =
             Tally { tokens: if counts_text { self.tokens } else { 0 }, ..Tally::default() };
         for diagonal in steps.flat_map(|step| self.order.diagonals(epoch, step)) {
-            let (mut words, mut contexts) =
-                (self.blocks(word, word_state), self.blocks(context, context_state));
+            let mut words = self.blocks(word, word_state);
+            let mut contexts = self.blocks(context, context_state);
             let take = |(row, column): (usize, usize)| {
                 Some((words[row].take()?, contexts[column].take()?, self.grid.runs(row, column)))
             };
@@ -232,10 +236,7 @@ impl Method for Model {
         Ok(total)
     }
 
-    fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
-        let Ok([(_, mut sum), _, (_, context), _]) = <[_; 4]>::try_from(tensors) else {
-            unreachable!("see `start`")
-        };
+    fn finish(&self, Sides { word: mut sum, context, .. }: Sides, _: &Watch) -> Result<Vectors> {
         dense::add_scaled(sum.padded_mut(), 1.0, context.padded());
         let in_word_order = |side: Matrix| {
             let rows = (0..self.keys.len()).map(|word| side.row(self.place(word)));

@@ -43,7 +43,8 @@ impl Order {
             let shift = Permutation::new(SIDE, random).at(step);
             return vec![(0..SIDE).map(|row| (row, (row + shift) % SIDE)).collect()];
         };
-        let (side, slices) = (SIDE.div_ceil(parts), slices(parts));
+        let side = SIDE.div_ceil(parts);
+        let slices = slices(parts);
         let (stay, slice) =
             if epoch == 0 { (step % parts, step / parts) } else { (step / slices, step % slices) };
         let turns = Permutation::new(side, random.branch(stay as u64));
@@ -74,7 +75,8 @@ mod tests {
                 seed: 1,
                 share: Some(Share { index, parts, tokens: 0, median_count: 0 }),
             };
-            let (mut seen, round) = (Vec::new(), order(0).round(epoch));
+            let mut seen = Vec::new();
+            let round = order(0).round(epoch);
             for first in (0..order(0).steps()).step_by(round) {
                 let mut owners = [None; SIDE];
                 for (index, step) in (0..parts * round).map(|at| (at / round, first + at % round)) {

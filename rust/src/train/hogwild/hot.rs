@@ -7,7 +7,7 @@ use super::{NOT_HOT, Shared};
 use crate::Result;
 use crate::math::simd::{Cpu, MAX_LANES, prefetch_to_write, with_simd};
 use crate::math::{dense, matrix::Matrix};
-use crate::train::merge::agreement;
+use crate::run::merge::agreement;
 
 /// Which rows of a matrix are copied.
 pub struct HotRows {
@@ -63,7 +63,8 @@ impl<'a> Private<'a> {
                     lines
                         .for_each(|at| prefetch_to_write(self.shared.start(next).wrapping_add(at)));
                 }
-                let (ours, base) = (self.copies.row_mut(slot), self.bases.row_mut(slot));
+                let ours = self.copies.row_mut(slot);
+                let base = self.bases.row_mut(slot);
                 theirs.clear();
                 self.shared.append_row(row, &mut theirs);
                 dense::add_scaled(&mut theirs, -1.0, base);

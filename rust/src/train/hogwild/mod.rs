@@ -29,7 +29,8 @@ pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
 ) -> Result<Tally> {
     let next = AtomicUsize::new(steps.start);
     let work = || {
-        let (mut worker, mut total) = (new_worker()?, Tally::default());
+        let mut worker = new_worker()?;
+        let mut total = Tally::default();
         while let step = next.fetch_add(1, Relaxed)
             && step < steps.end
         {
@@ -67,7 +68,9 @@ unsafe impl Sync for Shared<'_> {}
 
 impl<'a> Shared<'a> {
     pub fn new(matrix: &'a mut Matrix) -> Self {
-        let (rows, dim, stride) = (matrix.rows(), matrix.dim(), matrix.stride());
+        let rows = matrix.rows();
+        let dim = matrix.dim();
+        let stride = matrix.stride();
         let first = matrix.padded_mut().as_mut_ptr();
         Self { first, rows, dim, stride, copies: first, slots: &[NOT_HOT], paces: &[] }
     }
@@ -209,7 +212,8 @@ impl Kernels {
 /// Groups give the CPU independent sums, and spread the cost of the loop over the rows.
 macro_rules! in_groups {
     ($lanes:expr, $dim:expr, |$at:ident, $width:ident| $body:block) => {{
-        let (mut $at, end) = (0, $dim.next_multiple_of($lanes));
+let mut $at = 0;
+let end = $dim.next_multiple_of($lanes);
         while $at + 4 * $lanes <= end {
             const $width: usize = 4;
             $body

@@ -36,7 +36,8 @@ impl LossSum {
         self.sum += f64::from(term);
         self.product *= f64::from(factor);
         if self.product > 1e250 {
-            (self.sum, self.product) = (self.total(), 1.0);
+            self.sum = self.total();
+            self.product = 1.0;
         }
     }
 
@@ -96,7 +97,8 @@ impl Kernels {
         scores: &mut Vec<f32>,
         loss: &mut LossSum,
     ) {
-        let (words, mut grid) = (outputs.len(), Grid([[0.0; 8]; MAX_INPUTS]));
+        let words = outputs.len();
+        let mut grid = Grid([[0.0; 8]; MAX_INPUTS]);
         let groups = || (0..words).step_by(MAX_OUTPUTS).zip(outputs.chunks(MAX_OUTPUTS));
         for inputs in inputs.chunks(MAX_INPUTS) {
             scores.resize(inputs.len() * words, 0.0);
@@ -178,8 +180,10 @@ fn score_rows<S: Lanes, const N: usize, const K: usize>(
     outputs: [Row; K],
     scores: &mut [[f32; 8]],
 ) {
-    let (inputs, zero) = (&inputs[..N], simd.splat_f32s(0.0));
-    let (mut sums, mut at) = ([[zero; 8]; N], 0);
+    let inputs = &inputs[..N];
+    let zero = simd.splat_f32s(0.0);
+    let mut sums = [[zero; 8]; N];
+    let mut at = 0;
     while at < dim {
         let mut x = [zero; N];
         for i in 0..N {
@@ -210,10 +214,13 @@ fn logistic<S: Lanes>(
     rate: f32,
     loss: &mut LossSum,
 ) {
-    let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
+    let zero = simd.splat_f32s(0.0);
+    let one = simd.splat_f32s(1.0);
     // Lines go two at a time in the widest vectors, so an odd last line is followed by no pairs.
-    let (whole, last) = ([signs, signs], [signs, [0.0; 8]]);
-    let (mut linear, mut product) = (zero, one);
+    let whole = [signs, signs];
+    let last = [signs, [0.0; 8]];
+    let mut linear = zero;
+    let mut product = one;
     for (index, two) in
         grid.0[..lines.next_multiple_of(S::F32_LANES.div_ceil(8))].chunks_mut(2).enumerate()
     {
@@ -276,8 +283,10 @@ fn update_columns<S: Lanes, const K: usize, const W: usize>(
             }
         }
     }
-    let (zero, at) = (simd.splat_f32s(0.0), |v: usize| start + v * S::F32_LANES);
-    let (mut u, mut changes) = ([[zero; W]; K], [[zero; W]; K]);
+    let zero = simd.splat_f32s(0.0);
+    let at = |v: usize| start + v * S::F32_LANES;
+    let mut u = [[zero; W]; K];
+    let mut changes = [[zero; W]; K];
     // SAFETY: each row holds `dim` floats, padded to a whole number of the widest vectors.
     unsafe {
         for k in 0..K {

@@ -17,7 +17,8 @@ pub struct Batch {
 
 /// The hidden layer's output for each row of `inputs`.
 pub fn activate(inputs: &[f32], hidden: &[f32], units: usize) -> Vec<f32> {
-    let (width, examples) = (hidden.len() / units, inputs.len() * units / hidden.len());
+    let width = hidden.len() / units;
+    let examples = inputs.len() * units / hidden.len();
     let mut sums = vec![0.0; examples * units];
     dense::multiply(&mut sums, view(inputs, width), view(hidden, width).transpose());
     dense::tanh(&mut sums);
@@ -37,12 +38,15 @@ impl Batch {
         correct: impl Fn(usize, &mut [f32]),
         slopes: &mut Self,
     ) -> f64 {
-        let (width, top) = (self.hidden.len() / units, units + 1);
-        let (examples, candidates) = (self.targets.len() / top, self.noise.len() / top);
+        let width = self.hidden.len() / units;
+        let top = units + 1;
+        let examples = self.targets.len() / top;
+        let candidates = self.noise.len() / top;
         let activations = activate(&self.inputs, &self.hidden, units);
         let mut errors = vec![0.0; examples * candidates];
         dense::multiply(&mut errors, view(&activations, top), view(&self.noise, top).transpose());
-        let (mut loss, mut own_errors) = (0.0, Vec::with_capacity(examples));
+        let mut loss = 0.0;
+        let mut own_errors = Vec::with_capacity(examples);
         for (example, scores) in errors.chunks_mut(candidates).enumerate() {
             let own = dense::dot(
                 &activations[example * top..][..top],
@@ -85,7 +89,10 @@ mod tests {
 
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
-        let (examples, width, units, candidates) = (3, 5, 4, 6);
+        let examples = 3;
+        let width = 5;
+        let units = 4;
+        let candidates = 6;
         let mut random = Random::new(1, "test");
         let sizes =
             [examples * width, units * width, examples * (units + 1), candidates * (units + 1)];
@@ -105,7 +112,8 @@ mod tests {
         let [inputs, hidden, targets, mut noise] =
             start.clone().map(|part| part.iter().map(|&x| x as f32).collect::<Vec<_>>());
         noise[..=units].fill(0.0);
-        let (batch, mut slopes) = (Batch { inputs, hidden, targets, noise }, Batch::default());
+        let batch = Batch { inputs, hidden, targets, noise };
+        let mut slopes = Batch::default();
         let ours = batch.gradient(
             units,
             |_, scores| scores[1..].iter_mut().for_each(|score| *score -= 0.5),

@@ -15,7 +15,7 @@ use crate::corpus::chunks::{Chunk, Chunks};
 use crate::math::random::{AliasTable, Random};
 use crate::math::{dense, matrix::Matrix};
 use crate::memory;
-use crate::run::{Method, Plan, Tally, Tensors};
+use crate::run::{AnyMethod, Method, Plan, Tally, state};
 use crate::text::keys::Keys;
 use crate::vectors::{Predictor, Table, Vectors};
 use batch::{Batch, activate};
@@ -30,7 +30,7 @@ const MOST_HELD_OUT: usize = 20_000;
 
 trainer!(
     /// A feed-forward language model (Bengio et al. 2003), whose lookup table is the result.
-    NNLM {
+    NNLM as "nnlm" {
         /// The words before a word that predict it.
         window: usize = 4, in [1, 100];
         /// The units of the tanh layer.
@@ -45,7 +45,9 @@ trainer!(
 );
 
 impl Recipe for NNLM {
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+    type Output = Vectors;
+
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         job.vocabulary.require_pairs(job.corpus()?)?;
         let mut chunks =
             Chunks::new(job.corpus()?, &job.vocabulary, job.counts()?, 0.0, self.window, self.seed);
@@ -62,7 +64,7 @@ impl Recipe for NNLM {
                 warn_of_fresh_context(job.control)?;
             }
         }
-        Ok(Box::new(Model {
+        Ok(Model {
             paces: init.as_ref().map(|init| paces(init, self.hidden)).unwrap_or_default(),
             counts: job.vocabulary.counts.to_vec(),
             init,
@@ -73,9 +75,12 @@ impl Recipe for NNLM {
             log_draws: weights.iter().map(|weight| (weight * scale).ln() as f32).collect(),
             chunks,
             held_out,
-        }))
+        }
+        .boxed())
     }
 }
+
+state!(Layers { input, hidden, output });
 
 struct Model {
     settings: NNLM,
@@ -117,15 +122,15 @@ fn descend<'a>(matrix: Shared, slopes: impl Iterator<Item = (u32, &'a [f32])>, r
 }
 
 impl Model {
-    fn share<'a>(&'a self, tensors: &'a mut Tensors) -> [Shared<'a>; 3] {
-        let [input, hidden, output] = &mut tensors[..] else { unreachable!("see `start`") };
-        let layers = [input, hidden, output].map(|(_, matrix)| Shared::new(matrix));
+    fn share<'a>(&'a self, Layers { input, hidden, output }: &'a mut Layers) -> [Shared<'a>; 3] {
+        let layers = [input, hidden, output].map(Shared::new);
         std::array::from_fn(|at| layers[at].paced(&self.paces[at]))
     }
 
     /// Each word of a chunk, after the `window` rows before it. The last input row pads.
     fn examples(&self, chunk: &Chunk) -> Vec<u32> {
-        let (window, mut examples) = (self.settings.window, Vec::new());
+        let window = self.settings.window;
+        let mut examples = Vec::new();
         for line in &chunk.lines {
             for at in line.centres.clone() {
                 let words = &chunk.rows[at.saturating_sub(window).max(line.context.start)..=at];
@@ -144,7 +149,8 @@ impl Model {
         [input, hidden, _]: [Shared; 3],
         batch: &mut Batch,
     ) -> Vec<u32> {
-        let (window, examples) = (self.settings.window, examples.chunks(self.settings.window + 1));
+        let window = self.settings.window;
+        let examples = examples.chunks(self.settings.window + 1);
         batch.inputs.clear();
         for example in examples.clone() {
             example[..window].iter().for_each(|&word| fetch(input, word, &mut batch.inputs));
@@ -164,8 +170,8 @@ impl Model {
         random: &mut Random,
         [batch, slopes]: &mut [Batch; 2],
     ) -> f64 {
-        let (NNLM { dim, window, hidden: units, negatives, .. }, [input, hidden, output]) =
-            (self.settings.clone(), layers);
+        let NNLM { dim, window, hidden: units, negatives, .. } = self.settings.clone();
+        let [input, hidden, output] = layers;
         let targets = self.load(examples, layers, batch);
         let noise: Vec<u32> = (0..negatives).map(|_| self.noise.draw(random)).collect();
         let log_draws: Vec<f32> = noise.iter().map(|&word| self.log_draws[word as usize]).collect();
@@ -226,6 +232,9 @@ fn parameters(matrix: &Matrix, rows: Range<usize>) -> Result<Table> {
 }
 
 impl Method for Model {
+    type State = Layers;
+    type Output = Vectors;
+
     fn plan(&self) -> Plan {
         sampled_plan(
             &self.chunks,
@@ -235,17 +244,16 @@ impl Method for Model {
         )
     }
 
-    fn start(&self, _: &Watch) -> Result<Tensors> {
+    fn start(&self, _: &Watch) -> Result<Layers> {
         let NNLM { dim, window, hidden: units, seed, .. } = self.settings;
         let layer = |name, rows, width: usize, bound| -> Result<_> {
             let mut matrix = Matrix::uniform(rows, width + 1, bound, &Random::new(seed, name))?;
             matrix.par_rows_mut().for_each(|row| row[width] = 0.0);
-            Ok((name, matrix))
+            Ok(matrix)
         };
         let mut output = layer("output", self.keys.len(), units + 1, 0.0)?;
         // Starting as the unigram model spares the hidden layer from learning frequencies.
         output
-            .1
             .par_rows_mut()
             .zip(&self.counts)
             .for_each(|(row, &count)| row[units] = (count as f32).ln_1p());
@@ -253,25 +261,27 @@ impl Method for Model {
         let mut input = layer("input", self.keys.len() + 1, dim, 0.05)?;
         let mut hidden = layer("hidden", units, fan_in, (3.0 / fan_in as f32).sqrt())?;
         if let Some(init) = &self.init {
-            inherit(init, [&mut input.1, &mut hidden.1, &mut output.1]);
+            inherit(init, [&mut input, &mut hidden, &mut output]);
         }
-        Ok(vec![input, hidden, output])
+        Ok(Layers { input, hidden, output })
     }
 
     fn train(
         &self,
-        tensors: &mut Tensors,
+        state: &mut Layers,
         epoch: usize,
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let (layers, settings) = (self.share(tensors), &self.settings);
+        let layers = self.share(state);
+        let settings = &self.settings;
         // A batch and its slopes, on each thread.
         let widths = settings.window * settings.dim + settings.hidden + settings.negatives;
         let floats = widths * BATCH_LEN + (widths - settings.hidden) * settings.hidden;
         memory::require(16 * (floats * self.threads) as u128)?;
         share_steps(steps, watch, || {
-            let (mut chunk, mut batches) = (Chunk::default(), Default::default());
+            let mut chunk = Chunk::default();
+            let mut batches = Default::default();
             Ok(move |step| {
                 self.chunks.read(epoch, step, &mut chunk);
                 let mut random =
@@ -282,7 +292,8 @@ impl Method for Model {
                     step as f32 / self.chunks.len() as f32,
                     settings.epochs,
                 );
-                let (examples, mut loss) = (self.examples(&chunk), 0.0);
+                let examples = self.examples(&chunk);
+                let mut loss = 0.0;
                 let batches_here = examples.chunks(BATCH_LEN * (settings.window + 1));
                 let before = (epoch * self.chunks.len() + step) * batches_here.len();
                 for (number, examples) in (before + 1..).zip(batches_here) {
@@ -299,12 +310,14 @@ impl Method for Model {
         })
     }
 
-    fn perplexity(&self, tensors: &mut Tensors, watch: &Watch) -> Result<Option<f64>> {
-        let (words, units, width) =
-            (self.keys.len(), self.settings.hidden, self.settings.window + 1);
-        let (output, examples) =
-            (parameters(&tensors[2].1, 0..words)?, self.examples(&self.held_out));
-        let (output, layers) = (output.all(), self.share(tensors));
+    fn perplexity(&self, state: &mut Layers, watch: &Watch) -> Result<Option<f64>> {
+        let words = self.keys.len();
+        let units = self.settings.hidden;
+        let width = self.settings.window + 1;
+        let output = parameters(&state.output, 0..words)?;
+        let examples = self.examples(&self.held_out);
+        let output = output.all();
+        let layers = self.share(state);
         let losses = examples.par_chunks(64 * width).map(|examples| {
             watch.check()?;
             let mut batch = Batch::default();
@@ -325,11 +338,9 @@ impl Method for Model {
         Ok((!examples.is_empty()).then(|| (loss * width as f64 / examples.len() as f64).exp()))
     }
 
-    fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
-        let ([(_, input), (_, hidden), (_, output)], words) = (&tensors[..], self.keys.len())
-        else {
-            unreachable!("see `start`")
-        };
+    fn finish(&self, state: Layers, _: &Watch) -> Result<Vectors> {
+        let Layers { input, hidden, output } = &state;
+        let words = self.keys.len();
         let mut vectors = Vectors::from_parts(self.keys.clone(), parameters(input, 0..words)?);
         vectors.predictor = Some(Predictor::Network {
             start: parameters(input, words..words + 1)?,

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::math::simd::{Cpu, Lanes, with_simd};
 use crate::math::{dense, matrix::Matrix, random::Random};
 use crate::memory;
-use crate::run::{Method, Plan, Tally, Tensors};
+use crate::run::{Method, Plan, Tally, state};
 use crate::text::keys::Keys;
 use crate::train::Job;
 use crate::vectors::{Table, Vectors};
@@ -32,6 +32,8 @@ pub struct Config {
     /// Whether the right singular vectors are context vectors.
     pub columns_are_words: bool,
 }
+
+state!(Factors { basis, values });
 
 pub struct TruncatedSvd {
     matrix: Sparse,
@@ -59,6 +61,9 @@ impl TruncatedSvd {
 }
 
 impl Method for TruncatedSvd {
+    type State = Factors;
+    type Output = Vectors;
+
     fn plan(&self) -> Plan {
         let units = (self.width() / PANEL) as u64;
         Plan {
@@ -72,22 +77,22 @@ impl Method for TruncatedSvd {
         }
     }
 
-    fn start(&self, watch: &Watch) -> Result<Tensors> {
+    fn start(&self, watch: &Watch) -> Result<Factors> {
         let random = Random::new(self.config.seed, "basis");
         let mut basis = Matrix::uniform(self.matrix.rows(), self.width(), 1.0, &random)?;
         orthonormalize(&mut basis, watch)?;
-        Ok(vec![("basis", basis), ("values", Matrix::zeros(1, self.width())?)])
+        Ok(Factors { basis, values: Matrix::zeros(1, self.width())? })
     }
 
     /// The loss is the share of the matrix's squared norm that `dim` components leave out.
     fn train(
         &self,
-        tensors: &mut Tensors,
+        state: &mut Factors,
         _: usize,
         _: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let [(_, basis), (_, values)] = &mut tensors[..] else { unreachable!("see `start`") };
+        let Factors { basis, values } = state;
         for first in (0..self.width()).step_by(PANEL) {
             apply(&[&self.transposed, &self.matrix], basis, first, watch)?;
             watch.advance(1);
@@ -104,9 +109,10 @@ impl Method for TruncatedSvd {
         Ok(Tally { loss: (1.0 - kept / whole).max(0.0), examples: 1, tokens: self.tokens })
     }
 
-    fn finish(&self, mut tensors: Tensors, watch: &Watch) -> Result<Vectors> {
-        let [(_, basis), (_, values)] = &mut tensors[..] else { unreachable!("see `start`") };
-        let (dim, power) = (self.config.dim, self.config.power as f32);
+    fn finish(&self, mut state: Factors, watch: &Watch) -> Result<Vectors> {
+        let Factors { basis, values } = &mut state;
+        let dim = self.config.dim;
+        let power = self.config.power as f32;
         let scaled = |basis: &Matrix, power: f32| {
             let scale = |&value: &f32| if value > 0.0 { value.powf(power) } else { 0.0 };
             let scales: Vec<f32> = values.row(0)[..dim].iter().map(scale).collect();
@@ -136,8 +142,8 @@ fn apply(factors: &[&Sparse], basis: &mut Matrix, first: usize, watch: &Watch) -
         .enumerate()
         .for_each(|(row, to)| to.copy_from_slice(&basis.row(row)[columns.clone()]));
     for factor in factors {
-        let (mut product, rows) =
-            (Matrix::zeros(factor.rows(), PANEL)?, panel.padded().as_chunks().0);
+        let mut product = Matrix::zeros(factor.rows(), PANEL)?;
+        let rows = panel.padded().as_chunks().0;
         product.par_rows_mut().enumerate().with_max_len(64).try_for_each(|(row, out)| {
             with_simd!(Cpu::current(), |simd| combine(simd, factor.row(row), rows, out));
             watch.check()
@@ -157,8 +163,8 @@ fn combine<S: Lanes>(simd: S, entries: &[Entry], rows: &[[f32; PANEL]], out: &mu
     let mut total = [0.0; PANEL];
     let sums = S::as_mut_simd_f32s(&mut total).0;
     for entry in entries {
-        let (weight, row) =
-            (simd.splat_f32s(entry.value), S::as_simd_f32s(&rows[entry.column as usize]).0);
+        let weight = simd.splat_f32s(entry.value);
+        let row = S::as_simd_f32s(&rows[entry.column as usize]).0;
         for lane in 0..PANEL / S::F32_LANES {
             sums[lane] = simd.fma(weight, row[lane], sums[lane]);
         }

@@ -4,13 +4,14 @@ mod iteration;
 
 use super::settings::trainer;
 use super::{Job, Recipe};
+use crate::Vectors;
 use crate::control::Watch;
 use crate::cooccur::sparse::{Entry, Sparse, SparseBuilder};
 use crate::cooccur::{CooccurrenceOptions, Weighting};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
 use crate::corpus::{Corpus, LINE_END};
 use crate::error::{Result, ensure};
-use crate::run::Method;
+use crate::run::{AnyMethod, Method};
 use iteration::{Config, TruncatedSvd};
 
 /// Each iteration holds several dense matrices of this width squared, and factors one.
@@ -18,7 +19,7 @@ const MAX_DIM: usize = 2000;
 
 trainer!(
     /// The truncated SVD of positive pointwise mutual information (Levy et al. 2015).
-    PPMI {
+    PPMI as "ppmi" {
         /// The most words on each side that count as context.
         window: usize = 5, in [1, 1e18];
         /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
@@ -38,7 +39,7 @@ trainer!(
 
 trainer!(
     /// Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights.
-    LSA {
+    LSA as "lsa" {
         /// The vectors are scaled by the singular values to this power.
         power: f64 = 0.5, in [0, 2];
         /// Power iterations of the randomised SVD.
@@ -47,6 +48,8 @@ trainer!(
 );
 
 impl Recipe for PPMI {
+    type Output = Vectors;
+
     fn takes_counts(&self) -> bool {
         true
     }
@@ -55,7 +58,7 @@ impl Recipe for PPMI {
         false
     }
 
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         let &mut Self { dim, seed, power, epochs, .. } = self;
         refuse_init(job)?;
         require_rank(dim, job.vocabulary.len(), "words")?;
@@ -66,19 +69,22 @@ impl Recipe for PPMI {
         let budget = job.control.budget() / 4;
         let transposed = job.control.supervise(|watch| matrix.transpose(budget, watch))?;
         let config = Config { dim, seed, power, epochs, columns_are_words: true };
-        Ok(Box::new(TruncatedSvd::new(matrix, transposed, config, job)))
+        Ok(TruncatedSvd::new(matrix, transposed, config, job).boxed())
     }
 }
 
 impl Recipe for LSA {
+    type Output = Vectors;
+
     fn has_races(&self) -> bool {
         false
     }
 
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         let &mut Self { dim, seed, power, epochs, .. } = self;
-        let (corpus, vocabulary, budget) =
-            (job.corpus()?, &job.vocabulary, job.control.budget() / 4);
+        let corpus = job.corpus()?;
+        let vocabulary = &job.vocabulary;
+        let budget = job.control.budget() / 4;
         ensure!(corpus.lines() <= u32::MAX.into(), Data, "LSA takes at most {} lines", u32::MAX);
         refuse_init(job)?;
         require_rank(dim, vocabulary.len(), "words")?;
@@ -89,7 +95,7 @@ impl Recipe for LSA {
             Ok((by_line.transpose(budget, watch)?, by_line))
         })?;
         let config = Config { dim, seed, power, epochs, columns_are_words: false };
-        Ok(Box::new(TruncatedSvd::new(matrix, transposed, config, job)))
+        Ok(TruncatedSvd::new(matrix, transposed, config, job).boxed())
     }
 }
 
@@ -119,8 +125,10 @@ fn term_counts(
     budget: usize,
     watch: &Watch,
 ) -> Result<Sparse> {
-    let (rows, mut matrix) = (vocabulary.rows_of(corpus), SparseBuilder::new(budget));
-    let (mut counts, mut words) = (vec![0u64; vocabulary.len()], Vec::new());
+    let rows = vocabulary.rows_of(corpus);
+    let mut matrix = SparseBuilder::new(budget);
+    let mut counts = vec![0u64; vocabulary.len()];
+    let mut words = Vec::new();
     for &id in corpus.stream.iter() {
         watch.check()?;
         if id >= LINE_END {
@@ -144,7 +152,8 @@ fn term_counts(
 fn log_entropy(counts: &Sparse, budget: usize, watch: &Watch) -> Result<Sparse> {
     let mut sums = vec![(0.0, 0.0); counts.columns()];
     for entry in counts.entries() {
-        let (count, (total, with_log)) = (f64::from(entry.value), &mut sums[entry.column as usize]);
+        let count = f64::from(entry.value);
+        let (total, with_log) = &mut sums[entry.column as usize];
         *total += count;
         *with_log += if count > 1.0 { count * count.ln() } else { 0.0 };
     }

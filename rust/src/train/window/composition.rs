@@ -73,7 +73,9 @@ impl Composition {
         let speakers: HashMap<u32, u32> =
             (0..).zip(&members).filter_map(|(row, member)| Some((member.0?, row))).collect();
 
-        let (mut starts, mut rows, mut weights) = (vec![0], Vec::new(), Vec::new());
+        let mut starts = vec![0];
+        let mut rows = Vec::new();
+        let mut weights = Vec::new();
         for (word, bytes) in keys.iter().enumerate() {
             watch.check()?;
             rows.push(word as u32);

@@ -14,10 +14,11 @@ const OFTEN_THE_SAME: f64 = 0.02;
 /// Whether the same few rows would fill most steps.
 pub fn is_crowded(chunks: &Chunks, config: &Config) -> bool {
     let seen = || chunks.counts().iter().filter(|&&count| count > 0);
-    let noise: Vec<f64> = seen().map(|&count| (count as f64).powf(config.noise_exponent)).collect();
+    let noise: Vec<f64> =
+        seen().map(|&count| (count as f64).powf(config.goal.noise_exponent)).collect();
     seen().count() < FEW_WORDS
         || chance_of_the_same(&chunks.uses()) > OFTEN_THE_SAME
-        || (config.loss == Loss::Negative && chance_of_the_same(&noise) > OFTEN_THE_SAME)
+        || (config.goal.loss == Loss::Negative && chance_of_the_same(&noise) > OFTEN_THE_SAME)
 }
 
 fn chance_of_the_same(weights: &[f64]) -> f64 {

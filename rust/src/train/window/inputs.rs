@@ -41,7 +41,9 @@ impl<'a> Inputs<'a> {
         let slot = |at: usize| [0, 1].map(|half| kernels.row(&ring, 2 * at + half));
         let ring: Vec<_> = (0..ring.rows() / 2).map(slot).collect();
         let parts: Vec<_> = words.iter().map(|&word| composition.parts(word as usize)).collect();
-        let (mut starts, mut rows, mut weights) = (vec![0], Vec::new(), Vec::new());
+        let mut starts = vec![0];
+        let mut rows = Vec::new();
+        let mut weights = Vec::new();
         for (own_rows, own_weights) in parts {
             rows.extend_from_slice(own_rows);
             weights.extend_from_slice(own_weights);
@@ -75,7 +77,8 @@ impl<'a> Inputs<'a> {
         let Some(Composed { ring, held, starts, rows, weights }) = &mut self.composed else {
             return;
         };
-        let (slot, parts) = (|at| ring[at & (ring.len() - 1)], |at| starts[at]..starts[at + 1]);
+        let slot = |at| ring[at & (ring.len() - 1)];
+        let parts = |at| starts[at]..starts[at + 1];
         for at in held.start..held.end.min(wanted.start) {
             self.kernels.scatter(&rows[parts(at)], slot(at));
         }

@@ -4,29 +4,25 @@
 mod composition;
 mod crowding;
 mod inputs;
-mod noise;
-mod objective;
 #[cfg(test)]
 mod tests;
 mod trainers;
 mod worker;
 
-pub use noise::NegativeSharing;
-pub use objective::Loss;
 pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 
 use super::hogwild::{HotRows, Shared, share_steps};
 use super::init::Init;
+use super::objective::{Goal, Loss, NegativeSharing, Objective};
 use super::{Job, decayed, sampled_plan};
 use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, Chunks};
 use crate::error::{Result, ensure};
 use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
-use crate::run::{Method, Plan, Tally, Tensors};
+use crate::run::{Method, Plan, Tally, state};
 use crate::text::{keys::Keys, ngrams::Ngrams};
 use crate::vectors::{Predictor, Table, Vectors};
 use composition::Composition;
-use objective::Objective;
 use std::ops::Range;
 use worker::Worker;
 
@@ -48,14 +44,13 @@ struct Config {
     stream_seed: u64,
     window: usize,
     shrink_window: bool,
-    loss: Loss,
-    negatives: usize,
-    negative_sharing: NegativeSharing,
-    noise_exponent: f64,
+    goal: Goal,
     sample: f64,
     epochs: usize,
     lr: f32,
 }
+
+state!(Layers { input, output });
 
 struct WindowModel {
     config: Config,
@@ -77,11 +72,12 @@ struct WindowModel {
 
 impl WindowModel {
     fn new(mut config: Config, job: &Job) -> Result<Self> {
-        let (corpus, keys) = (job.corpus()?, job.vocabulary.keys.clone());
+        let corpus = job.corpus()?;
+        let keys = job.vocabulary.keys.clone();
         if job.share.is_none() {
             job.vocabulary.require_pairs(corpus)?;
         }
-        if config.loss == Loss::Softmax && keys.len() > SLOW_SOFTMAX {
+        if config.goal.loss == Loss::Softmax && keys.len() > SLOW_SOFTMAX {
             job.control.warn(format!(
                 "the exact softmax over {} words is slow: about {} times the work of negative sampling. \
                  Use loss=\"negative\" or \"hierarchical\", or lower max_vocab",
@@ -98,15 +94,15 @@ impl WindowModel {
             config.stream_seed,
         );
         let is_crowded = crowding::is_crowded(&chunks, &config);
-        if is_crowded && config.loss == Loss::Negative {
-            config.negative_sharing = NegativeSharing::Pair;
+        if is_crowded && config.goal.loss == Loss::Negative {
+            config.goal.sharing = NegativeSharing::Pair;
         }
-        let pair_by_pair = match config.loss {
-            Loss::Negative => config.negative_sharing == NegativeSharing::Pair,
+        let pair_by_pair = match config.goal.loss {
+            Loss::Negative => config.goal.sharing == NegativeSharing::Pair,
             _ => is_crowded,
         };
-        let objective = Objective::new(&config, chunks.counts(), &job.vocabulary.counts);
-        let has_word_outputs = config.loss != Loss::Hierarchical;
+        let objective = Objective::new(config.goal, chunks.counts(), &job.vocabulary.counts);
+        let has_word_outputs = config.goal.loss != Loss::Hierarchical;
         let suits =
             |model: &str| has_word_outputs && ["skipgram", "cbow", "fasttext"].contains(&model);
         let init =
@@ -115,8 +111,8 @@ impl WindowModel {
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
         let paces = init.as_ref().map(|init| paces(init, composition.as_ref())).unwrap_or_default();
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
-        let (widest_window, threads) =
-            (longest_line.unwrap_or(0).min(2 * config.window + 1), job.threads);
+        let widest_window = longest_line.unwrap_or(0).min(2 * config.window + 1);
+        let threads = job.threads;
         let merges = chunks.len() * config.epochs / threads.max(1);
         let most = if threads > 1 && merges >= LEAST_MERGES { HOT_FLOATS / config.dim } else { 0 };
         let hot = row_uses(&chunks, composition.as_ref(), &objective)
@@ -187,13 +183,17 @@ fn paces(init: &Init, composition: Option<&Composition>) -> [Vec<f32>; 2] {
 }
 
 impl Method for WindowModel {
+    type State = Layers;
+    type Output = Vectors;
+
     fn plan(&self) -> Plan {
-        let untrained_loss = self.objective.untrained_loss(&self.config, self.keys.len());
+        let untrained_loss = self.objective.untrained_loss(self.keys.len());
         sampled_plan(&self.chunks, self.config.epochs, self.threads, untrained_loss)
     }
 
-    fn start(&self, _: &Watch) -> Result<Tensors> {
-        let (words, dim) = (self.keys.len(), self.config.dim);
+    fn start(&self, _: &Watch) -> Result<Layers> {
+        let words = self.keys.len();
+        let dim = self.config.dim;
         let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
         let mut input = Matrix::uniform(
             inputs,
@@ -201,7 +201,7 @@ impl Method for WindowModel {
             1.0 / dim as f32,
             &Random::new(self.config.seed, "input"),
         )?;
-        let outputs = words - usize::from(self.config.loss == Loss::Hierarchical);
+        let outputs = words - usize::from(self.config.goal.loss == Loss::Hierarchical);
         let mut output = Matrix::zeros(outputs, dim)?;
         if let Some(init) = &self.init {
             match &self.composition {
@@ -212,22 +212,22 @@ impl Method for WindowModel {
                 init.copy_rows(context, &mut output);
             }
         }
-        Ok(vec![("input", input), ("output", output)])
+        Ok(Layers { input, output })
     }
 
     fn train(
         &self,
-        tensors: &mut Tensors,
+        Layers { input, output }: &mut Layers,
         epoch: usize,
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let [(_, input), (_, output)] = &mut tensors[..] else { unreachable!("see `start`") };
         let input = Shared::new(input).paced(&self.paces[0]);
         let output = Shared::new(output).paced(&self.paces[1]);
         let random = &Random::new(self.config.stream_seed, "train").branch(epoch as u64);
         share_steps(steps, watch, || {
-            let (mut chunk, mut worker) = (Chunk::default(), Worker::new(self, input, output)?);
+            let mut chunk = Chunk::default();
+            let mut worker = Worker::new(self, input, output)?;
             Ok(move |step| {
                 self.chunks.read(epoch, step, &mut chunk);
                 worker.train(&chunk, epoch, random.branch(step as u64), watch)
@@ -235,16 +235,13 @@ impl Method for WindowModel {
         })
     }
 
-    fn finish(&self, tensors: Tensors, _: &Watch) -> Result<Vectors> {
-        let Ok([(_, input), (_, output)]) = <[_; 2]>::try_from(tensors) else {
-            unreachable!("see `start`")
-        };
+    fn finish(&self, Layers { input, output }: Layers, _: &Watch) -> Result<Vectors> {
         let composed = self.composition.as_ref().map(|composition| composition.finish(&input));
         let (table, subwords) = composed.transpose()?.unzip();
         let table = table.unwrap_or_else(|| Table::from_matrix(input));
         let mut vectors = Vectors::from_parts(self.keys.clone(), table);
         vectors.subwords = subwords;
-        match self.config.loss {
+        match self.config.goal.loss {
             Loss::Hierarchical => {
                 vectors.predictor = Some(Predictor::Tree(Table::from_matrix(output)))
             }

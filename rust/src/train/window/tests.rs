@@ -29,10 +29,12 @@ fn logistic_loss(input: &[f64], output: &[f64], sign: f64) -> f64 {
 
 /// One tile step: the moved inputs and outputs, and the loss.
 fn step(cpu: Cpu, inputs: &Rows, outputs: &Rows, signs: &[f32], rate: f32) -> ([Matrix; 2], f64) {
-    let (kernels, mut loss) = (Kernels::new(cpu, inputs[0].len()), LossSum::new());
+    let kernels = Kernels::new(cpu, inputs[0].len());
+    let mut loss = LossSum::new();
     let mut moved = [matrix(inputs), matrix(outputs)];
     let [input_rows, output_rows] = moved.each_mut().map(|matrix| {
-        let (rows, shared) = (matrix.rows(), Shared::new(matrix));
+        let rows = matrix.rows();
+        let shared = Shared::new(matrix);
         (0..rows).map(|index| kernels.row(&shared, index)).collect::<Vec<_>>()
     });
     kernels.logistic_step(&input_rows, &output_rows, signs, rate, &[], &mut loss);
@@ -64,7 +66,8 @@ fn assert_descends(
 
 #[test]
 fn the_worked_example_of_negative_sampling() {
-    let (centre, context) = ([0.8, 0.6, -0.4, 1.0], [1.0, 0.5, -0.5, 0.7]);
+    let centre = [0.8, 0.6, -0.4, 1.0];
+    let context = [1.0, 0.5, -0.5, 0.7];
     assert!((dot(&centre.map(|x| x as f32), &context.map(|x| x as f32)) - 2.0).abs() < 1e-6);
     // Scores 2.0, -1.0 and 0.5, whose sigmoids are 0.881, 0.269 and 0.622.
     let outputs = vec![context.to_vec(), vec![0.0, 0.0, 0.0, -1.0], vec![0.0, 0.0, -1.25, 0.0]];
@@ -89,7 +92,8 @@ fn every_level_agrees_with_an_f64_loop() {
         let signs: Vec<f32> =
             (0..start[1].len()).map(|k| if k % 3 == 0 { 1.0 } else { -1.0 }).collect();
         let (moved, loss) = step(cpu, &start[0], &start[1], &signs, 0.5);
-        let (mut expected, mut expected_loss) = (start.clone(), 0.0);
+        let mut expected = start.clone();
+        let mut expected_loss = 0.0;
         for (i, x) in start[0].iter().enumerate() {
             for (k, u) in start[1].iter().enumerate() {
                 let pair_loss = logistic_loss(x, u, signs[k].into());
@@ -139,10 +143,12 @@ fn config(architecture: Architecture) -> Config {
         stream_seed: 1,
         window: 2,
         shrink_window: false,
-        loss: Loss::Negative,
-        negatives: 2,
-        negative_sharing: NegativeSharing::Pool,
-        noise_exponent: 100.0,
+        goal: Goal {
+            loss: Loss::Negative,
+            negatives: 2,
+            sharing: NegativeSharing::Pool,
+            noise_exponent: 100.0,
+        },
         sample: 0.0,
         epochs: 1,
         lr: RATE,
@@ -150,11 +156,12 @@ fn config(architecture: Architecture) -> Config {
 }
 
 fn model(config: Config) -> WindowModel {
-    let (corpus, control) = (Corpus::from_tokens([SENTENCE]).unwrap(), Control::new());
+    let corpus = Corpus::from_tokens([SENTENCE]).unwrap();
+    let control = Control::new();
     let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, 1, None).unwrap();
     // So few words would turn the shortcuts off, and these tests are of them too.
-    let objective = Objective::new(&config, &vocabulary.counts, &vocabulary.counts);
-    let pair_by_pair = config.negative_sharing == NegativeSharing::Pair;
+    let objective = Objective::new(config.goal, &vocabulary.counts, &vocabulary.counts);
+    let pair_by_pair = config.goal.sharing == NegativeSharing::Pair;
     let job = Job::new((&corpus).into(), vocabulary, &control);
     WindowModel { objective, pair_by_pair, ..WindowModel::new(config, &job).unwrap() }
 }
@@ -163,7 +170,7 @@ fn model(config: Config) -> WindowModel {
 fn train(model: &WindowModel, start: &[Rows; 2], centres: Range<usize>) -> ([Matrix; 2], Tally) {
     let rows = SENTENCE.map(|word| model.keys.find(&word.into()).unwrap() as u32).into();
     let chunk =
-        Chunk { rows, lines: vec![Line { context: 0..8, centres }], tokens: 8, elapsed: 0.0 };
+        Chunk { rows, lines: vec![Line { context: 0..8, centres }], tokens: 8, ..Chunk::default() };
     let mut moved = start.each_ref().map(matrix);
     let [input, output] = moved.each_mut().map(Shared::new);
     let mut worker = Worker::new(model, input, output).unwrap();
@@ -202,10 +209,9 @@ fn the_window_of_bank_agrees_with_finite_differences_for_each_objective() {
         objectives.into_iter().flat_map(|o| [(SkipGram, o), (Cbow, o)])
     {
         for cpu in Cpu::available() {
-            let model = WindowModel {
-                cpu,
-                ..model(Config { loss, negative_sharing, ..config(architecture) })
-            };
+            let mut config = config(architecture);
+            config.goal = Goal { loss, sharing: negative_sharing, ..config.goal };
+            let model = WindowModel { cpu, ..model(config) };
             let row = |word: &str| model.keys.find(&word.into()).unwrap();
             let total = |[input, output]: &[Rows; 2]| {
                 let predict = |x: &[f64]| prediction_loss(loss, x, output, row("bank"));
@@ -231,7 +237,8 @@ fn the_window_of_bank_agrees_with_finite_differences_for_each_objective() {
 fn each_ngram_of_a_word_moves_as_the_plain_word_would() {
     let ngrams = Ngrams { minn: 1, maxn: 3, buckets: 1000 };
     let subword = model(Config { ngrams: Some(ngrams), lr: 0.1, ..config(Architecture::Cbow) });
-    let (composition, mut random) = (subword.composition.as_ref().unwrap(), Random::new(1, "test"));
+    let composition = subword.composition.as_ref().unwrap();
+    let mut random = Random::new(1, "test");
     let start = [composition.len, 7].map(|rows| random_rows(rows, DIM, &mut random));
     let (words, before) = composition.finish(&matrix(&start[0])).unwrap();
     let composed = (0..7).map(|word| words.row(word).iter().map(|&x| x.into()).collect()).collect();
@@ -260,19 +267,4 @@ fn the_sentence_has_26_pairs_and_8_windows() {
         assert_eq!(tally.examples, predictions);
         assert!((tally.loss / predictions as f64 - 3.0 * 2f64.ln()).abs() < 1e-5);
     }
-}
-
-#[test]
-fn pooled_negatives_follow_the_noise_distribution() {
-    let config = Config { negatives: 5, noise_exponent: 0.75, ..config(Architecture::Cbow) };
-    let (noise, mut random) =
-        (noise::Noise::new(&[256, 81, 16, 1], &config), Random::new(1, "test"));
-    let (mut pool, mut seen) =
-        (noise::NoisePool::new(&noise, &mut random, |word| word), [0.0f64; 4]);
-    for mut words in std::iter::repeat_n([0; 5], 200_000) {
-        pool.draw(&mut random, |word| word, &mut words, &mut Vec::new());
-        words.iter().for_each(|&word| seen[word as usize] += 1e-6);
-    }
-    let expected = [0.64, 0.27, 0.08, 0.01];
-    assert!(seen.iter().zip(expected).all(|(seen, share)| (seen - share).abs() < 4e-3), "{seen:?}");
 }

@@ -1,18 +1,20 @@
 //! The public trainers of this family, and their settings.
 
-use super::{Config, Loss, NegativeSharing, WindowModel};
+use super::{Config, WindowModel};
+use crate::Vectors;
 use crate::error::{Result, ensure};
-use crate::run::Method;
+use crate::run::{AnyMethod, Method};
 use crate::text::{key::KeyKind, ngrams::Ngrams};
-use crate::train::{Job, Recipe, settings::choice, settings::trainer};
+use crate::train::objective::{Goal, Loss, NegativeSharing};
+use crate::train::{Division, Job, Recipe, settings::choice, settings::trainer};
 
 choice!(
     /// What predicts a word.
     Architecture {
         /// Each word of its context, one at a time.
-        SkipGram,
+        SkipGram = "skipgram",
         /// The mean of its context.
-        Cbow,
+        Cbow = "cbow",
     }
 );
 
@@ -36,10 +38,10 @@ fn default_sample(tokens: u64) -> f64 {
     (100.0 / tokens as f64).clamp(1e-4, 1.0)
 }
 
-/// Declares a trainer with this family's settings, and `model` to resolve them.
+/// Declares a trainer with this family's settings, and `method` to resolve them.
 macro_rules! window_trainer {
-    ($(#[$doc:meta])* $name:ident { $($fields:tt)* }) => {
-        trainer!($(#[$doc])* $name {
+    ($(#[$doc:meta])* $name:ident as $model:literal { $($fields:tt)* }) => {
+        trainer!($(#[$doc])* $name as $model {
             /// The most words on each side that count as context.
             window: usize = 5, in [1, 1e18];
             /// Draw each word's window from 1 to `window`, so that near words weigh more.
@@ -69,33 +71,35 @@ macro_rules! window_trainer {
                 Ok(())
             }
 
-            fn model(
+            fn method(
                 &mut self,
                 architecture: Architecture,
                 ngrams: Option<Ngrams>,
                 lr: f64,
                 job: &Job,
-            ) -> Result<Box<dyn Method>> {
+            ) -> Result<AnyMethod<'static, Vectors>> {
                 let epochs = default_epochs(job.tokens(), job.median_count()?);
                 let config = Config {
                     architecture,
                     ngrams,
-                    loss: self.loss,
                     dim: self.dim,
                     seed: self.seed,
                     stream_seed: self.seed ^ job.share.map_or(0, |share| (share.index as u64) << 32),
                     window: self.window,
                     shrink_window: self.shrink_window,
-                    negatives: self.negatives,
-                    negative_sharing: self.negative_sharing,
-                    noise_exponent: self.noise_exponent,
+                    goal: Goal {
+                        loss: self.loss,
+                        negatives: self.negatives,
+                        sharing: self.negative_sharing,
+                        noise_exponent: self.noise_exponent,
+                    },
                     sample: *self.sample.get_or_insert(default_sample(job.counts()?.iter().sum())),
                     epochs: *self.epochs.get_or_insert(epochs),
                     lr: lr as f32,
                 };
                 let model = WindowModel::new(config, job)?;
-                self.negative_sharing = model.config.negative_sharing;
-                Ok(Box::new(model))
+                self.negative_sharing = model.config.goal.sharing;
+                Ok(model.boxed())
             }
         }
     };
@@ -103,7 +107,7 @@ macro_rules! window_trainer {
 
 window_trainer!(
     /// Skip-gram: each word predicts the words around it, one at a time.
-    SkipGram {
+    SkipGram as "skipgram" {
         /// The learning rate at the start. It falls in a straight line to zero. If one epoch is
         /// chosen for you, as on random walks, this default is halved.
         lr: f64 = 0.05, in [1e-12, 1e12];
@@ -112,7 +116,7 @@ window_trainer!(
 
 window_trainer!(
     /// Continuous bag of words: the mean of a word's context predicts it.
-    CBOW {
+    CBOW as "cbow" {
         /// The learning rate at the start. It falls in a straight line to zero.
         lr: f64 = 0.05, in [1e-12, 1e12];
     }
@@ -121,7 +125,7 @@ window_trainer!(
 window_trainer!(
     /// Skip-gram or CBOW in which a word is its own row plus its character n-grams, so that an
     /// unseen word has a vector too.
-    FastText {
+    FastText as "fasttext" {
         /// The learning rate at the start. It falls in a straight line to zero. By default 0.025
         /// for skip-gram, and 0.05 for CBOW.
         lr: Option<f64> = None, in [1e-12, 1e12];
@@ -137,49 +141,55 @@ window_trainer!(
 );
 
 impl Recipe for SkipGram {
+    type Output = Vectors;
+
     fn check(&self) -> Result<()> {
         self.check_loss()
     }
 
-    fn most_parts(&self) -> usize {
-        usize::MAX
+    fn division(&self) -> Option<Division> {
+        Some(Division::Text)
     }
 
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         // Even one epoch would be too many sights, and there can be no fewer.
         let is_one_enough = default_epochs(job.tokens(), job.median_count()?) == 1;
         if is_one_enough && self.epochs.is_none() && self.lr == Self::new().lr {
             self.lr /= 2.0;
         }
-        self.model(Architecture::SkipGram, None, self.lr, job)
+        self.method(Architecture::SkipGram, None, self.lr, job)
     }
 }
 
 impl Recipe for CBOW {
+    type Output = Vectors;
+
     fn check(&self) -> Result<()> {
         self.check_loss()
     }
 
-    fn most_parts(&self) -> usize {
-        usize::MAX
+    fn division(&self) -> Option<Division> {
+        Some(Division::Text)
     }
 
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
-        self.model(Architecture::Cbow, None, self.lr, job)
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
+        self.method(Architecture::Cbow, None, self.lr, job)
     }
 }
 
 impl Recipe for FastText {
+    type Output = Vectors;
+
     fn check(&self) -> Result<()> {
         ensure!(self.minn <= self.maxn, Setting, "minn={} is above maxn={}", self.minn, self.maxn);
         self.check_loss()
     }
 
-    fn most_parts(&self) -> usize {
-        usize::MAX
+    fn division(&self) -> Option<Division> {
+        Some(Division::Text)
     }
 
-    fn prepare(&mut self, job: &Job) -> Result<Box<dyn Method>> {
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         let is_text = job.vocabulary.keys.kind() == KeyKind::Text;
         ensure!(
             is_text,
@@ -193,6 +203,6 @@ impl Recipe for FastText {
             Architecture::SkipGram => 0.025,
             Architecture::Cbow => 0.05,
         });
-        self.model(self.architecture, ngrams, lr, job)
+        self.method(self.architecture, ngrams, lr, job)
     }
 }

@@ -1,7 +1,6 @@
 //! One thread's pass over one chunk.
 
 use super::inputs::Inputs;
-use super::objective::Outputs;
 use super::{Architecture, WindowModel};
 use crate::Result;
 use crate::control::Watch;
@@ -9,6 +8,7 @@ use crate::corpus::chunks::{Chunk, window};
 use crate::math::{matrix::Matrix, random::Random};
 use crate::run::Tally;
 use crate::train::hogwild::{Kernels, Private, Shared};
+use crate::train::objective::Outputs;
 
 pub struct Worker<'a> {
     model: &'a WindowModel,
@@ -22,8 +22,8 @@ pub struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(model: &'a WindowModel, input: Shared<'a>, output: Shared<'a>) -> Result<Self> {
         let ring = Matrix::zeros(2 * model.widest_window.next_power_of_two(), model.config.dim)?;
-        let (input, output) =
-            (Private::new(input, &model.hot[0])?, Private::new(output, &model.hot[1])?);
+        let input = Private::new(input, &model.hot[0])?;
+        let output = Private::new(output, &model.hot[1])?;
         Ok(Self { model, input, output, mean: Matrix::zeros(2, model.config.dim)?, ring })
     }
 
@@ -36,12 +36,11 @@ impl<'a> Worker<'a> {
         mut random: Random,
         watch: &Watch,
     ) -> Result<Tally> {
-        let (model, config) = (self.model, &self.model.config);
-        let (kernels, ring, own) = (
-            Kernels::new(model.cpu, config.dim),
-            Shared::new(&mut self.ring),
-            Shared::new(&mut self.mean),
-        );
+        let model = self.model;
+        let config = &self.model.config;
+        let kernels = Kernels::new(model.cpu, config.dim);
+        let ring = Shared::new(&mut self.ring);
+        let own = Shared::new(&mut self.mean);
         let mean = [0, 1].map(|index| kernels.row(&own, index));
         let mut inputs =
             Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, &chunk.rows);
@@ -83,7 +82,8 @@ impl<'a> Worker<'a> {
             }
         }
         inputs.hold(chunk.rows.len()..chunk.rows.len());
-        let (loss, examples) = (outputs.loss.total(), outputs.predictions);
+        let loss = outputs.loss.total();
+        let examples = outputs.predictions;
         self.input.merge();
         self.output.merge();
         Ok(Tally { loss, examples, tokens: chunk.tokens })

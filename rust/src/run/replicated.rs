@@ -1,11 +1,11 @@
 //! Repeatable training on several threads: each trains its own replica, and rounds end in a merge.
 
 use super::merge::{Rounds, agreement};
+use super::{AnyMethod, Method, Outcome, Plan, Tally, Tensors, copy_of};
 use crate::control::Watch;
 use crate::math::dense;
 use crate::math::simd::{Cpu, with_simd};
-use crate::run::{Method, Plan, Tally, Tensors, copy_of};
-use crate::{Control, Result, Vectors};
+use crate::{Control, Result};
 use rayon::prelude::*;
 use std::{ops::Range, sync::Mutex};
 
@@ -13,22 +13,25 @@ use std::{ops::Range, sync::Mutex};
 const LEAST_STEPS: usize = 8;
 const BLOCK_ROWS: usize = 256;
 
-pub struct Replicated {
-    method: Box<dyn Method>,
+pub struct Replicated<Output> {
+    method: AnyMethod<'static, Output>,
     rounds: Rounds,
     /// Made at the first round, once a checkpoint has been restored.
     replicas: Mutex<Vec<Tensors>>,
 }
 
-impl Replicated {
+impl<Output: Outcome> Replicated<Output> {
     /// `method` must have been prepared for one thread. At most `rounds.replicas` are used.
-    pub fn new(method: Box<dyn Method>, rounds: Rounds) -> Self {
+    pub fn new(method: AnyMethod<'static, Output>, rounds: Rounds) -> Self {
         let replicas = rounds.replicas.min(method.plan().steps / LEAST_STEPS).max(1);
         Self { method, rounds: Rounds { replicas, ..rounds }, replicas: Mutex::default() }
     }
 }
 
-impl Method for Replicated {
+impl<Output: Outcome> Method for Replicated<Output> {
+    type State = Tensors;
+    type Output = Output;
+
     fn plan(&self) -> Plan {
         Plan { rounds: Some(self.rounds), ..self.method.plan() }
     }
@@ -44,8 +47,8 @@ impl Method for Replicated {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let (mut replicas, count) =
-            (self.replicas.lock().expect("rounds take turns"), self.rounds.replicas);
+        let mut replicas = self.replicas.lock().expect("rounds take turns");
+        let count = self.rounds.replicas;
         while replicas.len() < count {
             replicas.push(copy_of(tensors)?);
         }
@@ -87,7 +90,7 @@ impl Method for Replicated {
         self.method.perplexity(tensors, watch)
     }
 
-    fn finish(&self, tensors: Tensors, watch: &Watch) -> Result<Vectors> {
+    fn finish(&self, tensors: Tensors, watch: &Watch) -> Result<Output> {
         self.method.finish(tensors, watch)
     }
 }

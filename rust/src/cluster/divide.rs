@@ -1,10 +1,9 @@
 //! Dividing files among machines, so that together they read exactly what one would.
 
-use super::{CorpusOptions, Sink, SourceFormat, decode, files, saved};
+use crate::corpus::files::{self, can_cut};
 use crate::error::{Error, Result, ensure};
-use crate::io::input::{self, STDIN};
-use crate::{Control, Split};
-use encoding_rs::Encoding;
+use crate::io::input::STDIN;
+use crate::{Control, CorpusOptions, Sink};
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::{fs::File, ops::Range, path::Path, path::PathBuf};
@@ -53,7 +52,8 @@ pub fn divide(
     let (mut lists, mut filled): (Vec<Vec<Piece>>, u64) =
         ((0..parts).map(|_| Vec::new()).collect(), 0);
     for Piece { path, size, .. } in whole {
-        let (can_cut, mut start) = (can_cut(options, &path)?, 0);
+        let can_cut = can_cut(options, &path)?;
+        let mut start = 0;
         while start < size {
             let wanted = start + share - filled % share;
             let end = if can_cut && wanted < size {
@@ -67,30 +67,13 @@ pub fn divide(
                 bytes: start..end,
                 size,
             });
-            (filled, start) = (filled + end - start, end);
+            filled = filled + end - start;
+            start = end;
         }
     }
     lists.retain(|pieces| !pieces.is_empty());
     ensure!(!lists.is_empty(), Data, "the files are empty");
     Ok(lists)
-}
-
-fn can_cut(options: &CorpusOptions, path: &Path) -> Result<bool> {
-    let mut head = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(8).read_to_end(&mut head))
-        .map_err(Error::file("read", path))?;
-    let named = options.encoding.as_deref().map(input::encoding_named).transpose()?;
-    let encoding = Encoding::for_bom(&head).map(|(marked, _)| marked);
-    Ok(options.split == Split::Line
-        && options.column.is_none()
-        && options.format.or_else(|| files::format_by_name(path)).is_none_or(|format| format == SourceFormat::Text)
-        && input::compression(&head).is_none()
-        && !head.starts_with(b"PAR1")
-        // A later piece would not see the mark that overrules the named encoding.
-        && encoding.is_none_or(|marked| marked == named.unwrap_or(encoding_rs::UTF_8))
-        && named.is_none_or(Encoding::is_ascii_compatible)
-        && !saved::is_native(path))
 }
 
 /// The first offset from `wanted` on at which a line starts, or the end of the file.
@@ -103,7 +86,8 @@ fn line_start(path: &Path, wanted: u64) -> io::Result<u64> {
 impl Piece {
     /// Reads it as [`Sink::path`] reads a file.
     pub fn feed(&self, sink: &mut Sink) -> Result<()> {
-        let (path, unreadable) = (&self.path, Error::file("read", &self.path));
+        let path = &self.path;
+        let unreadable = Error::file("read", &self.path);
         let mut file = File::open(path).map_err(&unreadable)?;
         let size = file.metadata().map_err(&unreadable)?.len();
         ensure!(
@@ -119,9 +103,6 @@ impl Piece {
         file.seek(SeekFrom::Start(self.bytes.start)).map_err(&unreadable)?;
         // Errors count lines from the start of the piece, so its name says where that is.
         let name = PathBuf::from(format!("{} from byte {}", path.display(), self.bytes.start));
-        let stream =
-            input::watch(Box::new(file.take(self.bytes.end - self.bytes.start)), sink.control);
-        let text = decode::as_text(stream, &name, sink)?;
-        files::read_text(sink, text, &name)
+        files::read_lines(sink, file.take(self.bytes.end - self.bytes.start), &name)
     }
 }

@@ -1,6 +1,5 @@
 //! Drawing negatives. Their rows are random reads from memory, so sharing them is most of the speed.
 
-use super::Config;
 use crate::math::random::{AliasTable, Random};
 use crate::train::settings::choice;
 
@@ -12,11 +11,11 @@ choice!(
     NegativeSharing {
         /// A window's pairs share their negatives. One in five is newly drawn; the rest come from
         /// the last 128 drawn, whose rows are still in cache.
-        Pool,
+        Pool = "pool",
         /// A window's pairs share negatives that are all newly drawn (Ji et al. 2016).
-        Window,
+        Window = "window",
         /// Each pair draws its own, as in the textbook.
-        Pair,
+        Pair = "pair",
     }
 );
 
@@ -30,11 +29,10 @@ pub struct Noise {
 }
 
 impl Noise {
-    pub fn new(counts: &[u64], config: &Config) -> Self {
-        let weight = |&n: &u64| if n == 0 { 0.0 } else { (n as f64).powf(config.noise_exponent) };
+    pub fn new(counts: &[u64], exponent: f64, negatives: usize, sharing: NegativeSharing) -> Self {
+        let weight = |&n: &u64| if n == 0 { 0.0 } else { (n as f64).powf(exponent) };
         let table = AliasTable::new(&counts.iter().map(weight).collect::<Vec<_>>());
-        let negatives = config.negatives;
-        let pooled = config.negative_sharing == NegativeSharing::Pool;
+        let pooled = sharing == NegativeSharing::Pool;
         let fresh = if pooled { negatives.div_ceil(5) } else { negatives };
         Self { table, negatives, fresh, pool_len: POOL_LEN.max(2 * negatives).next_power_of_two() }
     }
@@ -65,7 +63,8 @@ impl<'a, T: Copy> NoisePool<'a, T> {
         negatives: &mut [T],
         ahead: &mut Vec<T>,
     ) {
-        let (fresh, mask) = (self.noise.fresh, self.recent.len() - 1);
+        let fresh = self.noise.fresh;
+        let mask = self.recent.len() - 1;
         for (k, negative) in negatives.iter_mut().enumerate() {
             *negative =
                 self.recent[if k < fresh { self.head + k } else { random.bits() as usize } & mask];
@@ -78,5 +77,27 @@ impl<'a, T: Copy> NoisePool<'a, T> {
             self.recent[(self.head + k) & mask] = row;
             ahead.push(row);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pooled_negatives_follow_the_noise_distribution() {
+        let noise = Noise::new(&[256, 81, 16, 1], 0.75, 5, NegativeSharing::Pool);
+        let mut random = Random::new(1, "test");
+        let mut pool = NoisePool::new(&noise, &mut random, |word| word);
+        let mut seen = [0.0f64; 4];
+        for mut words in std::iter::repeat_n([0; 5], 200_000) {
+            pool.draw(&mut random, |word| word, &mut words, &mut Vec::new());
+            words.iter().for_each(|&word| seen[word as usize] += 1e-6);
+        }
+        let expected = [0.64, 0.27, 0.08, 0.01];
+        assert!(
+            seen.iter().zip(expected).all(|(seen, share)| (seen - share).abs() < 4e-3),
+            "{seen:?}"
+        );
     }
 }

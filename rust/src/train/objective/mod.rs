@@ -1,26 +1,38 @@
 //! What a prediction is scored against: noise words, a path in a tree, or every word.
 
-use super::Config;
-use super::noise::{Noise, NoisePool};
+mod noise;
+
+pub use noise::NegativeSharing;
+
 use crate::math::{huffman::HuffmanTree, random::Random};
 use crate::train::hogwild::{Kernels, LossSum, Row, Shared};
 use crate::train::settings::choice;
+use noise::{Noise, NoisePool};
 use std::f64::consts::LN_2;
 
 choice!(
     /// How the probability of a word in its context is trained.
     Loss {
         /// Tell the word from a few noise words.
-        Negative,
+        Negative = "negative",
         /// Find the word down a Huffman tree, by one binary choice at each node.
-        Hierarchical,
+        Hierarchical = "hierarchical",
         /// The exact softmax over all words. Only for small vocabularies.
-        Softmax,
+        Softmax = "softmax",
     }
 );
 
 /// The deepest nodes of a path, which are rare enough to be missing from the cache.
 const COLD_NODES: usize = 6;
+
+/// The settings of an [`Objective`].
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub loss: Loss,
+    pub negatives: usize,
+    pub sharing: NegativeSharing,
+    pub noise_exponent: f64,
+}
 
 pub enum Objective {
     Negative(Noise),
@@ -30,18 +42,21 @@ pub enum Objective {
 
 impl Objective {
     /// `seen` are the counts in the text at hand, and `kept` those that the model will keep.
-    pub fn new(config: &Config, seen: &[u64], kept: &[u64]) -> Self {
-        match config.loss {
-            Loss::Negative => Self::Negative(Noise::new(seen, config)),
+    pub fn new(goal: Goal, seen: &[u64], kept: &[u64]) -> Self {
+        match goal.loss {
+            Loss::Negative => {
+                let Goal { negatives, sharing, noise_exponent, .. } = goal;
+                Self::Negative(Noise::new(seen, noise_exponent, negatives, sharing))
+            }
             Loss::Hierarchical => Self::Hierarchical(HuffmanTree::new(kept)),
             Loss::Softmax => Self::Softmax,
         }
     }
 
     /// About the loss of one prediction before any training.
-    pub fn untrained_loss(&self, config: &Config, words: usize) -> f64 {
+    pub fn untrained_loss(&self, words: usize) -> f64 {
         match self {
-            Self::Negative(_) => (1 + config.negatives) as f64 * LN_2,
+            Self::Negative(noise) => (1 + noise.negatives) as f64 * LN_2,
             _ => (words as f64).ln() + LN_2,
         }
     }
@@ -69,7 +84,9 @@ impl<'a> Outputs<'a> {
         output: Shared<'a>,
         random: &mut Random,
     ) -> Self {
-        let (mut pool, mut rows, mut signs) = (None, Vec::new(), vec![1.0]);
+        let mut pool = None;
+        let mut rows = Vec::new();
+        let mut signs = vec![1.0];
         match objective {
             Objective::Negative(noise) => {
                 pool =

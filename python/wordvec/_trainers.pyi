@@ -1,0 +1,262 @@
+# Written by tests/test_stubs.py from the settings that the core declares.
+from typing import Literal
+
+from ._fitting import Trainer
+
+class SkipGram(Trainer):
+    """Skip-gram: each word predicts the words around it, one at a time.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        window: The most words on each side that count as context.
+        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+            more.
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact,
+            slow).
+        negatives: The noise words that each prediction is set against.
+        negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
+            (the textbook). A small or very skewed vocabulary always takes "pair".
+        noise_exponent: Noise words are drawn in proportion to their count to this power.
+        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+            more below a million tokens.
+        epochs: Passes over the corpus. By default 5, more below ten million tokens, and
+            fewer if most words occur hundreds of times.
+        lr: The learning rate at the start. It falls in a straight line to zero. If one
+            epoch is chosen for you, as on random walks, this default is halved.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 5,
+        shrink_window: bool = True,
+        loss: Literal["negative", "hierarchical", "softmax"] = "negative",
+        negatives: int = 5,
+        negative_sharing: Literal["pool", "window", "pair"] = "pool",
+        noise_exponent: float = 0.75,
+        sample: float | None = None,
+        epochs: int | None = None,
+        lr: float = 0.05,
+    ) -> None: ...
+
+class CBOW(Trainer):
+    """Continuous bag of words: the mean of a word's context predicts it.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        window: The most words on each side that count as context.
+        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+            more.
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact,
+            slow).
+        negatives: The noise words that each prediction is set against.
+        negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
+            (the textbook). A small or very skewed vocabulary always takes "pair".
+        noise_exponent: Noise words are drawn in proportion to their count to this power.
+        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+            more below a million tokens.
+        epochs: Passes over the corpus. By default 5, more below ten million tokens, and
+            fewer if most words occur hundreds of times.
+        lr: The learning rate at the start. It falls in a straight line to zero.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 5,
+        shrink_window: bool = True,
+        loss: Literal["negative", "hierarchical", "softmax"] = "negative",
+        negatives: int = 5,
+        negative_sharing: Literal["pool", "window", "pair"] = "pool",
+        noise_exponent: float = 0.75,
+        sample: float | None = None,
+        epochs: int | None = None,
+        lr: float = 0.05,
+    ) -> None: ...
+
+class FastText(Trainer):
+    """Skip-gram or CBOW over words and their character n-grams: unseen words get vectors too.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        window: The most words on each side that count as context.
+        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+            more.
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact,
+            slow).
+        negatives: The noise words that each prediction is set against.
+        negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
+            (the textbook). A small or very skewed vocabulary always takes "pair".
+        noise_exponent: Noise words are drawn in proportion to their count to this power.
+        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+            more below a million tokens.
+        epochs: Passes over the corpus. By default 5, more below ten million tokens, and
+            fewer if most words occur hundreds of times.
+        lr: The learning rate at the start. It falls in a straight line to zero. By default
+            0.025 for skip-gram, and 0.05 for CBOW.
+        architecture: "skipgram" or "cbow".
+        minn: The shortest n-gram, in characters.
+        maxn: The longest n-gram, in characters.
+        buckets: N-grams are hashed into this many buckets. Only those in use take memory.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 5,
+        shrink_window: bool = True,
+        loss: Literal["negative", "hierarchical", "softmax"] = "negative",
+        negatives: int = 5,
+        negative_sharing: Literal["pool", "window", "pair"] = "pool",
+        noise_exponent: float = 0.75,
+        sample: float | None = None,
+        epochs: int | None = None,
+        lr: float | None = None,
+        architecture: Literal["skipgram", "cbow"] = "skipgram",
+        minn: int = 3,
+        maxn: int = 6,
+        buckets: int = 2000000,
+    ) -> None: ...
+
+class GloVe(Trainer):
+    """GloVe: dot products plus biases fit the logs of co-occurrence counts.
+
+    The result is w + c; `v.context` is c, and so `v.matrix - v.context` is w.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        window: The most words on each side that count as context.
+        weighting: What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
+        symmetric: If false, only the words to the left of a word are its context.
+        epochs: Passes over the counts.
+        lr: The learning rate that AdaGrad scales down.
+        weight_exponent: A cell with count x weighs (x / x_max) to this power, at most 1.
+        x_max: The count from which a cell has full weight. By default 10, rising to 100 at
+            a billion tokens.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 15,
+        weighting: Literal["harmonic", "uniform"] = "harmonic",
+        symmetric: bool = True,
+        epochs: int = 15,
+        lr: float = 0.15,
+        weight_exponent: float = 0.75,
+        x_max: float | None = None,
+    ) -> None: ...
+
+class PPMI(Trainer):
+    """The truncated SVD of positive pointwise mutual information.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        window: The most words on each side that count as context.
+        weighting: What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
+        symmetric: If false, only the words to the left of a word are its context.
+        shift: The log of this is taken from each PMI, as skip-gram does with its negatives.
+        smoothing: Context counts are raised to this power, so that rare contexts weigh
+            less; 1 is off.
+        power: The vectors are scaled by the singular values to this power.
+        epochs: Power iterations of the randomised SVD.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 5,
+        weighting: Literal["harmonic", "uniform"] = "harmonic",
+        symmetric: bool = True,
+        shift: float = 1.0,
+        smoothing: float = 0.75,
+        power: float = 0.5,
+        epochs: int = 6,
+    ) -> None: ...
+
+class LSA(Trainer):
+    """Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        power: The vectors are scaled by the singular values to this power.
+        epochs: Power iterations of the randomised SVD.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        power: float = 0.5,
+        epochs: int = 6,
+    ) -> None: ...
+
+class NNLM(Trainer):
+    """A feed-forward language model (Bengio et al. 2003), whose lookup table is the result.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        window: The words before a word that predict it.
+        hidden: The units of the tanh layer.
+        negatives: The noise words that each batch is set against.
+        epochs: Passes over the corpus.
+        lr: AdaGrad's learning rate at the start. It falls in a straight line to zero.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 4,
+        hidden: int = 127,
+        negatives: int = 255,
+        epochs: int = 2,
+        lr: float = 0.1,
+    ) -> None: ...

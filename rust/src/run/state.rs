@@ -1,0 +1,52 @@
+//! What changes during a run. A method sees its own struct; checkpoints and merges see tensors.
+
+use crate::error::{Error, Result};
+use crate::math::matrix::Matrix;
+
+/// Any method's parameters and optimiser state, by name.
+pub type Tensors = Vec<(&'static str, Matrix)>;
+
+/// A struct of matrices. [`state!`] declares one.
+pub trait State: Send + Sized {
+    fn into_tensors(self) -> Tensors;
+    fn from_tensors(tensors: Tensors) -> Result<Self>;
+}
+
+impl State for Tensors {
+    fn into_tensors(self) -> Tensors {
+        self
+    }
+
+    fn from_tensors(tensors: Tensors) -> Result<Self> {
+        Ok(tensors)
+    }
+}
+
+/// Declares a struct of matrices. Checkpoints store them under the fields' names.
+macro_rules! state {
+    ($(#[$doc:meta])* $name:ident { $($(#[$help:meta])* $field:ident),+ $(,)? }) => {
+        $(#[$doc])*
+        pub struct $name { $($(#[$help])* $field: $crate::math::matrix::Matrix),+ }
+
+        impl $crate::run::State for $name {
+            fn into_tensors(self) -> $crate::run::Tensors {
+                vec![$((stringify!($field), self.$field)),+]
+            }
+
+            fn from_tensors(mut tensors: $crate::run::Tensors) -> $crate::Result<Self> {
+                Ok(Self { $($field: $crate::run::take_tensor(&mut tensors, stringify!($field))?),+ })
+            }
+        }
+    };
+}
+pub(crate) use state;
+
+pub fn take_tensor(tensors: &mut Tensors, name: &str) -> Result<Matrix> {
+    let place = tensors.iter().position(|(own, _)| *own == name);
+    let place = place.ok_or_else(|| Error::Data(format!("the model has no tensor {name}")))?;
+    Ok(tensors.swap_remove(place).1)
+}
+
+pub fn copy_of(tensors: &Tensors) -> Result<Tensors> {
+    tensors.iter().map(|(name, matrix)| Ok((*name, matrix.try_clone()?))).collect()
+}

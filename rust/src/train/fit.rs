@@ -1,0 +1,132 @@
+//! From a trainer and a source to a finished run: the steps that all trainers share.
+
+use super::init::Init;
+use super::job::{self, Job, Source};
+use super::recipe::Recipe;
+use super::settings::SettingInfo;
+use crate::corpus::vocabulary::Vocabulary;
+use crate::error::ensure;
+use crate::run::merge::Rounds;
+use crate::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Replicated, run};
+use crate::text::tokenizer::Tokenization;
+use crate::{Control, Cooccurrence, Result, Vectors, memory};
+use std::path::PathBuf;
+
+/// Trains on this machine. `recipe` is left with the settings that were used.
+pub fn fit<Output: Outcome + 'static>(
+    recipe: &mut dyn Recipe<Output = Output>,
+    source: Source,
+    control: &Control,
+    options: FitOptions,
+) -> Result<Output> {
+    recipe.check_ranges()?;
+    recipe.check()?;
+    let _call = control.call();
+    let mut job = job(recipe, source, &options, control)?;
+    let is_repeatable = options.deterministic && recipe.has_races();
+    ensure!(
+        options.round_tokens.is_none() || is_repeatable,
+        Setting,
+        "round_tokens applies only where replicas are merged: on a cluster, or to a deterministic fit that samples"
+    );
+    let rounds =
+        Rounds { replicas: job.threads, words: job.vocabulary.len(), tokens: options.round_tokens };
+    let is_replicated = is_repeatable && job.threads > 1;
+    if is_replicated {
+        job.threads = 1;
+    }
+    let wrap = |method| {
+        if is_replicated { Box::new(Replicated::new(method, rounds)) as _ } else { method }
+    };
+    train(recipe, &job, options, &|| source.fingerprint(), &wrap, source.tokenization())
+}
+
+/// Prepares the recipe's method for `job`, and runs what `wrap` makes of it.
+pub fn train<'m, Output: Outcome>(
+    recipe: &mut dyn Recipe<Output = Output>,
+    job: &Job,
+    options: FitOptions,
+    fingerprint: &dyn Fn() -> u64,
+    wrap: &dyn Fn(AnyMethod<'static, Output>) -> AnyMethod<'m, Output>,
+    tokenization: &Tokenization,
+) -> Result<Output> {
+    options.check()?;
+    let FitOptions { on_epoch, checkpoint, checkpoint_interval, freeze, init_weight, .. } = options;
+    let open = |folder: PathBuf| {
+        let hash =
+            |old: &Vectors| job::fingerprint(&old.keys, [bytemuck::cast_slice(&old.matrix())]);
+        let identity = Identity {
+            settings: recipe.description(),
+            source: fingerprint(),
+            init: job.init.as_ref().map(|init| hash(&init.vectors)),
+            freeze,
+            init_weight,
+        };
+        Checkpoint::open(&folder, checkpoint_interval, identity)
+    };
+    let checkpoint = checkpoint.map(open).transpose()?;
+    let method = wrap(recipe.prepare(job)?);
+    job.warn_of_little_text()?;
+    run(&method, job.control, on_epoch, checkpoint, &|vectors| {
+        vectors.counts = Some(job.vocabulary.counts.clone());
+        vectors.tokenization = tokenization.clone();
+        vectors.settings = recipe.description();
+        job.init.as_ref().map_or(Ok(()), |init| init.restore(vectors))
+    })
+}
+
+/// Chooses the vocabulary, from the counts, the corpus, or the corpus and earlier vectors.
+fn job<'a, Output: Outcome>(
+    recipe: &mut dyn Recipe<Output = Output>,
+    source: Source<'a>,
+    options: &FitOptions,
+    control: &'a Control,
+) -> Result<Job<'a>> {
+    let init = options.init.clone();
+    if let Source::Cooccurrence(counts) = source
+        && recipe.takes_counts()
+    {
+        ensure!(init.is_none(), Setting, "init needs the new text, not its counts");
+        adopt(recipe, counts)?;
+        return Ok(Job::new(source, counts.vocabulary.clone(), control));
+    }
+    let corpus = source.corpus()?;
+    let limits = recipe.vocabulary_limits();
+    let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
+    memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;
+    let Some(old) = init else {
+        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
+        return Ok(Job::new(source, vocabulary, control));
+    };
+    let dim = &recipe.values()["dim"];
+    ensure!(
+        *dim == old.dim(),
+        Setting,
+        "dim is {dim}, but init has dim {0}: set dim={0}",
+        old.dim()
+    );
+    let weight = if options.freeze { f64::INFINITY } else { options.init_weight };
+    let (init, vocabulary) = Init::new(old, weight, corpus, limits, control)?;
+    Ok(Job { init: Some(init), ..Job::new(source, vocabulary, control) })
+}
+
+/// Takes over the settings that `counts` were made with. One that is neither at its default nor
+/// theirs is an error, since it would be ignored.
+fn adopt<Output: Outcome>(
+    recipe: &mut dyn Recipe<Output = Output>,
+    counts: &Cooccurrence,
+) -> Result<()> {
+    let own = recipe.values();
+    let counted = serde_json::json!(counts.options());
+    for SettingInfo { name, default, .. } in recipe.describe() {
+        let Some(value) = counted.get(name) else { continue };
+        ensure!(
+            own[name] == default || own[name] == *value,
+            Setting,
+            "{name} is {} here, but the counts were made with {value}: leave it out, or count again",
+            own[name]
+        );
+        recipe.set(name, value)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! What each trainer provides: its settings by name, and a method for a job.
+
+use super::{job::Job, settings::SettingInfo};
+use crate::run::{AnyMethod, Outcome};
+use crate::{CooccurrenceOptions, Result};
+use serde_json::{Map, Value};
+
+/// Access to settings by name. `trainer!` implements it.
+pub trait Settings {
+    fn model(&self) -> &'static str;
+    fn describe(&self) -> Vec<SettingInfo>;
+    fn values(&self) -> Map<String, Value>;
+    fn set(&mut self, name: &str, value: &Value) -> Result<()>;
+    fn check_ranges(&self) -> Result<()>;
+    /// `min_count` and `max_vocab`.
+    fn vocabulary_limits(&self) -> (u64, Option<usize>);
+
+    /// The settings and the model's name, as vectors and checkpoints keep them.
+    fn description(&self) -> Map<String, Value> {
+        self.values().into_iter().chain([("model".into(), self.model().into())]).collect()
+    }
+}
+
+/// What is particular to one trainer.
+pub trait Recipe: Settings {
+    type Output: Outcome;
+
+    /// Checks settings against each other.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it can train on co-occurrence counts in place of a corpus.
+    fn takes_counts(&self) -> bool {
+        false
+    }
+
+    /// Whether its threads write to the same rows, so that their timing changes the result.
+    fn has_races(&self) -> bool {
+        true
+    }
+
+    /// How machines share its work, if they can.
+    fn division(&self) -> Option<Division> {
+        None
+    }
+
+    /// Fills in the settings that depend on the corpus, and prepares to train.
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Self::Output>>;
+
+    /// Sets the given settings, and checks them all.
+    fn set_all(&mut self, settings: &Map<String, Value>) -> Result<()> {
+        settings.iter().try_for_each(|(name, value)| self.set(name, value))?;
+        self.check_ranges()?;
+        self.check()
+    }
+}
+
+/// What each machine of a cluster trains on.
+pub enum Division {
+    /// Its own part of the text.
+    Text,
+    /// Some rows of the co-occurrences in all of the text.
+    Cells(CellDivision),
+}
+
+pub struct CellDivision {
+    pub counting: CooccurrenceOptions,
+    pub most_parts: usize,
+    /// From a word's row and the number of parts, the part that trains its cells.
+    pub part_of: fn(usize, usize) -> usize,
+}

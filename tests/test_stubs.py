@@ -1,0 +1,40 @@
+"""The stub that shows editors each trainer's settings is current. Run this file to write it."""
+
+import inspect
+import textwrap
+from pathlib import Path
+
+from wordvec._fitting import TRAINERS, describe
+
+STUB = Path(__file__).resolve().parents[1] / "python/wordvec/_trainers.pyi"
+HEAD = """\
+# Written by tests/test_stubs.py from the settings that the core declares.
+from typing import Literal
+
+from ._fitting import Trainer
+"""
+
+
+def parameter(setting):
+    kind = f"Literal{setting['choices']}" if setting["choices"] else setting["kind"]
+    if setting["default"] is None:
+        kind += " | None"
+    return f"        {setting['name']}: {kind} = {setting['default']!r},\n".replace("'", '"')
+
+
+def stub():
+    text = HEAD
+    for model, trainer in TRAINERS.items():
+        doc = textwrap.indent(f'"""{inspect.getdoc(trainer)}\n"""', " " * 4)
+        parameters = "".join(map(parameter, describe(model)))
+        text += f"\nclass {trainer.__name__}({trainer.__base__.__name__}):\n{doc}\n\n"
+        text += f"    def __init__(\n        self,\n        *,\n{parameters}    ) -> None: ...\n"
+    return text
+
+
+def test_the_stub_has_the_settings_of_the_core():
+    assert STUB.read_text("utf-8") == stub()
+
+
+if __name__ == "__main__":
+    STUB.write_text(stub(), "utf-8")
