@@ -63,7 +63,8 @@ def speed():
 def quality():
     run("one machine", SMALL)
     run_on_cluster("8 workers", SMALL, 8)
-    run("32 replicas", SMALL, threads=32, deterministic=True)
+    for replicas in 4, 32:
+        run(f"{replicas} replicas", SMALL, threads=replicas, deterministic=True)
 
 
 def glove():

@@ -30,6 +30,14 @@ ours = median(timed(v.similar, word)[0] for word in words[:SAMPLE])
 gensim = median(timed(theirs.most_similar, word)[0] for word in words[:SAMPLE])
 print(f"one query: {1e3 * ours:.1f} ms, gensim {1e3 * gensim:.1f} ms")
 
+one = median(timed(v.search, [word])[0] for word in words[:SAMPLE])
+half = v.filter(allow=words[::2])
+filtered = median(timed(v.search, [word], allow=half)[0] for word in words[:SAMPLE])
+print(f"a search of one: {1e3 * one:.1f} ms, and {1e3 * filtered:.1f} ms with a filter")
+for word in words[:20]:
+    expected = np.argsort(-(unit @ theirs.get_vector(word, norm=True)), kind="stable")[1 : K + 1]
+    assert [hit.word for hit in v.similar(word)] == [words[row] for row in expected]
+
 batch, result = timed(v.search, unit[:QUERIES], K)
 flat, (scores, _) = timed(index.search, unit[:QUERIES], K)
 loop = gensim * QUERIES

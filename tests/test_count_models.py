@@ -126,3 +126,9 @@ def test_default_counts_are_gloves_default_counts(sentences):
     trainer = wv.GloVe(dim=8, epochs=1)
     from_table = trainer.fit(wv.cooccurrence(sentences))
     assert from_table.settings == trainer.fit(sentences).settings
+
+
+def test_glove_uses_more_than_32_threads_and_learns_the_same(sentences, topics):
+    few, many = (wv.GloVe(dim=8).fit(sentences, threads=threads) for threads in (1, 64))
+    assert many.history[-1].loss == pytest.approx(few.history[-1].loss, rel=0.3)
+    assert {hit.word for hit in many.similar("animal1")} <= set(topics[0])

@@ -1,5 +1,7 @@
 """Batch search, and questions of several words."""
 
+import sys
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -127,3 +129,31 @@ def test_a_zero_vector_never_drops_out_of_a_question():
     for ask in lambda: v.analogy("a", "b", "z"), lambda: v.odd_one_out(["a", "b", "z"]):
         with pytest.raises(wv.DataError, match='"z" is zero'):
             ask()
+
+
+def test_a_filter_is_its_lists_looked_up_once():
+    v = wv.Vectors(range(50), np.random.default_rng(0).normal(size=(50, 4)))
+    lists = {"allow": range(0, 60, 2), "deny": [4, 6]}
+    made = v.filter(**lists)
+    assert len(made) == 23
+    for queries in [2], list(range(10)):
+        expected = v.search(queries, **lists).rows
+        assert (v.normalize().search(queries, allow=made).rows == expected).all()
+    with pytest.raises(wv.SettingError, match="other words"):
+        v.subset(range(9)).search([2], allow=made)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_repeated_queries_agree_across_threads_and_fork(python):
+    code = """
+        import os, numpy as np
+        from concurrent.futures import ThreadPoolExecutor
+        v = wv.Vectors(range(70_000), np.random.default_rng(0).integers(-2, 3, (70_000, 32)))
+        first = v.similar(1)
+        with ThreadPoolExecutor(4) as pool:
+            assert all(hits == first for hits in pool.map(v.similar, [1] * 60))
+        if not os.fork():
+            os._exit(v.similar(1) != first)
+        print(os.wait()[1])
+    """
+    assert python(code) == "0"

@@ -25,7 +25,7 @@ from ._from_gensim import from_gensim
 from ._loading import load
 from ._native import simd_level
 from ._phrases import Phrases
-from ._search import SearchResult
+from ._search import Filter, SearchResult
 from ._trainers import CBOW, LSA, NNLM, PPMI, FastText, GloVe, SkipGram
 from ._vectors import Epoch, Neighbor, Prediction, Vectors
 
@@ -50,6 +50,7 @@ __all__ = [
     "Error",
     "FastText",
     "FileError",
+    "Filter",
     "GloVe",
     "InputTypeError",
     "MissingExtraError",

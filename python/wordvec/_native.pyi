@@ -68,6 +68,11 @@ def nearest(
 def odd_one_out(vectors: Vectors, words: object) -> _Key: ...
 
 @final
+class Filter:
+    def __new__(cls, vectors: Vectors, allow: object, deny: object) -> Self: ...
+    def count(self) -> int: ...
+
+@final
 class Run:
     def __new__(
         cls,

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._errors import InputTypeError, show
 
 Method: TypeAlias = Literal["3cosadd", "3cosmul"]
@@ -22,6 +23,24 @@ def weighted(terms: Terms, sign: int) -> list[tuple[object, float]]:
     elif isinstance(terms, Iterable) and not isinstance(terms, str):
         return [(word, sign) for word in terms]
     raise InputTypeError(f"expected a list of words or {{word: weight}}, not {show(terms)}")
+
+
+@dataclass(frozen=True, repr=False)
+class Filter:
+    """The words that may be hits, as `Vectors.filter` gives them. `len` counts them."""
+
+    _core: _native.Filter
+
+    def __len__(self) -> int:
+        return self._core.count()
+
+    def __repr__(self) -> str:
+        return f"<Filter of {len(self):,} words>"
+
+
+def allowed(allow: object) -> object:
+    """`allow` as the core takes it."""
+    return allow._core if isinstance(allow, Filter) else allow
 
 
 @dataclass(frozen=True, eq=False)

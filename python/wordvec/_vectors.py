@@ -13,7 +13,7 @@ from ._errors import DataError, InputTypeError, SettingError, require, show
 from ._interop import gensim, static_embedding, tables
 from ._phrases import LearntPhrases
 from ._progress import running
-from ._search import Method, SearchResult, Terms, weighted
+from ._search import Filter, Method, SearchResult, Terms, allowed, weighted
 
 Key: TypeAlias = str | int
 KeyLike: TypeAlias = str | SupportsIndex
@@ -192,7 +192,7 @@ class Vectors:
         *,
         metric: Literal["cosine", "dot"] = "cosine",
         against: Literal["words", "context"] = "words",
-        allow: Iterable[KeyLike] | None = None,
+        allow: Iterable[KeyLike] | Filter | None = None,
         deny: Iterable[KeyLike] = (),
         deny_each: Iterable[Iterable[KeyLike]] | None = None,
         keep_query: bool = False,
@@ -206,7 +206,7 @@ class Vectors:
             k: How many hits for each.
             metric: How a query and a word are compared.
             against: The table to search. A query word always stands for its word vector.
-            allow: Only these words may be hits.
+            allow: Only these words, or those of a `filter`, may be hits.
             deny: These words are never hits.
             deny_each: For each query, words that are not hits for it.
             keep_query: Whether a query word may be its own hit.
@@ -221,10 +221,16 @@ class Vectors:
             "against": against,
             "keep_query": keep_query,
         }
-        filters |= {"allow": allow, "deny": deny, "deny_each": deny_each}
+        filters |= {"allow": allowed(allow), "deny": deny, "deny_each": deny_each}
         with running(threads=threads, progress=progress) as run:
             hits = _native.search(self._core, queries, k, filters, run)
         return SearchResult._pad(hits, min(k, len(self)), self._core.word)
+
+    def filter(
+        self, allow: Iterable[KeyLike] | None = None, deny: Iterable[KeyLike] = ()
+    ) -> Filter:
+        """Look these words up once. The result can be given as `allow=` to any number of calls."""
+        return Filter(_native.Filter(self._core, allow, deny))
 
     def predict(self, context: Iterable[KeyLike], k: int = 5) -> list[Prediction]:
         """The `k` likeliest words amid the `context` words (for NNLM, after them)."""

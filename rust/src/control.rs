@@ -4,9 +4,9 @@ use crate::error::{Error, Result, Warning, ensure};
 use crate::memory;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -70,6 +70,26 @@ impl Watch {
             }
         }
     }
+}
+
+/// Runs a short job on threads that are kept from call to call. They are made again after `fork`,
+/// which leaves a child none of them.
+pub(crate) fn on_shared_pool<T: Send>(job: impl FnOnce() -> T + Send) -> Result<T> {
+    static SHARED: RwLock<Option<(u32, &'static ThreadPool)>> = RwLock::new(None);
+    let process = std::process::id();
+    // Never waits: after `fork`, the thread that holds the lock may be gone.
+    let known = SHARED.try_read().ok().and_then(|shared| *shared);
+    if let Some((_, pool)) = known.filter(|&(owner, _)| owner == process) {
+        return Ok(pool.install(job));
+    }
+    let own = Control::new().new_pool()?;
+    let Ok(mut shared) = SHARED.try_write() else { return Ok(own.install(job)) };
+    let pool = match *shared {
+        Some((owner, pool)) if owner == process => pool,
+        _ => shared.insert((process, Box::leak(Box::new(own)))).1,
+    };
+    drop(shared);
+    Ok(pool.install(job))
 }
 
 fn no_threads(threads: usize, cause: impl std::fmt::Display) -> Error {
@@ -199,6 +219,11 @@ impl<'a> Control<'a> {
         if let Some(pool) = self.pool.get() {
             return Ok(pool);
         }
+        let pool = self.new_pool()?;
+        Ok(self.pool.get_or_init(|| pool))
+    }
+
+    fn new_pool(&self) -> Result<ThreadPool> {
         let threads = self.thread_count();
         ensure!(
             (1..=MAX_THREADS).contains(&threads),
@@ -208,8 +233,7 @@ impl<'a> Control<'a> {
         // One more heap is for the thread that encodes text.
         memory::require((threads * STACK_BYTES + (threads.min(16) + 1) * HEAP_BYTES) as u128)?;
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|cause| no_threads(threads, cause))?;
-        Ok(self.pool.get_or_init(|| pool))
+        pool.map_err(|cause| no_threads(threads, cause))
     }
 
     /// Starts a call whose result will hold its [`warnings`](Self::warnings).

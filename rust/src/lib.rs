@@ -57,7 +57,7 @@ pub use corpus::{
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
 pub use query::{
-    Combination, Metric, Neighbor, Pooling, Prediction, Query, Question, SearchOptions,
+    Combination, Filter, Metric, Neighbor, Pooling, Prediction, Query, Question, SearchOptions,
     SearchResult, Side, Text, Translation,
 };
 pub use run::{EpochEnd, FitOptions};

@@ -52,7 +52,7 @@ mod _native {
             with_subwords_of,
         },
         phrases::{PhraseRules, phrase_options},
-        search::{nearest, odd_one_out, search},
+        search::{Filter, nearest, odd_one_out, search},
         simd_level,
         train::{Snapshot, Trainer},
         transform::{astype, embed, normalize, prune, reduce, remove_components, subset},

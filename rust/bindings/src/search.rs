@@ -2,6 +2,7 @@
 
 use crate::arguments::{choice, count, switch};
 use crate::control::{Run, detached};
+use crate::errors::to_python;
 use crate::keys::{Word, key, keys};
 use crate::vectors::Vectors;
 use numpy::{PyArray1, PyReadonlyArray2};
@@ -17,6 +18,25 @@ pub struct Filters<'py> {
     deny: Bound<'py, PyAny>,
     deny_each: Option<Bound<'py, PyAny>>,
     keep_query: Bound<'py, PyAny>,
+}
+
+#[pyclass(frozen, module = "wordvec._native")]
+pub struct Filter(wordvec::Filter);
+
+#[pymethods]
+impl Filter {
+    #[new]
+    fn new(vectors: &Vectors, allow: Option<&Bound<PyAny>>, deny: &Bound<PyAny>) -> PyResult<Self> {
+        let mut filter = wordvec::Filter::all(&vectors.0);
+        if let Some(allow) = allow {
+            filter = filter.allow(keys(allow)?).map_err(to_python)?;
+        }
+        filter.deny(keys(deny)?).map(Self).map_err(to_python)
+    }
+
+    fn count(&self) -> usize {
+        self.0.count()
+    }
 }
 
 /// All hits' rows and scores end to end, how many each query has, and the missing words.
@@ -41,8 +61,11 @@ pub fn search<'py>(
         .against(choice("against", &filters.against)?)
         .deny(keys(&filters.deny)?)
         .keep_query(switch("keep_query", &filters.keep_query)?.unwrap_or_default());
-    if let Some(words) = &filters.allow {
-        options = options.allow(keys(words)?);
+    if let Some(allow) = &filters.allow {
+        options = match allow.cast::<Filter>() {
+            Ok(filter) => options.within(&filter.get().0),
+            Err(_) => options.allow(keys(allow)?),
+        };
     }
     if let Some(lists) = &filters.deny_each {
         options = options

@@ -59,7 +59,7 @@ pub fn count_rows(
         Weighting::Uniform => ONE,
     };
     let weights = (1..=reach as u64).map(weight).collect();
-    let counter = Counter { text: &text, weights, symmetric: options.symmetric, vocabulary, watch };
+    let counter = Counter { text: &text, weights, options, vocabulary, watch };
 
     let slice_len = (budget / 4 / size_of::<u32>())
         .max(text.len() / MAX_SLICES)
@@ -137,7 +137,7 @@ struct Counter<'a> {
     text: &'a [u32],
     /// By distance, from 1.
     weights: Vec<u64>,
-    symmetric: bool,
+    options: &'a CooccurrenceOptions,
     vocabulary: &'a Vocabulary,
     watch: &'a Watch,
 }
@@ -152,6 +152,8 @@ impl Counter<'_> {
         let count_row = |row: usize, sums: &mut RowSums| {
             let places = places_of(row);
             let reach = self.weights.len().min(15);
+            // All later columns fall into one, which is then dropped.
+            let spare = if self.options.lower_half { row as u32 + 1 } else { u32::MAX };
             for (index, &place) in places.iter().enumerate() {
                 if let Some(&coming) = places.get(index + 8) {
                     let centre = self.text.as_ptr().wrapping_add(slice.start + coming as usize);
@@ -163,11 +165,12 @@ impl Counter<'_> {
                     return;
                 }
                 let (left, right) = self.text.split_at(slice.start + place as usize);
-                sums.add(self.weighted(left.iter().rev()));
-                if self.symmetric {
-                    sums.add(self.weighted(right[1..].iter()));
+                sums.add(self.weighted(left.iter().rev(), spare));
+                if self.options.symmetric {
+                    sums.add(self.weighted(right[1..].iter(), spare));
                 }
             }
+            sums.remove(spare);
             self.watch.advance(places.len() as u64);
         };
         let size = |row| places_of(row).len().saturating_mul(2 * self.weights.len());
@@ -178,8 +181,10 @@ impl Counter<'_> {
     fn weighted<'a>(
         &'a self,
         outwards: impl Iterator<Item = &'a u32>,
+        last_column: u32,
     ) -> impl Iterator<Item = (u32, u64)> {
-        outwards.copied().zip(self.weights.iter().copied()).take_while(|&(row, _)| row != LINE_END)
+        let line = outwards.take_while(|&&row| row != LINE_END);
+        line.map(move |&row| row.min(last_column)).zip(self.weights.iter().copied())
     }
 
     /// The positions of each row in `text`: where each row's list starts, and the lists.
@@ -249,6 +254,15 @@ impl RowSums {
             *sum = sum.saturating_add(weight);
         }
         self.len = len;
+    }
+
+    fn remove(&mut self, column: u32) {
+        if self.sums.get_mut(column as usize).is_some_and(|sum| std::mem::take(sum) > 0)
+            && let Some(at) = self.used[..self.len].iter().position(|&used| used == column)
+        {
+            self.len -= 1;
+            self.used.swap(at, self.len);
+        }
     }
 
     fn take(&mut self, row: u32) -> Vec<Cell> {

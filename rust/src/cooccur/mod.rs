@@ -45,6 +45,9 @@ pub struct CooccurrenceOptions {
     pub(crate) symmetric: bool,
     pub(crate) min_count: u64,
     pub(crate) max_vocab: Option<usize>,
+    /// Leaves out the cells whose column comes after their row.
+    #[serde(skip)]
+    pub(crate) lower_half: bool,
 }
 
 impl Default for CooccurrenceOptions {
@@ -55,6 +58,7 @@ impl Default for CooccurrenceOptions {
             symmetric: true,
             min_count: 5,
             max_vocab: None,
+            lower_half: false,
         }
     }
 }

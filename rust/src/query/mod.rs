@@ -2,6 +2,7 @@
 
 mod best;
 mod embed;
+mod filter;
 mod predict;
 mod question;
 mod rank;
@@ -10,6 +11,7 @@ mod search;
 mod translate;
 
 pub use embed::{Pooling, Text};
+pub use filter::Filter;
 pub use predict::Prediction;
 pub use question::{Combination, Question};
 pub use search::{Metric, SearchOptions, SearchResult, Side};
@@ -70,14 +72,14 @@ impl Vectors {
     /// # Errors
     /// If the word is unknown, or the vector is zero, not finite or of another dim.
     pub fn similar(&self, query: impl Into<Query>, k: usize) -> Result<Vec<Neighbor>> {
-        let (scores, own) = match query.into() {
-            Query::Word(word) => (
-                self.cosines(self.vector(&word)?, &format!("the vector of {word:?}"))?,
-                self.row(word),
-            ),
-            Query::Vector(vector) => (self.cosines(vector, "the query")?, None),
-        };
-        Ok(self.neighbors(&scores, k, own.as_slice()))
+        match query.into() {
+            Query::Word(word) => {
+                let unit =
+                    self.unit_query(self.vector(&word)?, &format!("the vector of {word:?}"))?;
+                self.near(&unit, k, self.row(word).as_slice())
+            }
+            Query::Vector(vector) => self.near(&self.unit_query(vector, "the query")?, k, &[]),
+        }
     }
 
     /// `a` is to `b` as `c` is to what? The `k` other words nearest to b - a + c, of unit vectors.

@@ -1,7 +1,7 @@
 //! Questions made of several words.
 
-use super::best::top_k;
-use super::{Neighbor, cosine, scan};
+use super::best::{Hit, top_k};
+use super::{Neighbor, scan};
 use crate::error::{Result, ensure};
 use crate::math::dense;
 use crate::{Key, Vectors};
@@ -65,35 +65,33 @@ impl Vectors {
             Setting,
             "a word's weight must be finite"
         );
-        let scores = match question.method {
+        let own = terms.iter().filter(|_| !question.keep_query);
+        let own: Vec<_> = own.filter_map(|(word, _)| self.row(word)).collect();
+        match question.method {
             Combination::CosAdd => {
                 let mut sum = vec![0.0; self.dim()];
                 for (word, weight) in terms {
                     dense::add_scaled(&mut sum, *weight, &self.direction(word)?);
                 }
-                self.cosines(sum, "the sum of the question's words")?
+                self.near(&self.unit_query(sum, "the sum of the question's words")?, k, &own)
             }
             Combination::CosMul => {
                 let mut products = [vec![1.0; self.len()], vec![1.0; self.len()]];
                 for (word, weight) in terms {
-                    let cosines =
-                        self.cosines(self.vector(word)?, &format!("the vector of {word:?}"))?;
+                    let unit =
+                        self.unit_query(self.vector(word)?, &format!("the vector of {word:?}"))?;
+                    let cosines = scan::cosines(&self.table, &unit)?;
                     for (product, cosine) in
                         products[usize::from(*weight < 0.0)].iter_mut().zip(cosines)
                     {
                         *product *= f32::midpoint(1.0, cosine).powf(weight.abs());
                     }
                 }
-                products[0]
-                    .iter()
-                    .zip(&products[1])
-                    .map(|(near, far)| near / (far + COSMUL_EPSILON))
-                    .collect()
+                let [near, far] = &products;
+                let scores = near.iter().zip(far).map(|(near, far)| near / (far + COSMUL_EPSILON));
+                Ok(self.neighbors(top_k(&scores.collect::<Vec<_>>(), k, &own)))
             }
-        };
-        let own =
-            terms.iter().filter(|_| !question.keep_query).filter_map(|(word, _)| self.row(word));
-        Ok(self.neighbors(&scores, k, &own.collect::<Vec<_>>()))
+        }
     }
 
     /// The word whose vector is furthest, by cosine, from the mean of all their unit vectors.
@@ -122,8 +120,8 @@ impl Vectors {
         Ok(unit)
     }
 
-    /// The cosine of `target` with every word. `name` stands for it in errors.
-    pub(super) fn cosines(&self, target: Vec<f32>, name: &str) -> Result<Vec<f32>> {
+    /// `target` at unit length. `name` stands for it in errors.
+    pub(super) fn unit_query(&self, target: Vec<f32>, name: &str) -> Result<Vec<f32>> {
         let mut target = self.checked_query(target, name)?;
         ensure!(
             dense::inverse(dense::norm(&target)) > 0.0,
@@ -131,18 +129,14 @@ impl Vectors {
             "{name} is zero, so it has no neighbours"
         );
         dense::normalize(&mut target);
-        let mut scores = scan::dots(&self.table, &target)?;
-        scores
-            .iter_mut()
-            .zip(self.table.norms())
-            .for_each(|(score, &norm)| *score = cosine(*score, norm));
-        Ok(scores)
+        Ok(target)
     }
 
-    pub(super) fn neighbors(&self, scores: &[f32], k: usize, left_out: &[usize]) -> Vec<Neighbor> {
-        top_k(scores, k, left_out)
-            .into_iter()
-            .map(|(row, score)| Neighbor { word: self.keys.key(row), score })
-            .collect()
+    pub(super) fn near(&self, unit: &[f32], k: usize, left_out: &[usize]) -> Result<Vec<Neighbor>> {
+        Ok(self.neighbors(scan::nearest(&self.table, unit, k, |row| !left_out.contains(&row))?))
+    }
+
+    fn neighbors(&self, hits: Vec<Hit>) -> Vec<Neighbor> {
+        hits.into_iter().map(|(row, score)| Neighbor { word: self.keys.key(row), score }).collect()
     }
 }

@@ -1,12 +1,18 @@
 //! Exact search for many queries at once, with filters.
 
-use super::Query;
+use super::best::Hit;
+use super::filter::{Filter, rows_of};
 use super::rank::Ranking;
+use super::{Query, scan};
+use crate::control::Watch;
 use crate::error::{Error, Result, ensure};
 use crate::math::dense;
-use crate::vectors::{Vectors, checked_norm};
+use crate::vectors::{Table, Vectors, checked_norm};
 use crate::{Control, Key};
 use serde::Deserialize;
+
+/// Up to this many queries are faster one by one than as a matrix product.
+const FEW_QUERIES: usize = 4;
 
 /// How a query and a row are compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -48,6 +54,7 @@ pub struct SearchOptions {
     k: usize,
     metric: Metric,
     against: Side,
+    within: Option<Filter>,
     allow: Option<Vec<Key>>,
     deny: Vec<Key>,
     deny_each: Option<Vec<Vec<Key>>>,
@@ -66,6 +73,7 @@ impl SearchOptions {
             k,
             metric,
             against,
+            within: None,
             allow: None,
             deny: Vec::new(),
             deny_each: None,
@@ -81,6 +89,11 @@ impl SearchOptions {
     /// The table to search. A query word always stands for its word vector.
     pub fn against(self, against: Side) -> Self {
         Self { against, ..self }
+    }
+
+    /// Only the words that pass may be hits. Unlike a list, a filter costs nothing to use again.
+    pub fn within(self, filter: &Filter) -> Self {
+        Self { within: Some(filter.clone()), ..self }
     }
 
     /// Only these words may be hits.
@@ -152,66 +165,75 @@ impl Vectors {
         options: &SearchOptions,
         control: &Control,
     ) -> Result<SearchResult> {
+        let vector = |index: usize| match &queries[index] {
+            Query::Vector(vector) => Ok(Target::Vector(
+                self.checked_query(vector.clone(), &format!("query {index}"))?,
+                Vec::new(),
+            )),
+            Query::Word(word) => {
+                Ok(match self.vector(word).ok().filter(|own| dense::norm(own) > 0.0) {
+                    Some(own) => Target::Vector(
+                        own,
+                        Vec::from_iter(self.row(word).filter(|_| !options.keep_query)),
+                    ),
+                    None => Target::Missing(word.clone()),
+                })
+            }
+        };
         let table = match options.against {
             Side::Words => &self.table,
             Side::Context => self.context.as_ref().ok_or_else(|| {
                 Error::Data("these vectors have no context vectors to search".into())
             })?,
         };
-        let lists = options.deny_each.as_ref().map_or(queries.len(), Vec::len);
+        self.search_table(table, queries.len(), vector, options, control)
+    }
+
+    /// Answers `len` queries, of which `target` gives each.
+    pub(super) fn search_table(
+        &self,
+        table: &Table,
+        len: usize,
+        target: impl Fn(usize) -> Result<Target> + Sync,
+        options: &SearchOptions,
+        control: &Control,
+    ) -> Result<SearchResult> {
+        let lists = options.deny_each.as_ref().map_or(len, Vec::len);
         ensure!(
-            lists == queries.len(),
+            lists == len,
             Data,
-            "deny_each has {lists} lists for {} queries: give one for each",
-            queries.len()
+            "deny_each has {lists} lists for {len} queries: give one for each"
         );
-        let cosine = options.metric == Metric::Cosine;
-        let candidates = self.candidates(options)?;
-        control.begin("searching", "queries", Some(queries.len() as u64));
+        let filter = options.filter(self)?;
+        control.begin("searching", "queries", Some(len as u64));
         control.supervise(|watch| {
+            let mut result = SearchResult { hits: vec![Vec::new(); len], missing: Vec::new() };
             let mut targets = Vec::new();
             let mut asked = Vec::new();
             let mut denied = Vec::new();
-            let mut missing = Vec::new();
-            for (index, query) in queries.iter().enumerate() {
+            for index in 0..len {
                 watch.check()?;
-                let mut rows = self
-                    .filter_rows(options.deny_each.as_ref().map_or(&[], |lists| &lists[index]))?;
-                let mut vector = match query {
-                    Query::Vector(vector) => {
-                        self.checked_query(vector.clone(), &format!("query {index}"))?
+                let own = options.deny_each.iter().flat_map(|lists| &lists[index]);
+                let mut rows = rows_of(&self.keys, own)?;
+                match target(index)? {
+                    Target::Missing(word) => result.missing.push(word),
+                    // A zero vector has no direction, and so no hits.
+                    Target::Vector(vector, _) if dense::inverse(dense::norm(&vector)) == 0.0 => {}
+                    Target::Vector(mut vector, left_out) => {
+                        if options.metric == Metric::Cosine {
+                            dense::normalize(&mut vector);
+                        }
+                        rows.extend(left_out);
+                        rows.sort_unstable();
+                        targets.extend(vector);
+                        asked.push(index);
+                        denied.push(rows);
                     }
-                    Query::Word(word) => {
-                        rows.extend(self.row(word).filter(|_| !options.keep_query));
-                        let Some(vector) =
-                            self.vector(word).ok().filter(|vector| dense::norm(vector) > 0.0)
-                        else {
-                            missing.push(word.clone());
-                            continue;
-                        };
-                        vector
-                    }
-                };
-                // A zero vector has no direction, and so no hits.
-                if dense::inverse(dense::norm(&vector)) > 0.0 {
-                    if cosine {
-                        dense::normalize(&mut vector);
-                    }
-                    rows.sort_unstable();
-                    targets.extend(vector);
-                    asked.push(index);
-                    denied.push(rows);
                 }
             }
-            let ranking = Ranking { table, candidates: &candidates, cosine, k: options.k };
-            let ranked = ranking.run(
-                &targets,
-                |query, row| denied[query].binary_search(&row).is_ok(),
-                watch,
-            )?;
-            let mut hits = vec![Vec::new(); queries.len()];
-            asked.into_iter().zip(ranked).for_each(|(index, found)| hits[index] = found);
-            Ok(SearchResult { hits, missing })
+            let ranked = options.rank(table, &targets, filter.as_ref(), &denied, watch)?;
+            asked.into_iter().zip(ranked).for_each(|(index, found)| result.hits[index] = found);
+            Ok(result)
         })
     }
 
@@ -223,21 +245,53 @@ impl Vectors {
         checked_norm(&vector).map_err(|fault| Error::Data(format!("{name}: {fault}")))?;
         Ok(vector)
     }
+}
 
-    /// The rows of those words that are here. A key of the wrong kind could never filter anything.
-    fn filter_rows(&self, words: &[Key]) -> Result<Vec<usize>> {
-        if let Some(odd) = words.iter().find(|word| word.kind() != self.key_kind()) {
-            return Err(Error::InputType(format!("cannot filter: {}", self.keys.unknown(odd))));
+pub(super) enum Target {
+    /// With the rows that are no hits for it.
+    Vector(Vec<f32>, Vec<usize>),
+    Missing(Key),
+}
+
+impl SearchOptions {
+    /// All of `within`, `allow` and `deny`; `None` if every word passes.
+    fn filter(&self, vectors: &Vectors) -> Result<Option<Filter>> {
+        let mut filter = self.within.clone();
+        filter.iter().try_for_each(|filter| filter.require_for(vectors))?;
+        if let Some(words) = &self.allow {
+            filter = Some(filter.unwrap_or_else(|| Filter::all(vectors)).allow(words)?);
         }
-        Ok(words.iter().filter_map(|word| self.keys.find(word)).collect())
+        if !self.deny.is_empty() {
+            filter = Some(filter.unwrap_or_else(|| Filter::all(vectors)).deny(&self.deny)?);
+        }
+        Ok(filter)
     }
 
-    fn candidates(&self, options: &SearchOptions) -> Result<Vec<usize>> {
-        let mut allowed = vec![options.allow.is_none(); self.len()];
-        self.filter_rows(options.allow.as_deref().unwrap_or_default())?
-            .into_iter()
-            .for_each(|row| allowed[row] = true);
-        self.filter_rows(&options.deny)?.into_iter().for_each(|row| allowed[row] = false);
-        Ok((0..self.len()).filter(|&row| allowed[row]).collect())
+    /// The hits of each of `targets`, which lie end to end, but for its `denied` rows.
+    fn rank(
+        &self,
+        table: &Table,
+        targets: &[f32],
+        filter: Option<&Filter>,
+        denied: &[Vec<usize>],
+        watch: &Watch,
+    ) -> Result<Vec<Vec<Hit>>> {
+        let passes = |row: usize| filter.is_none_or(|filter| filter.passes[row]);
+        let is_denied = |query: usize, row: usize| denied[query].binary_search(&row).is_ok();
+        let cosine = self.metric == Metric::Cosine;
+        if denied.len() > FEW_QUERIES {
+            let candidates: Vec<_> = (0..table.len()).filter(|&row| passes(row)).collect();
+            let ranking = Ranking { table, candidates: &candidates, cosine, k: self.k };
+            return ranking.run(targets, is_denied, watch);
+        }
+        let one = |(query, target)| {
+            let wanted = |row| passes(row) && !is_denied(query, row);
+            watch.advance(1);
+            match cosine {
+                true => scan::nearest(table, target, self.k, wanted),
+                false => Ok(scan::best(&scan::dots(table, target)?, self.k, wanted)),
+            }
+        };
+        targets.chunks(table.dim()).enumerate().map(one).collect()
     }
 }

@@ -27,6 +27,13 @@ pub struct Keys {
     habits: OnceLock<Habits>,
 }
 
+impl PartialEq for Keys {
+    fn eq(&self, other: &Self) -> bool {
+        let is_shared = std::ptr::eq(&*self.ends, &*other.ends);
+        is_shared || (self.kind == other.kind && self.iter().eq(other.iter()))
+    }
+}
+
 impl Keys {
     /// The strings must be distinct.
     pub fn new(strings: Strings, kind: KeyKind) -> Self {

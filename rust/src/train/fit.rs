@@ -23,6 +23,7 @@ pub fn fit<Output: Outcome + 'static>(
     recipe.check()?;
     let _call = control.call();
     let mut job = job(recipe, source, &options, control)?;
+    job.is_checkpointed = options.checkpoint.is_some();
     let is_repeatable = options.deterministic && recipe.has_races();
     ensure!(
         options.round_tokens.is_none() || is_repeatable,

@@ -2,6 +2,7 @@
 
 mod parts;
 mod predictor;
+mod sketch;
 mod step;
 mod storage;
 mod subwords;

@@ -1,5 +1,6 @@
 //! Stored rows and their lengths.
 
+use super::sketch::Sketch;
 use super::storage::{Code, Dtype, Storage};
 use crate::control::Watch;
 use crate::error::Result;
@@ -9,10 +10,15 @@ use crate::math::{dense, matrix::Matrix};
 use crate::memory::{self, pages};
 use half::f16;
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::{borrow::Cow, ops::Range};
 
 /// The rows that a worker makes between two looks at its `Watch`.
 const BLOCK_ROWS: usize = 256;
+
+/// Making a sketch takes about as long as it would have saved on this many scans.
+const SCANS_BEFORE_SKETCH: usize = 16;
 
 /// Unpadded rows, owned or mapped. Readers get `f32` and never learn how a row is stored.
 #[derive(Clone)]
@@ -20,6 +26,8 @@ pub struct Table {
     storage: Storage,
     norms: Buffer<f32>,
     dim: usize,
+    /// How often a sketch was asked for, and the sketch once that is often enough.
+    sketch: Arc<(AtomicUsize, OnceLock<Sketch>)>,
 }
 
 impl Table {
@@ -31,7 +39,7 @@ impl Table {
     /// For a caller that has measured each row already.
     pub fn with_norms(values: Buffer<f32>, norms: Buffer<f32>, dim: usize) -> Self {
         debug_assert_eq!(values.len(), norms.len() * dim);
-        Self { storage: Storage::Float32(values), norms, dim }
+        Self { storage: Storage::Float32(values), norms, dim, sketch: Arc::default() }
     }
 
     /// Takes over the matrix's memory.
@@ -90,6 +98,7 @@ impl Table {
             storage: T::store(Buffer::from_pages(memory, bytes), scales),
             norms: norms.into(),
             dim,
+            sketch: Arc::default(),
         })
     }
 
@@ -104,7 +113,12 @@ impl Table {
                 scales: gather(scales, 1, rows, watch)?,
             },
         };
-        Ok(Self { storage, norms: gather(&self.norms, 1, rows, watch)?, dim })
+        Ok(Self {
+            storage,
+            norms: gather(&self.norms, 1, rows, watch)?,
+            dim,
+            sketch: Arc::default(),
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -117,6 +131,17 @@ impl Table {
 
     pub fn dtype(&self) -> Dtype {
         self.storage.dtype()
+    }
+
+    /// The sketch, if scans have been frequent enough to pay for one and it fits in memory. One
+    /// caller makes it, on the current pool, and the others do not wait.
+    pub fn sketch(&self) -> Option<&Sketch> {
+        let (scans, sketch) = &*self.sketch;
+        if scans.fetch_add(1, Relaxed) == SCANS_BEFORE_SKETCH {
+            let made = Sketch::new(self.len(), self.dim, |row| self.row(row)).ok()?;
+            return Some(sketch.get_or_init(|| made));
+        }
+        sketch.get()
     }
 
     /// The Euclidean length of each row, as [`rows`](Self::rows) gives it.
@@ -179,7 +204,7 @@ impl Table {
         };
         let fits = dim > 0 && norms.len().checked_mul(dim) == Some(numbers);
         file.require(fits, "the rows and their norms differ in number")?;
-        Ok(Self { storage, norms, dim })
+        Ok(Self { storage, norms, dim, sketch: Arc::default() })
     }
 }
 

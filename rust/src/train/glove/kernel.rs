@@ -7,7 +7,7 @@
 use crate::Result;
 use crate::control::Watch;
 use crate::cooccur::sparse::Entry;
-use crate::math::simd::{Cpu, Lanes, MAX_LANES, with_simd};
+use crate::math::simd::{Cpu, Lanes, MAX_LANES, prefetch, with_simd};
 use crate::run::Tally;
 use bytemuck::{Pod, Zeroable};
 
@@ -41,13 +41,15 @@ pub struct Block<'a> {
     states: &'a mut [State],
     dim: usize,
     stride: usize,
+    /// `DAMPING` for each component.
+    damping: f32,
 }
 
 impl<'a> Block<'a> {
     pub fn new(vectors: &'a mut [f32], states: &'a mut [f32], dim: usize) -> Self {
         let stride = dim.next_multiple_of(MAX_LANES);
         let states = bytemuck::cast_slice_mut(&mut states[..vectors.len() / stride * STATE_LEN]);
-        Self { vectors, states, dim, stride }
+        Self { vectors, states, dim, stride, damping: DAMPING / dim as f32 }
     }
 }
 
@@ -69,14 +71,30 @@ impl Objective {
     ) -> Result<Tally> {
         let mut tally = Tally::default();
         let mut gradient = vec![0.0; words.stride];
-        for (row, cells) in runs {
+        let mut runs = runs.peekable();
+        while let Some((row, cells)) = runs.next() {
             watch.check()?;
+            if let Some(&(next, _)) = runs.peek() {
+                let lines = words.vectors[next * words.stride..][..words.stride].chunks(MAX_LANES);
+                lines.for_each(|line| prefetch(line.as_ptr()));
+            }
             let word = &mut words.vectors[row * words.stride..][..words.stride];
             let state = &mut words.states[row];
             tally.loss += f64::from(with_simd!(cpu, |simd| {
                 let mut loss = 0.0;
                 for cells in cells.chunks(TILE) {
-                    loss += self.step(simd, word, state, contexts, cells, &mut gradient);
+                    // Most runs are short, so the spare row should fill few places.
+                    loss += match cells.len() {
+                        ..=2 => {
+                            self.step::<_, 2>(simd, word, state, contexts, cells, &mut gradient)
+                        }
+                        3..=4 => {
+                            self.step::<_, 4>(simd, word, state, contexts, cells, &mut gradient)
+                        }
+                        _ => {
+                            self.step::<_, TILE>(simd, word, state, contexts, cells, &mut gradient)
+                        }
+                    };
                 }
                 loss
             }));
@@ -98,9 +116,9 @@ impl Objective {
         weights
     }
 
-    /// Returns the loss of `cells` before the step.
+    /// Returns the loss of up to `N` cells before the step.
     #[inline(always)]
-    fn step<S: Lanes>(
+    fn step<S: Lanes, const N: usize>(
         self,
         simd: S,
         word: &mut [f32],
@@ -120,7 +138,7 @@ impl Objective {
         let first = contexts.vectors.as_mut_ptr();
         let mut rows = [std::ptr::null_mut(); TILE];
         let [mut biases, mut bias_squares, mut vector_squares] = [[0.0; TILE]; 3];
-        for k in 0..TILE {
+        for k in 0..N {
             let own = contexts.states[columns[k]];
             biases[k] = own.bias;
             bias_squares[k] = own.bias_squares;
@@ -134,7 +152,7 @@ impl Objective {
         let mut word_square = zero;
         for (at, &w) in word.iter().enumerate() {
             word_square = simd.fma(w, w, word_square);
-            for k in 0..TILE {
+            for k in 0..N {
                 // SAFETY: the column has a state, so it has a row, padded to whole vectors.
                 dots[k] =
                     simd.fma(w, unsafe { simd.load(rows[k].add(at * S::F32_LANES)) }, dots[k]);
@@ -142,7 +160,7 @@ impl Objective {
         }
         let dots = simd.sums(dots);
         let weights = self.weights(simd, logs);
-        let mean_square = DAMPING * simd.reduce_sum_f32s(word_square) / dim as f32;
+        let mean_square = contexts.damping * simd.reduce_sum_f32s(word_square);
         let [mut errors, mut steps, mut losses] = [[0.0; TILE]; 3];
         for k in 0..TILE {
             let miss = dots[k] + state.bias + biases[k] - logs[k];
@@ -155,7 +173,7 @@ impl Objective {
             errors[k] = error;
             losses[k] = weighted * miss;
         }
-        for k in 0..TILE {
+        for k in 0..N {
             contexts.states[columns[k]] = State {
                 bias: biases[k],
                 bias_squares: bias_squares[k],
@@ -166,7 +184,7 @@ impl Objective {
         let mut gradient_square = zero;
         for (at, (&w, sum)) in word.iter().zip(gradient.iter_mut()).enumerate() {
             let mut halves = [zero; 2];
-            for k in 0..TILE {
+            for k in 0..N {
                 // SAFETY: as above, and the block is borrowed exclusively.
                 unsafe {
                     let place = rows[k].add(at * S::F32_LANES);
@@ -178,7 +196,7 @@ impl Objective {
             *sum = simd.add_f32s(halves[0], halves[1]);
             gradient_square = simd.fma(*sum, *sum, gradient_square);
         }
-        state.vector_squares += DAMPING * simd.reduce_sum_f32s(gradient_square) / dim as f32;
+        state.vector_squares += contexts.damping * simd.reduce_sum_f32s(gradient_square);
         let step = simd.splat_f32s(-self.rate / (1.0 + state.vector_squares).sqrt());
         for (w, &slope) in word.iter_mut().zip(gradient.iter()) {
             *w = simd.fma(step, slope, *w);

@@ -8,15 +8,17 @@
 #![allow(unsafe_code)]
 
 mod hot;
+mod logistic;
+mod products;
 mod tile;
 
 pub use hot::{HotRows, Private};
-pub use tile::LossSum;
+pub use tile::MAX_OUTPUTS;
 
 use crate::control::Watch;
 use crate::error::Result;
 use crate::math::matrix::Matrix;
-use crate::math::simd::{Cpu, Lanes, with_simd};
+use crate::math::simd::{Cpu, Lanes, MAX_LANES, with_simd};
 use crate::run::Tally;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{hint::select_unpredictable, marker::PhantomData, ops::Range};
@@ -90,9 +92,14 @@ impl<'a> Shared<'a> {
     }
 
     #[inline(always)]
+    fn slot(&self, row: usize) -> u16 {
+        self.slots[row.min(self.slots.len() - 1)]
+    }
+
+    #[inline(always)]
     fn start(&self, row: usize) -> *mut f32 {
         assert!(row < self.rows);
-        let slot = self.slots[row.min(self.slots.len() - 1)];
+        let slot = self.slot(row);
         let (first, at) =
             select_unpredictable(slot == NOT_HOT, (self.first, row), (self.copies, slot.into()));
         first.wrapping_add(at * self.stride)
@@ -134,8 +141,10 @@ pub struct Row<'a> {
     start: *mut f32,
     /// The factor on its steps.
     pace: f32,
-    /// Its floats, with the padding.
-    len: u32,
+    /// Its cache lines.
+    lines: u16,
+    /// Whether it is a thread's own copy, and so in cache.
+    pub is_hot: bool,
     matrix: PhantomData<&'a mut f32>,
 }
 
@@ -144,7 +153,7 @@ impl Row<'_> {
     /// A whole vector from float `at` must lie within the row.
     #[inline(always)]
     unsafe fn load<S: Lanes>(self, simd: S, at: usize) -> S::f32s {
-        debug_assert!(at + S::F32_LANES <= self.len as usize);
+        debug_assert!(at + S::F32_LANES <= usize::from(self.lines) * MAX_LANES);
         // SAFETY: the caller's promise.
         unsafe { simd.load(self.start.add(at)) }
     }
@@ -153,7 +162,7 @@ impl Row<'_> {
     /// As for [`load`](Self::load).
     #[inline(always)]
     unsafe fn store<S: Lanes>(self, simd: S, at: usize, value: S::f32s) {
-        debug_assert!(at + S::F32_LANES <= self.len as usize);
+        debug_assert!(at + S::F32_LANES <= usize::from(self.lines) * MAX_LANES);
         // SAFETY: the caller's promise.
         unsafe { simd.store(self.start.add(at), value) }
     }
@@ -192,14 +201,15 @@ impl Kernels {
         Row {
             start: matrix.start(index),
             pace: matrix.pace(index),
-            len: matrix.stride as u32,
+            lines: (matrix.stride / MAX_LANES) as u16,
+            is_hot: matrix.slot(index) != NOT_HOT,
             matrix: PhantomData,
         }
     }
 
     /// Sets both `mean` and `backup` to the sum of `rows`, each times the weight of its index.
-    pub fn gather(self, rows: &[Row], weight: impl Fn(usize) -> f32, [mean, backup]: [Row; 2]) {
-        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, weight, [mean, backup]))
+    pub fn gather(self, rows: &[Row], weight: impl Fn(usize) -> f32, to: [Row; 2]) {
+        with_simd!(self.cpu, |simd| gather(simd, self.dim, rows, weight, to))
     }
 
     /// Adds to each of `rows` the whole change of `mean` since it was gathered, as word2vec does.
@@ -212,8 +222,8 @@ impl Kernels {
 /// Groups give the CPU independent sums, and spread the cost of the loop over the rows.
 macro_rules! in_groups {
     ($lanes:expr, $dim:expr, |$at:ident, $width:ident| $body:block) => {{
-let mut $at = 0;
-let end = $dim.next_multiple_of($lanes);
+        let mut $at = 0;
+        let end = $dim.next_multiple_of($lanes);
         while $at + 4 * $lanes <= end {
             const $width: usize = 4;
             $body
@@ -227,6 +237,7 @@ let end = $dim.next_multiple_of($lanes);
         }
     }};
 }
+use in_groups;
 
 #[inline(always)]
 fn gather<S: Lanes>(
@@ -240,7 +251,7 @@ fn gather<S: Lanes>(
     unsafe {
         in_groups!(S::F32_LANES, dim, |at, WIDTH| {
             let mut sums = [simd.splat_f32s(0.0); WIDTH];
-            for (index, row) in rows.iter().enumerate() {
+            for (index, &row) in rows.iter().enumerate() {
                 let weight = simd.splat_f32s(weight(index));
                 for (v, sum) in sums.iter_mut().enumerate() {
                     *sum = simd.fma(weight, row.load(simd, at + v * S::F32_LANES), *sum);
@@ -264,7 +275,7 @@ fn scatter<S: Lanes>(simd: S, dim: usize, rows: &[Row], [mean, backup]: [Row; 2]
                 let at = at + v * S::F32_LANES;
                 *change = simd.sub_f32s(mean.load(simd, at), backup.load(simd, at));
             }
-            for row in rows {
+            for &row in rows {
                 for (v, change) in changes.into_iter().enumerate() {
                     row.step(simd, at + v * S::F32_LANES, change);
                 }

@@ -5,7 +5,7 @@ mod noise;
 pub use noise::NegativeSharing;
 
 use crate::math::{huffman::HuffmanTree, random::Random};
-use crate::train::hogwild::{Kernels, LossSum, Row, Shared};
+use crate::train::hogwild::{Kernels, MAX_OUTPUTS, Row, Shared};
 use crate::train::settings::choice;
 use noise::{Noise, NoisePool};
 use std::f64::consts::LN_2;
@@ -73,7 +73,7 @@ pub struct Outputs<'a> {
     scores: Vec<f32>,
     /// The rows that the next window will need and the cache may lack.
     pub ahead: Vec<Row<'a>>,
-    pub loss: LossSum,
+    pub loss: f64,
     pub predictions: u64,
 }
 
@@ -109,57 +109,77 @@ impl<'a> Outputs<'a> {
             signs,
             scores,
             ahead,
-            loss: LossSum::new(),
+            loss: 0.0,
             predictions: 0,
         }
     }
 
-    /// Says that `target` is the next word to be predicted.
+    /// Says that `target` is soon to be predicted.
     #[inline]
     pub fn expect(&mut self, target: u32) {
-        let row = |index: u32| self.kernels.row(&self.output, index as usize);
+        let mut want = |index: u32| self.ahead.push(self.kernels.row(&self.output, index as usize));
         match self.objective {
-            Objective::Hierarchical(tree) => self
-                .ahead
-                .extend(tree.path(target as usize).take(COLD_NODES).map(|(node, _)| row(node))),
-            _ => self.ahead.push(row(target)),
+            Objective::Hierarchical(tree) => {
+                tree.path(target as usize).take(COLD_NODES).for_each(|(node, _)| want(node))
+            }
+            _ => want(target),
+        }
+    }
+
+    /// Sets the rows and signs that a prediction of `target` is scored against.
+    #[inline]
+    fn choose(&mut self, target: u32, random: &mut Random) {
+        let row = |index: u32| self.kernels.row(&self.output, index as usize);
+        if let Some(pool) = &mut self.pool {
+            self.rows[0] = row(target);
+            pool.draw(random, row, &mut self.rows[1..], |row| self.ahead.push(row));
+        } else if let Objective::Hierarchical(tree) = self.objective {
+            self.rows.clear();
+            self.signs.clear();
+            for (node, sign) in tree.path(target as usize) {
+                self.rows.push(row(node));
+                self.signs.push(sign);
+            }
         }
     }
 
     /// Teaches each of `inputs` to predict `target`.
     pub fn predict(&mut self, inputs: &[Row], target: u32, rate: f32, random: &mut Random) {
-        let row = |index: u32| self.kernels.row(&self.output, index as usize);
-        if let Objective::Softmax = self.objective {
-            self.kernels.softmax_step(
-                inputs,
-                &self.rows,
-                target as usize,
-                rate,
-                &mut self.scores,
-                &mut self.loss,
-            );
-        } else {
-            if let Some(pool) = &mut self.pool {
-                self.rows[0] = row(target);
-                pool.draw(random, row, &mut self.rows[1..], &mut self.ahead);
-            } else if let Objective::Hierarchical(tree) = self.objective {
-                self.rows.clear();
-                self.signs.clear();
-                for (node, sign) in tree.path(target as usize) {
-                    self.rows.push(row(node));
-                    self.signs.push(sign);
-                }
-            }
-            self.kernels.logistic_step(
-                inputs,
-                &self.rows,
-                &self.signs,
-                rate,
-                &self.ahead,
-                &mut self.loss,
-            );
+        self.choose(target, random);
+        let Self { kernels, rows, signs, scores, ahead, .. } = self;
+        let loss = match self.objective {
+            Objective::Softmax => kernels.softmax_step(inputs, rows, target as usize, rate, scores),
+            _ => kernels.logistic_step(inputs, rows, signs, rate, ahead),
+        };
+        self.count(inputs.len(), loss);
+    }
+
+    /// Teaches the mean of `context` to predict `target`. Each row gets the mean's whole change,
+    /// as in word2vec. `mean` is scratch.
+    pub fn predict_from_mean(
+        &mut self,
+        context: &[Row],
+        mean: [Row; 2],
+        target: u32,
+        rate: f32,
+        random: &mut Random,
+    ) {
+        if self.pool.is_some() && self.rows.len() <= MAX_OUTPUTS {
+            self.choose(target, random);
+            let Self { kernels, rows, signs, ahead, .. } = self;
+            let loss = kernels.mean_step(context, mean[0], rows, signs, rate, ahead);
+            return self.count(1, loss);
         }
+        let share = 1.0 / context.len() as f32;
+        self.kernels.gather(context, |_| share, mean);
+        self.predict(&mean[..1], target, rate, random);
+        self.kernels.scatter(context, mean);
+    }
+
+    #[inline]
+    fn count(&mut self, predictions: usize, loss: f32) {
+        self.predictions += predictions as u64;
+        self.loss += f64::from(loss);
         self.ahead.clear();
-        self.predictions += inputs.len() as u64;
     }
 }

@@ -54,14 +54,14 @@ impl<'a, T: Copy> NoisePool<'a, T> {
         Self { noise, recent, head: 0, coming: Vec::new() }
     }
 
-    /// Fills in one prediction's `negatives`, and appends the next one's new draws to `ahead`.
+    /// Fills in one prediction's `negatives`, and has the next one's new draws expected.
     #[inline(always)]
     pub fn draw(
         &mut self,
         random: &mut Random,
         find: impl Fn(u32) -> T,
         negatives: &mut [T],
-        ahead: &mut Vec<T>,
+        mut expect: impl FnMut(T),
     ) {
         let fresh = self.noise.fresh;
         let mask = self.recent.len() - 1;
@@ -75,7 +75,7 @@ impl<'a, T: Copy> NoisePool<'a, T> {
         self.head += fresh;
         for (k, row) in self.coming.drain(self.coming.len() - fresh..).enumerate() {
             self.recent[(self.head + k) & mask] = row;
-            ahead.push(row);
+            expect(row);
         }
     }
 }
@@ -91,7 +91,7 @@ mod tests {
         let mut pool = NoisePool::new(&noise, &mut random, |word| word);
         let mut seen = [0.0f64; 4];
         for mut words in std::iter::repeat_n([0; 5], 200_000) {
-            pool.draw(&mut random, |word| word, &mut words, &mut Vec::new());
+            pool.draw(&mut random, |word| word, &mut words, drop);
             words.iter().for_each(|&word| seen[word as usize] += 1e-6);
         }
         let expected = [0.64, 0.27, 0.08, 0.01];

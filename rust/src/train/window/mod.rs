@@ -31,8 +31,10 @@ const SLOW_SOFTMAX: usize = 3000;
 
 /// The size of a thread's copy of the hot rows of one matrix.
 const HOT_FLOATS: usize = 1 << 17;
-/// In a run so short that each thread would merge less often, the copies would cost quality.
+/// If each thread merged less often in a run, the copies would cost quality.
 const LEAST_MERGES: usize = 100;
+/// A run so short that it would need more is over in a moment, and takes no copies.
+const MOST_MERGES_IN_A_CHUNK: usize = 8;
 
 /// The settings that these models share, with none left to choose.
 struct Config {
@@ -61,8 +63,10 @@ struct WindowModel {
     objective: Objective,
     composition: Option<Composition>,
     init: Option<Init>,
-    /// The most composed words that a worker holds at once.
-    widest_window: usize,
+    /// The window, or less if no line is as long.
+    reach: usize,
+    /// How often in a chunk a thread merges its hot rows.
+    merges: usize,
     /// Of the input and of the output.
     hot: [HotRows; 2],
     paces: [Vec<f32>; 2],
@@ -110,17 +114,20 @@ impl WindowModel {
         let composition =
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
         let paces = init.as_ref().map(|init| paces(init, composition.as_ref())).unwrap_or_default();
+        // Only composed words hold memory for each position of a window.
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
-        let widest_window = longest_line.unwrap_or(0).min(2 * config.window + 1);
+        let reach = longest_line.unwrap_or(corpus.stream.len()).min(config.window);
         let threads = job.threads;
-        let merges = chunks.len() * config.epochs / threads.max(1);
-        let most = if threads > 1 && merges >= LEAST_MERGES { HOT_FLOATS / config.dim } else { 0 };
+        let merges = (LEAST_MERGES * threads).div_ceil((chunks.len() * config.epochs).max(1));
+        let has_copies = threads > 1 && merges <= MOST_MERGES_IN_A_CHUNK;
+        let most = if has_copies { HOT_FLOATS / config.dim } else { 0 };
         let hot = row_uses(&chunks, composition.as_ref(), &objective)
             .map(|uses| HotRows::new(&uses, most));
         Ok(Self {
             hot,
             paces,
             pair_by_pair,
+            merges: if has_copies { merges.max(1) } else { 1 },
             config,
             cpu: Cpu::current(),
             threads,
@@ -129,7 +136,7 @@ impl WindowModel {
             objective,
             composition,
             init,
-            widest_window,
+            reach,
         })
     }
 

@@ -3,7 +3,7 @@
 use super::*;
 use crate::corpus::{Corpus, chunks::Line, vocabulary::Vocabulary};
 use crate::math::huffman::HuffmanTree;
-use crate::train::hogwild::{Kernels, LossSum};
+use crate::train::hogwild::Kernels;
 use crate::{Control, math::dense::dot};
 
 type Rows = Vec<Vec<f64>>;
@@ -30,15 +30,14 @@ fn logistic_loss(input: &[f64], output: &[f64], sign: f64) -> f64 {
 /// One tile step: the moved inputs and outputs, and the loss.
 fn step(cpu: Cpu, inputs: &Rows, outputs: &Rows, signs: &[f32], rate: f32) -> ([Matrix; 2], f64) {
     let kernels = Kernels::new(cpu, inputs[0].len());
-    let mut loss = LossSum::new();
     let mut moved = [matrix(inputs), matrix(outputs)];
     let [input_rows, output_rows] = moved.each_mut().map(|matrix| {
         let rows = matrix.rows();
         let shared = Shared::new(matrix);
         (0..rows).map(|index| kernels.row(&shared, index)).collect::<Vec<_>>()
     });
-    kernels.logistic_step(&input_rows, &output_rows, signs, rate, &[], &mut loss);
-    (moved, loss.total())
+    let loss = kernels.logistic_step(&input_rows, &output_rows, signs, rate, &[]);
+    (moved, loss.into())
 }
 
 /// Asserts that `moved` is `start` after a step of `rates` down the slope of `loss`.

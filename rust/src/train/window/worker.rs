@@ -4,7 +4,7 @@ use super::inputs::Inputs;
 use super::{Architecture, WindowModel};
 use crate::Result;
 use crate::control::Watch;
-use crate::corpus::chunks::{Chunk, window};
+use crate::corpus::chunks::{Chunk, Line, window};
 use crate::math::{matrix::Matrix, random::Random};
 use crate::run::Tally;
 use crate::train::hogwild::{Kernels, Private, Shared};
@@ -21,14 +21,13 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(model: &'a WindowModel, input: Shared<'a>, output: Shared<'a>) -> Result<Self> {
-        let ring = Matrix::zeros(2 * model.widest_window.next_power_of_two(), model.config.dim)?;
+        let slots = model.composition.as_ref().map_or(0, |_| 2 * model.reach + 2);
+        let ring = Matrix::zeros(2 * slots.next_power_of_two(), model.config.dim)?;
         let input = Private::new(input, &model.hot[0])?;
         let output = Private::new(output, &model.hot[1])?;
         Ok(Self { model, input, output, mean: Matrix::zeros(2, model.config.dim)?, ring })
     }
 
-    /// Skip-gram's pairs are symmetric, so it too may predict the centre from its context. All
-    /// pairs of a window then have the same outputs, and make one tile.
     pub fn train(
         &mut self,
         chunk: &Chunk,
@@ -36,56 +35,61 @@ impl<'a> Worker<'a> {
         mut random: Random,
         watch: &Watch,
     ) -> Result<Tally> {
-        let model = self.model;
-        let config = &self.model.config;
+        let rate = self.model.rate(epoch, chunk.elapsed);
+        let mut tally = Tally { tokens: chunk.tokens, ..Tally::default() };
+        for lines in chunk.lines.chunks(chunk.lines.len().div_ceil(self.model.merges).max(1)) {
+            tally += self.train_lines(&chunk.rows, lines, rate, &mut random, watch)?;
+            self.input.merge();
+            self.output.merge();
+        }
+        Ok(tally)
+    }
+
+    /// Skip-gram's pairs are symmetric, so it too may predict the centre from its context. All
+    /// pairs of a window then have the same outputs, and make one tile.
+    fn train_lines(
+        &mut self,
+        words: &[u32],
+        lines: &[Line],
+        rate: f32,
+        random: &mut Random,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let model @ &WindowModel { ref config, reach, .. } = self.model;
         let kernels = Kernels::new(model.cpu, config.dim);
-        let ring = Shared::new(&mut self.ring);
         let own = Shared::new(&mut self.mean);
         let mean = [0, 1].map(|index| kernels.row(&own, index));
+        let ring = Shared::new(&mut self.ring);
         let mut inputs =
-            Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, &chunk.rows);
-        let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), &mut random);
+            Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, words);
+        let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), random);
         let mut context = Vec::new();
-        let rate = model.rate(epoch, chunk.elapsed);
-        let reach = config.window;
-        for line in &chunk.lines {
+        for line in lines {
             for centre in line.centres.clone() {
                 watch.check()?;
-                let edge = centre + reach + 1;
-                inputs.hold(
-                    centre.saturating_sub(reach).max(line.context.start)
-                        ..edge.min(line.context.end),
-                );
-                outputs.ahead.extend(inputs.shared_rows(edge).iter().copied());
-                if let Some(&next) = chunk.rows.get(centre + 1) {
+                let first = centre.saturating_sub(reach).max(line.context.start);
+                inputs.hold(first..(centre + reach + 1).min(line.context.end), &mut outputs.ahead);
+                if let Some(&next) = words.get(centre + 1) {
                     outputs.expect(next);
                 }
 
-                let shrink = if config.shrink_window { random.below(reach) } else { 0 };
+                let shrink = if config.shrink_window { random.below(config.window) } else { 0 };
+                let positions = window(&line.context, centre, config.window - shrink);
                 context.clear();
-                context
-                    .extend(window(&line.context, centre, reach - shrink).map(|at| inputs.row(at)));
-                let mut predict =
-                    |rows: &[_]| outputs.predict(rows, chunk.rows[centre], rate, &mut random);
+                context.extend(positions.map(|at| inputs.row(at)));
+                let mut predict = |rows: &[_]| outputs.predict(rows, words[centre], rate, random);
                 match config.architecture {
                     Architecture::SkipGram if model.pair_by_pair => {
                         context.chunks(1).for_each(predict)
                     }
                     Architecture::SkipGram => predict(&context),
                     Architecture::Cbow => {
-                        let share = 1.0 / context.len() as f32;
-                        kernels.gather(&context, |_| share, mean);
-                        predict(&mean[..1]);
-                        kernels.scatter(&context, mean);
+                        outputs.predict_from_mean(&context, mean, words[centre], rate, random)
                     }
                 }
             }
         }
-        inputs.hold(chunk.rows.len()..chunk.rows.len());
-        let loss = outputs.loss.total();
-        let examples = outputs.predictions;
-        self.input.merge();
-        self.output.merge();
-        Ok(Tally { loss, examples, tokens: chunk.tokens })
+        inputs.hold(words.len()..words.len(), &mut outputs.ahead);
+        Ok(Tally { loss: outputs.loss, examples: outputs.predictions, tokens: 0 })
     }
 }
