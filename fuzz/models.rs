@@ -7,6 +7,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, bytes)) = data.split_last() else { return };
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
+    if let Ok(classifier) = wordvec::Classifier::load(&file) {
+        drop(classifier.explain("a few words", None));
+    }
     let options = match choice % 8 {
         0 => LoadOptions::new().header(true),
         1 => LoadOptions::new().header(false),

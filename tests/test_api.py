@@ -39,7 +39,7 @@ def python_names(module):
             yield path + ("" if is_result else signature(value))
             for member in (member for member in members if member[0] != "_"):
                 found = getattr(value, member, None)
-                yield f"{path}.{member}" + (signature(found) if inspect.isroutine(found) else "")
+                yield f"{path}.{member}" + (signature(found) if callable(found) else "")
 
 
 def command_names():

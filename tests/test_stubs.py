@@ -4,7 +4,7 @@ import inspect
 import textwrap
 from pathlib import Path
 
-from wordvec._fitting import TRAINERS, describe
+from wordvec._fitting import MODELS, describe
 
 STUB = Path(__file__).resolve().parents[1] / "python/wordvec/_trainers.pyi"
 HEAD = """\
@@ -12,6 +12,7 @@ HEAD = """\
 from typing import Literal
 
 from ._fitting import Trainer
+from ._supervised import Classifying
 """
 
 
@@ -24,7 +25,7 @@ def parameter(setting):
 
 def stub():
     text = HEAD
-    for model, trainer in TRAINERS.items():
+    for model, trainer in MODELS.items():
         doc = textwrap.indent(f'"""{inspect.getdoc(trainer)}\n"""', " " * 4)
         parameters = "".join(map(parameter, describe(model)))
         text += f"\nclass {trainer.__name__}({trainer.__base__.__name__}):\n{doc}\n\n"

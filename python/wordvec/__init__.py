@@ -4,6 +4,14 @@ A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors fro
 """
 
 from . import _native, bias, evaluate, plot
+from ._classifier import (
+    Classifier,
+    ClassifierReport,
+    Explanation,
+    Labelled,
+    LabelScore,
+    load_classifier,
+)
 from ._compare import Change, Comparison, align, compare, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus, Document
@@ -26,7 +34,7 @@ from ._loading import load
 from ._native import simd_level
 from ._phrases import Phrases
 from ._search import Filter, SearchResult
-from ._trainers import CBOW, LSA, NNLM, PPMI, FastText, GloVe, SkipGram
+from ._trainers import CBOW, LSA, NNLM, PPMI, FastText, GloVe, SkipGram, Supervised
 from ._vectors import Epoch, Neighbor, Prediction, Vectors
 
 __version__ = _native.VERSION
@@ -37,6 +45,8 @@ __all__ = [
     "NNLM",
     "PPMI",
     "Change",
+    "Classifier",
+    "ClassifierReport",
     "ClusterError",
     "Comparison",
     "Contrast",
@@ -48,11 +58,14 @@ __all__ = [
     "Epoch",
     "EpochEnd",
     "Error",
+    "Explanation",
     "FastText",
     "FileError",
     "Filter",
     "GloVe",
     "InputTypeError",
+    "LabelScore",
+    "Labelled",
     "MissingExtraError",
     "Neighbor",
     "OutOfMemoryError",
@@ -61,6 +74,7 @@ __all__ = [
     "SearchResult",
     "SettingError",
     "SkipGram",
+    "Supervised",
     "Trainer",
     "UnknownWordError",
     "Vectors",
@@ -72,6 +86,7 @@ __all__ = [
     "evaluate",
     "from_gensim",
     "load",
+    "load_classifier",
     "plot",
     "simd_level",
     "translate",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, Self, TypeAlias
@@ -135,6 +136,14 @@ class Corpus:
             )
         return corpus
 
+    @classmethod
+    def _of(cls, native: _native.Corpus) -> Self:
+        corpus = cls.__new__(cls)
+        corpus._recipe = Recipe()
+        corpus._paths = None
+        corpus._loaded = native
+        return corpus
+
     @property
     def tokens(self) -> int:
         """The number of tokens, rare ones included."""
@@ -215,6 +224,19 @@ def read(source: Source, run: _native.Run) -> _native.Corpus:
     if isinstance(source, Corpus):
         return source._read(run)
     return Recipe().read(classify(source), run)
+
+
+def read_like(source: Source, run: _native.Run, **usual: Any) -> _native.Corpus:
+    """As `read`, but files whose tokeniser was left open are read with the `usual` options."""
+    corpus = source if isinstance(source, Corpus) else Corpus(source)
+    if corpus._paths is None or corpus._loaded is not None or corpus._recipe.tokenizer is not None:
+        return corpus._read(run)
+    if _native.file_checksum(corpus._paths[0]) is not None:  # A saved corpus is cut already.
+        return corpus._read(run)
+    open_to = {
+        name: value for name, value in usual.items() if getattr(corpus._recipe, name) in (None, ())
+    }
+    return replace(corpus._recipe, **open_to).read_paths(corpus._paths, run)
 
 
 def files_of(source: Any) -> Corpus:

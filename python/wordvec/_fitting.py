@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import FrozenInstanceError, dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypedDict, TypeVar
 
 from . import _native
 from ._cluster import Cluster
@@ -16,6 +16,9 @@ from ._progress import running
 from ._settings import to_json
 from ._vectors import StrPath, Vectors
 
+Result = TypeVar("Result")
+# Every model by its name, and those among them that give word vectors.
+MODELS: dict[str, type["Fitter[Any]"]] = {}
 TRAINERS: dict[str, type["Trainer"]] = {}
 
 
@@ -62,20 +65,20 @@ class EpochEnd:
         self._stopped = True
 
 
-class Trainer:
-    """A frozen, checked set of settings, each also an attribute: what to learn.
-
-    This is the base of `SkipGram`, `GloVe` and the rest. How to run goes to `fit`.
-    """
+class Fitter(Generic[Result]):
+    """A frozen, checked set of settings, each also an attribute: what to learn."""
 
     _model: ClassVar[str]
     _core: _native.Trainer
     __signature__: ClassVar[inspect.Signature]
 
     def __init_subclass__(cls, model: str | None = None) -> None:
+        super().__init_subclass__()
         if model is None:
             return
-        TRAINERS[model], cls._model, settings = cls, model, describe(model)
+        MODELS[model] = cls
+        cls._model = model
+        settings = describe(model)
         cls.__signature__ = inspect.Signature([_parameter(setting) for setting in settings])
         cls.__doc__ = "\n".join([f"{inspect.getdoc(cls)}\n\nArgs:", *map(_help, settings)])
 
@@ -106,8 +109,8 @@ class Trainer:
         deterministic: bool = False,
         client: Any = None,
         round_tokens: int | None = None,
-    ) -> Vectors:
-        """Learn vectors. Other Python threads run meanwhile, and Ctrl-C stops it.
+    ) -> Result:
+        """Learn from a source. Other Python threads run meanwhile, and Ctrl-C stops it.
 
         Args:
             source: A text file, a folder, a list of them, any iterable of token lists (it is
@@ -153,9 +156,53 @@ class Trainer:
             if client is not None:
                 options = start | {"threads": threads, "memory": memory}
                 with Cluster(client, self._core, self._model, source, options) as cluster:
-                    return Vectors._wrap(self._core.fit(cluster.prepare(), run, callback, start))
-            data = source._core if isinstance(source, Cooccurrence) else read(source, run)
-            return Vectors._wrap(self._core.fit(data, run, callback, start))
+                    return self._result(self._core.fit(cluster.prepare(), run, callback, start))
+            data = source._core if isinstance(source, Cooccurrence) else self._read(source, run)
+            return self._result(self._core.fit(data, run, callback, start))
+
+    def _read(self, source: Source, run: _native.Run) -> _native.Corpus:
+        return read(source, run)
+
+    def _result(self, native: Any) -> Result:
+        raise NotImplementedError
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, setting: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"a trainer is frozen: make a new one to change {name}")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Fitter):
+            return NotImplemented
+        return (self._model, self.settings) == (other._model, other.settings)
+
+    def __hash__(self) -> int:
+        return hash((self._model, *self.settings.items()))
+
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        return partial(type(self), **self.settings), ()
+
+    def __repr__(self) -> str:
+        values = self.settings
+        changed = (s["name"] for s in describe(self._model) if values[s["name"]] != s["default"])
+        return f"{type(self).__name__}({', '.join(f'{name}={values[name]!r}' for name in changed)})"
+
+
+class Trainer(Fitter[Vectors]):
+    """A frozen, checked set of settings, each also an attribute: which word vectors to learn.
+
+    This is the base of `SkipGram`, `GloVe` and the rest. How to run goes to `fit`.
+    """
+
+    def __init_subclass__(cls, model: str | None = None) -> None:
+        super().__init_subclass__(model)
+        if model is not None:
+            TRAINERS[model] = cls
 
     def fit_resampled(
         self,
@@ -173,31 +220,8 @@ class Trainer:
             models = _native.fit_resampled(self._core, read(source, run), runs, run)
         return list(map(Vectors._wrap, models))
 
-    if TYPE_CHECKING:
-
-        def __getattr__(self, setting: str) -> Any: ...
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise FrozenInstanceError(f"a trainer is frozen: make a new one to change {name}")
-
-    def __delattr__(self, name: str) -> None:
-        self.__setattr__(name, None)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Trainer):
-            return NotImplemented
-        return (self._model, self.settings) == (other._model, other.settings)
-
-    def __hash__(self) -> int:
-        return hash((self._model, *self.settings.items()))
-
-    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
-        return partial(type(self), **self.settings), ()
-
-    def __repr__(self) -> str:
-        values = self.settings
-        changed = (s["name"] for s in describe(self._model) if values[s["name"]] != s["default"])
-        return f"{type(self).__name__}({', '.join(f'{name}={values[name]!r}' for name in changed)})"
+    def _result(self, native: Any) -> Vectors:
+        return Vectors._wrap(native)
 
 
 def _end_epoch(

@@ -1,6 +1,7 @@
 """The trainers. `_trainers.pyi` shows their settings to editors; a test writes it from the core."""
 
 from ._fitting import Trainer
+from ._supervised import Classifying
 
 
 class SkipGram(Trainer, model="skipgram"):
@@ -32,3 +33,11 @@ class LSA(Trainer, model="lsa"):
 
 class NNLM(Trainer, model="nnlm"):
     """A feed-forward language model (Bengio et al. 2003), whose lookup table is the result."""
+
+
+class Supervised(Classifying, model="supervised"):
+    """Learns a `Classifier` from labelled texts. Settings left out are chosen from the data.
+
+    A source is a file of lines with `__label__` tokens, or a `Corpus` that has labels. Files are
+    cut into lower-case words, unless a tokenizer is named or the weighting is "mean".
+    """

@@ -2,6 +2,7 @@
 from typing import Literal
 
 from ._fitting import Trainer
+from ._supervised import Classifying
 
 class SkipGram(Trainer):
     """Skip-gram: each word predicts the words around it, one at a time.
@@ -259,4 +260,49 @@ class NNLM(Trainer):
         negatives: int = 255,
         epochs: int = 2,
         lr: float = 0.1,
+    ) -> None: ...
+
+class Supervised(Classifying):
+    """Learns a `Classifier` from labelled texts. Settings left out are chosen from the data.
+
+    A source is a file of lines with `__label__` tokens, or a `Corpus` that has labels. Files are
+    cut into lower-case words, unless a tokenizer is named or the weighting is "mean".
+
+    Args:
+        dim: The length of each feature's row, under a learnt linear layer. By default a row
+            has a number for each label and needs no layer, unless that would take over a
+            gigabyte.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        weighting: "tfidf", or "mean" as in fastText, whose files hold only that. By default
+            "tfidf", unless `lr` or `init` is given.
+        loss: By default "softmax", or under "tfidf" "hinge" if a text has several labels.
+        negatives: The other labels that each is set against under the loss "negative".
+        word_ngrams: Runs of up to this many words are features too. Under "tfidf", by
+            default 2 for up to 100 labels and no character n-grams; otherwise 1.
+        minn: The shortest character n-gram. By default 1.
+        maxn: The longest character n-gram; 0 is none. Under "tfidf", by default 4 if many
+            words occur only once; otherwise 0.
+        buckets: N-grams are hashed into this many buckets. Only those in use take memory.
+        epochs: Passes over the texts. By default from 5 to 25, and more for fewer texts.
+        lr: The learning rate at the start. It falls in a straight line to zero.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int | None = None,
+        min_count: int = 1,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        weighting: Literal["tfidf", "mean"] | None = None,
+        loss: Literal["softmax", "hierarchical", "negative", "one-vs-all", "hinge"] | None = None,
+        negatives: int = 5,
+        word_ngrams: int | None = None,
+        minn: int | None = None,
+        maxn: int | None = None,
+        buckets: int = 2000000,
+        epochs: int | None = None,
+        lr: float | None = None,
     ) -> None: ...

@@ -1,4 +1,4 @@
-"""Texts to features, for scikit-learn. Importing this module needs the `sklearn` extra."""
+"""Texts to features or labels, for scikit-learn. This module needs the `sklearn` extra."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -11,9 +11,10 @@ from ._corpus import Corpus
 from ._errors import InputTypeError, SettingError, import_extra, show
 from ._fitting import Trainer
 from ._loading import load
+from ._trainers import Supervised
 from ._vectors import Floats, KeyLike, StrPath, Vectors
 
-__all__ = ["Embedder"]
+__all__ = ["Embedder", "TextClassifier"]
 
 _Texts: TypeAlias = Iterable[str | Iterable[KeyLike] | None]
 _NESTED = "vectors__"
@@ -105,6 +106,54 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
+    """`Supervised` as an estimator, for texts that have one label each.
+
+    Args:
+        trainer: Its settings; by default `Supervised()`. A grid search can try a list of them.
+        threads: By default, all cores. With one, training repeats exactly.
+
+    Attributes:
+        classes_: The labels, sorted, after `fit`.
+        classifier_: The `Classifier`, whose labels are places in `classes_`.
+    """
+
+    def __init__(self, trainer: Supervised | None = None, *, threads: int | None = None) -> None:
+        self.trainer = trainer
+        self.threads = threads
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:  # noqa: N803
+        """Train on texts and their labels."""
+        self.classes_, places = np.unique(_validation.column_or_1d(y), return_inverse=True)
+        texts: Any = _column(X)
+        trainer = Supervised() if self.trainer is None else self.trainer
+        corpus = Corpus.from_texts(texts, labels=places)
+        self.classifier_ = trainer.fit(corpus, threads=self.threads, progress=False)
+        return self
+
+    def predict_proba(self, X: Iterable[str]) -> NDArray[np.float64]:  # noqa: N803
+        """Each text's probabilities in the order of `classes_`, scaled to add up to 1."""
+        _validation.check_is_fitted(self)
+        found = self.classifier_.predict(_column(X), k=-1, threads=self.threads)
+        # The floor gives an empty text even chances.
+        shares = np.full((len(found.found), len(self.classes_)), 1e-12)
+        (texts,) = found.found.nonzero()
+        shares[texts[:, None], found.labels[texts].astype(int)] += found.probabilities[texts]
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
+
+    def predict(self, X: Iterable[str]) -> NDArray[Any]:  # noqa: N803
+        """Each text's likeliest label."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         return tags
 
 

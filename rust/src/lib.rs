@@ -16,6 +16,7 @@
 //! |---|---|
 //! | Read files, tables and folders | [`Corpus::open`], [`CorpusOptions`] |
 //! | Train | [`SkipGram`], [`CBOW`], [`FastText`], [`GloVe`]; [`FitOptions`] for checkpoints |
+//! | Classify text | [`Supervised`], [`Classifier`] |
 //! | Set threads, watch progress, or cancel from another thread | [`Control`], [`Cancel`] |
 //! | Look up and search, with filters | [`Vectors`], [`SearchOptions`] |
 //! | Shrink, normalise or align | [`Transform`] |
@@ -27,6 +28,7 @@
 #![warn(missing_docs, clippy::missing_errors_doc)]
 
 pub mod bias;
+mod classify;
 #[doc(hidden)]
 pub mod cluster;
 mod compare;
@@ -48,6 +50,7 @@ mod train;
 mod transform;
 mod vectors;
 
+pub use classify::{Classifier, Explanation, FeatureWeighting, LabelLoss, LabelScore, TestReport};
 pub use compare::{Change, CompareOptions, Comparison};
 pub use control::{Cancel, Control, Progress};
 pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
@@ -65,7 +68,7 @@ pub use text::key::{Key, KeyKind};
 pub use text::{phrases::Phrases, split::Split, tokenizer::Tokenizer};
 pub use train::{
     Architecture, CBOW, FastText, GloVe, LSA, Loss, NNLM, NegativeSharing, PPMI, SettingInfo,
-    SkipGram, Source, Trainer,
+    SkipGram, Source, Supervised, Trainer,
 };
 pub use transform::Transform;
 pub use vectors::{Dtype, Epoch, Vectors};

@@ -3,7 +3,7 @@
 import click
 
 from wordvec import __version__
-from wordvec._cli import bias, convert, demo, evaluate, query, train
+from wordvec._cli import bias, classify, convert, demo, evaluate, query, train
 from wordvec._cli.program import Program
 
 
@@ -15,6 +15,8 @@ from wordvec._cli.program import Program
         query.similar,
         query.analogy,
         query.info,
+        classify.score,
+        classify.predict,
         convert.convert,
         evaluate.evaluate,
         evaluate.compare,

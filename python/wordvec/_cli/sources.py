@@ -13,6 +13,8 @@ from wordvec.evaluate._sets import Layout
 
 _OPTIONS = [
     click.option("--column", help="The column of a CSV, TSV, JSON Lines or Parquet file."),
+    click.option("--label", help="The column of each row's label."),
+    click.option("--id", help="The column of each row's id."),
     click.option("--separator", help="The character between cells.  [default: from the header]"),
     click.option(
         "--header/--no-header", default=None, help="Without one, --column is a position from 0."
@@ -49,6 +51,8 @@ def corpus_of(groups: Iterable[Iterable[Path]], options: dict[str, Any]) -> list
     """A corpus, as yet unread, for each group of paths. Takes its options out of `options`."""
     names = [
         "column",
+        "label",
+        "id",
         "separator",
         "header",
         "encoding",

@@ -22,7 +22,7 @@ from wordvec._cli.common import (
 from wordvec._cli.query import summarize
 from wordvec._cli.sources import corpus_of, corpus_options
 from wordvec._errors import import_extra
-from wordvec._fitting import TRAINERS, describe
+from wordvec._fitting import MODELS, describe
 
 TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 
@@ -38,7 +38,7 @@ def setting_option(name: str, by_model: dict[str, Any]) -> click.Option:
     for model, setting in by_model.items():
         if setting["default"] is not None:
             models_by_default[str(setting["default"]).lower()].append(model)
-    notes = [] if len(by_model) == len(TRAINERS) else [f"for {', '.join(by_model)}"]
+    notes = [] if len(by_model) == len(MODELS) else [f"for {', '.join(by_model)}"]
     for default, models in models_by_default.items():
         which = "" if len(models) == len(by_model) else f" ({', '.join(models)})"
         notes.append(f"default: {default}{which}")
@@ -51,7 +51,7 @@ def setting_option(name: str, by_model: dict[str, Any]) -> click.Option:
 def setting_options() -> list[click.Option]:
     """The options for every trainer's settings, in the order of their declaration."""
     settings: dict[str, dict[str, Any]] = defaultdict(dict)
-    for model in TRAINERS:
+    for model in MODELS:
         for setting in describe(model):
             settings[setting["name"]][model] = setting
     return [setting_option(name, by_model) for name, by_model in settings.items()]
@@ -79,12 +79,15 @@ def connect(address: str) -> Any:
 @click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
 @click.option(
     "--model",
-    type=click.Choice(list(TRAINERS)),
+    type=click.Choice(list(MODELS)),
     default="skipgram",
     show_default=True,
     help="What to train.",
 )
 @format_option
+@click.option(
+    "--size", "most_bytes", metavar="SIZE", help="Shrink a classifier to this, as in 2MB."
+)
 @corpus_options
 @click.option("--checkpoint", type=PATH, help="A folder to keep the state in and resume from.")
 @click.option("--checkpoint-seconds", type=float, help="How often to save it.  [default: 300]")
@@ -106,6 +109,7 @@ def train(
     output: Path,
     model: str,
     file_format: str,
+    most_bytes: str | None,
     checkpoint: Path | None,
     checkpoint_seconds: float | None,
     init: Path | None,
@@ -120,17 +124,21 @@ def train(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Train vectors on text and save them.
+    """Train vectors or a classifier on text, and save the result.
 
     CORPUS is one or more files or folders, or - for standard input. By default each line is a
     sentence, and white space separates its words.
     """
     (source,) = corpus_of([corpus], options)
-    trainer = TRAINERS[model](**given_settings(model, options))
+    trainer = MODELS[model](**given_settings(model, options))
+    if model == "supervised" and file_format not in ("native", "fasttext"):
+        raise click.UsageError("a classifier's --format is native or fasttext")
+    if most_bytes and model != "supervised":
+        raise click.UsageError("--size is for --model supervised")
     check_output(output, file_format)
     start = time.perf_counter()
     with connect(scheduler) if scheduler else nullcontext() as client:
-        vectors = trainer.fit(
+        fitted = trainer.fit(
             source,
             threads=threads,
             memory=memory,
@@ -145,11 +153,19 @@ def train(
             round_tokens=round_tokens,
         )
     seconds = time.perf_counter() - start
-    vectors.save(output, format=file_format)
-    if as_json:
-        show_json({"output": str(output), "seconds": seconds, **summarize(vectors)})
+    if most_bytes:
+        fitted = fitted.quantize(most_bytes)
+    fitted.save(output, format=file_format)
+    if isinstance(fitted, wv.Classifier):
+        facts: dict[str, Any] = {"labels": fitted.labels, "settings": fitted.settings}
+        size = f"{len(fitted.labels):,} labels"
     else:
-        show(f"{output}: {len(vectors):,} words, dim {vectors.dim}, trained in {seconds:.1f} s")
+        facts = summarize(fitted)
+        size = f"{len(fitted):,} words, dim {fitted.dim}"
+    if as_json:
+        show_json({"output": str(output), "seconds": seconds, **facts})
+    else:
+        show(f"{output}: {size}, trained in {seconds:.1f} s")
 
 
 train.params.extend(setting_options())

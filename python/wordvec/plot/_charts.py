@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from wordvec._classifier import ClassifierReport
 from wordvec._compare import Comparison
 from wordvec._errors import DataError, InputTypeError, UnknownWordError, require, show
 from wordvec._vectors import Key, Vectors, core
@@ -118,4 +119,19 @@ def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
     ax.set_xlabel("1 - cosine of the aligned vectors", **PLAIN)
     ax.set_xlim(left=0)
     legend(ax, [seen, chance], ["change, with 95% of runs", "shuffled corpora"])
+    return ax
+
+
+def confusion(report: ClassifierReport, *, top: int = 30, ax: Any = None) -> Any:
+    """Which labels a classifier takes for which, among the `top` commonest of a test."""
+    require(report, ClassifierReport, "the result of Classifier.test")
+    names = list(report.by_label)
+    shown = sorted(range(len(names)), key=lambda at: -report.by_label[names[at]].support)[:top]
+    counts = report.confusion[shown]
+    shares = counts[:, shown] / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    ax = _row_for_each(ax, [names[at] for at in shown])
+    image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    ax.set_xticks(range(len(shown)), [text(names[at]) for at in shown], rotation=90, **PLAIN)
+    ax.set(xlabel="predicted", ylabel="true")
+    ax.figure.colorbar(image, ax=ax, label="share of the true label's texts")
     return ax

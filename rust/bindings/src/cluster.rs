@@ -19,7 +19,7 @@ fn arrays<T: Element>(py: Python, lists: Vec<Vec<T>>) -> Arrays<T> {
 /// The most parts that a trainer can use, and whether it trains on co-occurrences.
 #[pyfunction]
 pub fn plan_cluster(trainer: &Trainer) -> PyResult<(usize, bool)> {
-    cluster::plan(&trainer.0).map_err(to_python)
+    cluster::plan(trainer.words()?).map_err(to_python)
 }
 
 /// Each part's pieces, as JSON.
@@ -49,9 +49,10 @@ pub fn sum_censuses(
     trainer: &Trainer,
     run: &Run,
 ) -> PyResult<Vec<u8>> {
+    let trainer = trainer.words()?;
     let parts =
         parts.iter().map(|part| read_census(part.as_bytes())).collect::<PyResult<Vec<_>>>()?;
-    run.call(py, |control| Ok(Census::sum(&parts, &trainer.0, control)?.to_bytes()))
+    run.call(py, |control| Ok(Census::sum(&parts, trainer, control)?.to_bytes()))
 }
 
 #[pyfunction]
@@ -63,9 +64,10 @@ pub fn count_cells<'py>(
     parts: usize,
     run: &Run,
 ) -> PyResult<Arrays<'py, u64>> {
+    let trainer = trainer.words()?;
     let census = read_census(census)?;
-    let lists = run
-        .call(py, |control| cluster::count_cells(&trainer.0, &census, &corpus.0, parts, control))?;
+    let lists =
+        run.call(py, |control| cluster::count_cells(trainer, &census, &corpus.0, parts, control))?;
     Ok(arrays(py, lists))
 }
 
@@ -92,11 +94,10 @@ impl Part {
         place: [usize; 2],
         run: &Run,
     ) -> PyResult<Self> {
+        let trainer = trainer.words()?;
         let census = read_census(census)?;
-        run.call(py, |control| {
-            cluster::Part::of_text(&trainer.0, &census, &corpus.0, place, control)
-        })
-        .map(Self)
+        run.call(py, |control| cluster::Part::of_text(trainer, &census, &corpus.0, place, control))
+            .map(Self)
     }
 
     #[staticmethod]
@@ -108,9 +109,10 @@ impl Part {
         place: [usize; 2],
         run: &Run,
     ) -> PyResult<Self> {
+        let trainer = trainer.words()?;
         let census = read_census(census)?;
         let lists = slices(&lists)?;
-        run.call(py, |control| cluster::Part::of_cells(&trainer.0, &census, &lists, place, control))
+        run.call(py, |control| cluster::Part::of_cells(trainer, &census, &lists, place, control))
             .map(Self)
     }
 

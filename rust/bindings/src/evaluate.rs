@@ -131,7 +131,7 @@ pub fn compare<'py>(
 ) -> PyResult<Any<'py>> {
     let mut options = CompareOptions::new();
     if let Some(trainer) = trainer {
-        options = options.trainer(trainer.0.clone());
+        options = options.trainer(trainer.words()?.clone());
     }
     if let Some(runs) = runs {
         options = options.runs(count("runs", &runs, 0)?);
@@ -152,6 +152,7 @@ pub fn fit_resampled(
 ) -> PyResult<Vec<Vectors>> {
     let py = runs.py();
     let runs = count("runs", &runs, 1)?;
-    let models = run.call(py, |control| trainer.0.fit_resampled(&corpus.0, runs, control))?;
+    let trainer = trainer.words()?;
+    let models = run.call(py, |control| trainer.fit_resampled(&corpus.0, runs, control))?;
     Ok(models.into_iter().map(Vectors).collect())
 }

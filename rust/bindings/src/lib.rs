@@ -4,6 +4,7 @@ mod arguments;
 mod arrays;
 mod audit;
 mod bias;
+mod classify;
 mod cluster;
 mod control;
 mod cooccur;
@@ -36,6 +37,7 @@ mod _native {
     use super::{
         audit::{Audit, check_lists, load_lists},
         bias::Bias,
+        classify::Classifier,
         cluster::{
             Part, Replica, census, count_cells, divide, merge_changes, plan_cluster, sum_censuses,
         },

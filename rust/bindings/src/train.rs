@@ -4,7 +4,7 @@ use crate::arguments::{bad_setting, count, from_json, path, switch, to_plain};
 use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::rounds::{read_census, train_round};
-use crate::{cooccur::Cooccurrence, corpus::Corpus, vectors::Vectors};
+use crate::{classify::Classifier, cooccur::Cooccurrence, corpus::Corpus, vectors::Vectors};
 use pyo3::{prelude::*, types::PyBytes};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -23,7 +23,7 @@ enum Input<'py> {
 
 enum Work<'a> {
     Local(Source<'a>),
-    Cluster(Box<Census>, usize, &'a Py<PyAny>),
+    Cluster(&'a wordvec::Trainer, Box<Census>, usize, &'a Py<PyAny>),
 }
 
 /// What a run starts from.
@@ -47,21 +47,56 @@ fn seconds(value: &Bound<PyAny>) -> PyResult<Duration> {
 }
 
 #[pyclass(frozen, module = "wordvec._native")]
-pub struct Trainer(pub wordvec::Trainer);
+pub struct Trainer(Kind);
+
+enum Kind {
+    Words(wordvec::Trainer),
+    Supervised(wordvec::Supervised),
+}
+
+#[derive(IntoPyObject)]
+enum Fitted {
+    Vectors(Vectors),
+    Classifier(Classifier),
+}
+
+impl Trainer {
+    /// For what only trainers of word vectors can do.
+    pub fn words(&self) -> PyResult<&wordvec::Trainer> {
+        match &self.0 {
+            Kind::Words(trainer) => Ok(trainer),
+            _ => Err(to_python(Error::Setting(
+                "this needs a trainer of word vectors: no other runs on a cluster, or on resamples"
+                    .into(),
+            ))),
+        }
+    }
+}
 
 #[pymethods]
 impl Trainer {
     #[new]
     fn new(model: &str, settings: &str) -> PyResult<Self> {
-        wordvec::Trainer::from_settings(model, &from_json(settings)?).map(Self).map_err(to_python)
+        let settings = from_json(settings)?;
+        let kind = match model {
+            "supervised" => wordvec::Supervised::from_settings(&settings).map(Kind::Supervised),
+            _ => wordvec::Trainer::from_settings(model, &settings).map(Kind::Words),
+        };
+        kind.map(Self).map_err(to_python)
     }
 
     fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_plain(py, &self.0.settings())
+        match &self.0 {
+            Kind::Words(trainer) => to_plain(py, &trainer.settings()),
+            Kind::Supervised(trainer) => to_plain(py, &trainer.settings()),
+        }
     }
 
     fn describe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_plain(py, &self.0.describe())
+        match &self.0 {
+            Kind::Words(trainer) => to_plain(py, &trainer.describe()),
+            Kind::Supervised(trainer) => to_plain(py, &trainer.describe()),
+        }
     }
 
     /// `on_epoch(epoch, snapshot)` returns whether to stop.
@@ -72,13 +107,16 @@ impl Trainer {
         run: &Run,
         on_epoch: Option<Py<PyAny>>,
         start: Start,
-    ) -> PyResult<Vectors> {
+    ) -> PyResult<Fitted> {
         let work = match &source {
             Input::Corpus(corpus) => Work::Local((&corpus.0).into()),
             Input::Cooccurrence(counts) => Work::Local((&counts.0).into()),
-            Input::Cluster(census, parts, workers) => {
-                Work::Cluster(read_census(census.as_bytes())?.into(), *parts, workers)
-            }
+            Input::Cluster(census, parts, workers) => Work::Cluster(
+                self.words()?,
+                read_census(census.as_bytes())?.into(),
+                *parts,
+                workers,
+            ),
         };
         let deterministic = switch("deterministic", &start.deterministic)?.unwrap_or_default();
         let round_tokens =
@@ -90,7 +128,7 @@ impl Trainer {
         let init_weight =
             init_weight.map_err(|_| bad_setting("init_weight", "a number", &start.init_weight))?;
         let init = start.init.as_ref().map(|init| &init.0);
-        let fitted = run.call(py, |control| {
+        run.call(py, |control| {
             let mut options = FitOptions::new()
                 .init_weight(init_weight)
                 .freeze(freeze)
@@ -110,15 +148,21 @@ impl Trainer {
             if let Some(callback) = &on_epoch {
                 options = options.on_epoch(|end| attached(|py| end_epoch(callback.bind(py), end)));
             }
-            match work {
-                Work::Local(source) => self.0.fit_with(source, control, options),
-                Work::Cluster(census, parts, workers) => {
-                    let workers = |round| attached(|py| train_round(workers.bind(py), round));
-                    lead(&self.0, &census, parts, &workers, control, options)
+            Ok(match (work, &self.0) {
+                (Work::Local(source), Kind::Words(trainer)) => {
+                    Fitted::Vectors(Vectors(trainer.fit_with(source, control, options)?))
                 }
-            }
-        });
-        fitted.map(Vectors)
+                (Work::Local(source), Kind::Supervised(trainer)) => {
+                    Fitted::Classifier(Classifier(trainer.fit_with(source, control, options)?))
+                }
+                (Work::Cluster(trainer, census, parts, workers), _) => {
+                    let workers = |round| attached(|py| train_round(workers.bind(py), round));
+                    Fitted::Vectors(Vectors(lead(
+                        trainer, &census, parts, &workers, control, options,
+                    )?))
+                }
+            })
+        })
     }
 }
 

@@ -18,13 +18,26 @@ fn is_no_list(value: &Bound<PyAny>) -> bool {
         || value.hasattr("columns").unwrap_or(false)
 }
 
-fn text(vectors: &Vectors, at: usize, item: &Bound<PyAny>, cut: &Bound<PyAny>) -> PyResult<Text> {
+/// What `convert` makes of each item of a list of texts.
+pub fn text_list(
+    texts: &Bound<PyAny>,
+    convert: impl Fn(usize, &Bound<PyAny>) -> PyResult<Text>,
+) -> PyResult<Vec<Text>> {
+    let items = texts.try_iter().ok().filter(|_| !is_no_list(texts));
+    let items = items.ok_or_else(|| {
+        wrong_type("texts must be a list, such as ['a red fox', 'an owl']", texts)
+    })?;
+    let one = |(at, item): (usize, PyResult<Bound<PyAny>>)| {
+        texts.py().check_signals()?;
+        convert(at, &item?)
+    };
+    items.enumerate().map(one).collect()
+}
+
+/// A string, a list of tokens, or a missing value.
+pub fn plain_text(at: usize, item: &Bound<PyAny>) -> PyResult<Text> {
     match item.cast::<PyString>() {
-        Ok(raw) if cut.is_none() => Ok(Text::Raw(text_bytes(raw)?.into_owned())),
-        Ok(_) => {
-            let words = phrases::tokenize(&vectors.0, item, cut)?;
-            Ok(Text::Tokens(words.into_iter().map(|word| word.0).collect()))
-        }
+        Ok(raw) => Ok(Text::Raw(text_bytes(raw)?.into_owned())),
         Err(_) if is_missing(item) => Ok(Text::Tokens(Vec::new())),
         Err(_) if is_no_list(item) || !item.hasattr("__iter__")? => {
             Err(wrong_type(&format!("texts[{at}] must be a str or a list of tokens"), item))
@@ -47,15 +60,13 @@ pub fn embed<'py>(
         _ => return Err(bad_setting("pooling", "'mean' or 'sif'", pooling)),
     };
     let py = texts.py();
-    let mut all = Vec::new();
-    let items = texts.try_iter().ok().filter(|_| !is_no_list(texts));
-    let items = items.ok_or_else(|| {
-        wrong_type("texts must be a list, such as ['a red fox', 'an owl']", texts)
+    let all = text_list(texts, |at, item| {
+        if tokenizer.is_none() || !item.is_instance_of::<PyString>() {
+            return plain_text(at, item);
+        }
+        let words = phrases::tokenize(&vectors.0, item, tokenizer)?;
+        Ok(Text::Tokens(words.into_iter().map(|word| word.0).collect()))
     })?;
-    for (at, item) in items.enumerate() {
-        py.check_signals()?;
-        all.push(text(vectors, at, &item?, tokenizer)?);
-    }
     Ok(PyArray1::from_vec(py, run.call(py, |control| vectors.0.embed(&all, pooling, control))?))
 }
 

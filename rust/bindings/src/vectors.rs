@@ -14,6 +14,12 @@ use wordvec::{Format, Neighbor, Query};
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Scored = Vec<(Word, f32)>;
 
+pub type PlainEpoch = (usize, f64, u64, Option<f64>);
+
+pub fn plain_history(history: &[wordvec::Epoch]) -> Vec<PlainEpoch> {
+    history.iter().map(|epoch| (epoch.number, epoch.loss, epoch.tokens, epoch.perplexity)).collect()
+}
+
 fn scored(neighbors: Vec<Neighbor>) -> Scored {
     neighbors.into_iter().map(|neighbor| (Word(neighbor.word), neighbor.score)).collect()
 }
@@ -95,12 +101,8 @@ impl Vectors {
         to_plain(py, self.0.settings())
     }
 
-    fn history(&self) -> Vec<(usize, f64, u64, Option<f64>)> {
-        self.0
-            .history()
-            .iter()
-            .map(|epoch| (epoch.number, epoch.loss, epoch.tokens, epoch.perplexity))
-            .collect()
+    fn history(&self) -> Vec<PlainEpoch> {
+        plain_history(self.0.history())
     }
 
     fn lookup<'py>(&self, words: &Bound<'py, PyAny>) -> PyResult<Array<'py, f32>> {

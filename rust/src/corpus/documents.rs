@@ -29,6 +29,17 @@ impl Spans {
         Ok(Self { ends: ends.finish()? })
     }
 
+    /// Takes each line for a document.
+    pub fn of_lines(corpus: &Corpus, budget: usize) -> Result<Self> {
+        let mut ends = Spool::new(budget);
+        let mut end = 0;
+        for len in corpus.line_lengths() {
+            end += len as u64 + 1;
+            ends.extend(&[end])?;
+        }
+        Ok(Self { ends: ends.finish()? })
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

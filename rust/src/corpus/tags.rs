@@ -58,6 +58,15 @@ impl Labels {
 }
 
 impl Tags {
+    /// All that it holds, for a hash.
+    pub fn content(&self) -> impl Iterator<Item = &[u8]> {
+        let labels = self.labels.iter().flat_map(|labels| {
+            let lists = [bytemuck::cast_slice(&labels.lists), bytemuck::cast_slice(&labels.ends)];
+            labels.names.keys.iter().chain(lists)
+        });
+        self.ids.iter().flat_map(Keys::iter).chain(labels)
+    }
+
     pub fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
         if let Some(ids) = &self.ids {
             ids.write("ids", out);

@@ -32,15 +32,20 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
 }
 
 /// Maps the file, or reads `stream` where it cannot be mapped: a pipe, or a compressed copy.
-pub fn open(mut stream: Stream, path: &Path) -> Result<TensorFile> {
+pub fn open(stream: Stream, path: &Path) -> Result<TensorFile> {
+    parse(bytes(stream, path)?, path)
+}
+
+/// The bytes of a native file of any kind.
+pub fn bytes(mut stream: Stream, path: &Path) -> Result<Buffer<u8>> {
     if let Some(Ok(bytes)) = input::regular_file(path).map(|file| Buffer::map(&file))
         && tensors::has_signature(&bytes)
     {
-        return parse(bytes, path);
+        return Ok(bytes);
     }
     let mut bytes = Vec::new();
     stream.read_to_end(&mut bytes).map_err(Error::file("read", path))?;
-    parse(bytes.into(), path)
+    Ok(bytes.into())
 }
 
 pub fn parse(bytes: Buffer<u8>, path: &Path) -> Result<TensorFile> {

@@ -171,7 +171,11 @@ impl TensorFile {
             file.verify()?;
         }
         if found != kind {
-            return Err(Error::in_file(path, format!("this is a {found} file, not a {kind} file")));
+            let fix = if found == "classifier" { ": open it with load_classifier" } else { "" };
+            return Err(Error::in_file(
+                path,
+                format!("this is a {found} file, not a {kind} file{fix}"),
+            ));
         }
         Ok(file)
     }

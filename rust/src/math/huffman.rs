@@ -12,6 +12,25 @@ pub struct HuffmanTree {
 
 impl HuffmanTree {
     pub fn new(counts: &[u64]) -> Self {
+        Self::build(counts, [1.0, -1.0], |leaf, inner| leaf <= inner)
+    }
+
+    /// The tree of fastText's classifiers, which breaks ties and names branches the other way.
+    pub fn as_in_fasttext(counts: &[u64]) -> Self {
+        Self::build(counts, [-1.0, 1.0], |leaf, inner| leaf < inner)
+    }
+
+    /// Each leaf's product of `branch(node, sign)` along its path.
+    pub fn products(&self, branch: impl Fn(usize, f32) -> f32, out: &mut Vec<f32>) {
+        out.clear();
+        out.resize(self.links.len() + 1, 1.0);
+        for (child, &(node, sign)) in self.links.iter().enumerate().rev() {
+            out[child] = out[self.leaves + node as usize] * branch(node as usize, sign);
+        }
+        out.truncate(self.leaves);
+    }
+
+    fn build(counts: &[u64], signs: [f32; 2], leaf_goes_first: fn(u128, u128) -> bool) -> Self {
         let leaves = counts.len();
         let mut rising: Vec<usize> = (0..leaves).collect();
         rising.sort_by_key(|&leaf| (counts[leaf], Reverse(leaf)));
@@ -21,10 +40,12 @@ impl HuffmanTree {
         let mut next_inner = leaves;
         for node in 0..leaves.saturating_sub(1) {
             let mut weight = 0;
-            for sign in [1.0, -1.0] {
+            for sign in signs {
                 // Inner nodes are made in rising weight, so the lightest is at the head of a queue.
                 let lighter = |leaf: &&usize| {
-                    weights.get(next_inner).is_none_or(|&inner| weights[**leaf] <= inner)
+                    weights
+                        .get(next_inner)
+                        .is_none_or(|&inner| leaf_goes_first(weights[**leaf], inner))
                 };
                 let child = waiting.first().filter(lighter).copied().unwrap_or(next_inner);
                 if child < leaves {

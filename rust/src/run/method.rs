@@ -3,9 +3,11 @@
 use super::merge::Rounds;
 use super::state::{State, Tensors};
 use crate::control::{Control, Watch};
-use crate::error::Result;
-use crate::vectors::Vectors;
+use crate::error::{Result, Warning};
+use crate::text::tokenizer::Tokenization;
+use crate::vectors::{Epoch, Vectors};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use std::iter::Sum;
 use std::ops::{AddAssign, Range};
 
@@ -59,14 +61,46 @@ impl Sum for Tally {
     }
 }
 
-/// What a run gives. Each kind has word vectors, which keep the record of the run.
+/// How a result came about.
+#[derive(Clone, Default)]
+pub struct Record {
+    pub settings: Map<String, Value>,
+    pub tokenization: Tokenization,
+    pub history: Vec<Epoch>,
+    pub warnings: Vec<Warning>,
+}
+
+/// What a run gives.
 pub trait Outcome: Send {
-    fn vectors_mut(&mut self) -> &mut Vectors;
+    fn is_finite(&self) -> bool;
+
+    fn keep(&mut self, record: Record);
+
+    /// Its vectors of the job's vocabulary, if it has those.
+    fn word_vectors(&mut self) -> Option<&mut Vectors>;
+
+    /// What a callback sees of it.
+    fn into_vectors(self) -> Result<Vectors>;
 }
 
 impl Outcome for Vectors {
-    fn vectors_mut(&mut self) -> &mut Vectors {
-        self
+    fn is_finite(&self) -> bool {
+        self.table.is_finite()
+    }
+
+    fn keep(&mut self, record: Record) {
+        self.settings = record.settings;
+        self.tokenization = record.tokenization;
+        self.history = record.history;
+        self.warnings = record.warnings;
+    }
+
+    fn word_vectors(&mut self) -> Option<&mut Vectors> {
+        Some(self)
+    }
+
+    fn into_vectors(self) -> Result<Vectors> {
+        Ok(self)
     }
 }
 

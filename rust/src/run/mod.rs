@@ -13,7 +13,7 @@ mod state;
 
 pub(crate) use checkpoint::{Checkpoint, Identity};
 pub use method::Tally;
-pub(crate) use method::{AnyMethod, Method, Outcome, Plan};
+pub(crate) use method::{AnyMethod, Method, Outcome, Plan, Record};
 pub use options::{EpochEnd, FitOptions};
 pub(crate) use replicated::Replicated;
 pub(crate) use state::{State, Tensors, copy_of, state, take_tensor};
@@ -34,24 +34,27 @@ struct Cursor {
     tally: Tally,
 }
 
-/// Trains `method` to its end. `label` adds what the method does not know to its vectors.
+/// Trains `method` to its end. `label` adds what the method does not know to its word vectors.
 pub(crate) fn run<Output: Outcome>(
     method: &AnyMethod<Output>,
     control: &Control,
     mut on_epoch: Option<OnEpoch>,
     mut checkpoint: Option<Checkpoint>,
+    record: &Record,
     label: &dyn Fn(&mut Vectors) -> Result<()>,
 ) -> Result<Output> {
     let plan = method.plan();
     let finish = |tensors: Tensors, history: &[Epoch]| {
         let mut output = control.supervise(|watch| method.finish(tensors, watch))?;
-        let vectors = output.vectors_mut();
-        if !vectors.table.is_finite() {
+        if !output.is_finite() {
             return Err(Error::Divergence { epoch: history.len() });
         }
-        vectors.history = history.into();
-        vectors.warnings = control.warnings();
-        label(vectors)?;
+        output.keep(Record {
+            history: history.into(),
+            warnings: control.warnings(),
+            ..record.clone()
+        });
+        output.word_vectors().map_or(Ok(()), label)?;
         Ok(output)
     };
     let mut tensors = control.supervise(|watch| method.start(watch))?;
@@ -73,7 +76,7 @@ pub(crate) fn run<Output: Outcome>(
             });
         }
         save_to.map_or(Ok(()), |checkpoint| checkpoint.save(&tensors, &cursor, control))?;
-        let snapshot = || Ok(finish(copy_of(&tensors)?, &cursor.history)?.vectors_mut().clone());
+        let snapshot = || finish(copy_of(&tensors)?, &cursor.history)?.into_vectors();
         if let (Some(epoch), Some(on_epoch)) = (ended, &mut on_epoch)
             && on_epoch(&EpochEnd { epoch, snapshot: &snapshot })?.is_break()
         {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The longest n-gram, in characters.
 pub const MAX_NGRAM: usize = 255;
 /// fastText's token for the end of a line, which has no n-grams.
-const END_OF_LINE: &[u8] = b"</s>";
+pub const END_OF_LINE: &[u8] = b"</s>";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ngrams {
@@ -19,6 +19,36 @@ impl Ngrams {
     pub fn each(self, word: &[u8], emit: impl FnMut(&[u8], u32)) {
         if word != END_OF_LINE {
             self.cut(word, emit);
+        }
+    }
+
+    /// The buckets of [`each`](Self::each), several times faster. `wrapped` is scratch.
+    #[inline]
+    pub fn buckets(self, word: &[u8], wrapped: &mut Vec<u8>, mut emit: impl FnMut(u32)) {
+        if self.buckets == 0 || self.maxn == 0 || word == END_OF_LINE {
+            return;
+        }
+        wrapped.clear();
+        wrapped.push(b'<');
+        wrapped.extend_from_slice(word);
+        wrapped.push(b'>');
+        let starts = |at: usize| wrapped.get(at).is_none_or(|byte| byte & 0xc0 != 0x80);
+        for start in (0..wrapped.len()).filter(|&at| starts(at)) {
+            let mut hash = EMPTY_HASH;
+            let mut length = 0;
+            for end in start + 1..=wrapped.len() {
+                hash = extend(hash, &wrapped[end - 1]);
+                if starts(end) {
+                    length += 1;
+                    let lone_bracket = length == 1 && (start == 0 || end == wrapped.len());
+                    if length >= self.minn && !lone_bracket {
+                        emit(hash % self.buckets);
+                    }
+                    if length == self.maxn {
+                        break;
+                    }
+                }
+            }
         }
     }
 
@@ -44,10 +74,15 @@ impl Ngrams {
 }
 
 /// FNV-1a over sign-extended bytes, which differs from the standard outside ASCII.
-fn hash(bytes: &[u8]) -> u32 {
-    bytes
-        .iter()
-        .fold(2_166_136_261, |hash, &byte| (hash ^ byte as i8 as u32).wrapping_mul(16_777_619))
+pub fn hash(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(EMPTY_HASH, extend)
+}
+
+const EMPTY_HASH: u32 = 2_166_136_261;
+
+#[inline]
+fn extend(hash: u32, &byte: &u8) -> u32 {
+    (hash ^ byte as i8 as u32).wrapping_mul(16_777_619)
 }
 
 #[cfg(test)]

@@ -11,6 +11,9 @@ use unicode_segmentation::UnicodeSegmentation;
 /// The most bytes of one token, and of text without white space: a file with none cannot fill memory.
 pub const MAX_TOKEN_BYTES: usize = 1 << 20;
 
+/// How fastText marks a token as a label. No tokeniser cuts or respells such a token.
+pub const LABEL_PREFIX: &[u8] = b"__label__";
+
 /// ASCII white space, the vertical tab included. Nothing else separates tokens in a file.
 #[inline]
 pub fn is_space(byte: u8) -> bool {
@@ -102,6 +105,7 @@ impl Tokenization {
         let mut scratch = Vec::new();
         for piece in text.split(|&byte| is_space(byte)).filter(|piece| !piece.is_empty()) {
             match self.tokenizer {
+                _ if piece.starts_with(LABEL_PREFIX) => emit(piece),
                 Tokenizer::Words => self.words(piece, &mut scratch, &mut emit),
                 Tokenizer::Whitespace | Tokenizer::Custom(_) => {
                     emit(self.fold(piece, &mut scratch))

@@ -7,7 +7,7 @@ use super::settings::SettingInfo;
 use crate::corpus::vocabulary::Vocabulary;
 use crate::error::ensure;
 use crate::run::merge::Rounds;
-use crate::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Replicated, run};
+use crate::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Record, Replicated, run};
 use crate::text::tokenizer::Tokenization;
 use crate::{Control, Cooccurrence, Result, Vectors, memory};
 use std::path::PathBuf;
@@ -59,7 +59,7 @@ pub fn train<'m, Output: Outcome>(
         let identity = Identity {
             settings: recipe.description(),
             source: fingerprint(),
-            init: job.init.as_ref().map(|init| hash(&init.vectors)),
+            init: job.init.as_ref().map(|init| &init.vectors).or(job.pretrained.as_ref()).map(hash),
             freeze,
             init_weight,
         };
@@ -67,11 +67,13 @@ pub fn train<'m, Output: Outcome>(
     };
     let checkpoint = checkpoint.map(open).transpose()?;
     let method = wrap(recipe.prepare(job)?);
-    job.warn_of_little_text()?;
-    run(&method, job.control, on_epoch, checkpoint, &|vectors| {
+    if recipe.learns_words() {
+        job.warn_of_little_text()?;
+    }
+    let settings = recipe.description();
+    let record = Record { settings, tokenization: tokenization.clone(), ..Record::default() };
+    run(&method, job.control, on_epoch, checkpoint, &record, &|vectors| {
         vectors.counts = Some(job.vocabulary.counts.clone());
-        vectors.tokenization = tokenization.clone();
-        vectors.settings = recipe.description();
         job.init.as_ref().map_or(Ok(()), |init| init.restore(vectors))
     })
 }
@@ -95,6 +97,11 @@ fn job<'a, Output: Outcome>(
     let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
     memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;
+    if !recipe.learns_words() {
+        ensure!(!options.freeze, Setting, "{} cannot freeze: leave it out", recipe.model());
+        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
+        return Ok(Job { pretrained: init, ..Job::new(source, vocabulary, control) });
+    }
     let Some(old) = init else {
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
         return Ok(Job::new(source, vocabulary, control));

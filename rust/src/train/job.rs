@@ -6,7 +6,7 @@ use crate::corpus::Corpus;
 use crate::corpus::vocabulary::{Vocabulary, median_count};
 use crate::text::keys::Keys;
 use crate::text::tokenizer::Tokenization;
-use crate::{Control, Error, Result};
+use crate::{Control, Error, Result, Vectors};
 use bytemuck::cast_slice;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -54,7 +54,11 @@ impl<'a> Source<'a> {
     pub(crate) fn fingerprint(self) -> u64 {
         match self {
             Self::Corpus(corpus) => {
-                fingerprint(&corpus.keys, [cast_slice(&corpus.rows), cast_slice(&corpus.stream)])
+                let text = [cast_slice(&corpus.rows), cast_slice(&corpus.stream)];
+                let tags = corpus.tags.content();
+                tags.fold(fingerprint(&corpus.keys, text), |hash, bytes| {
+                    xxh3_64_with_seed(bytes, hash)
+                })
             }
             Self::Cooccurrence(Cooccurrence { vocabulary, matrix, .. }) => fingerprint(
                 &vocabulary.keys,
@@ -81,6 +85,8 @@ pub(crate) struct Job<'a> {
     pub source: Source<'a>,
     pub vocabulary: Vocabulary,
     pub init: Option<Init>,
+    /// What `init` is to a trainer that does not learn words.
+    pub pretrained: Option<Vectors>,
     pub control: &'a Control<'a>,
     /// The threads that will train one model together.
     pub threads: usize,
@@ -104,6 +110,7 @@ impl<'a> Job<'a> {
             source,
             vocabulary,
             init: None,
+            pretrained: None,
             control,
             threads: control.thread_count(),
             share: None,

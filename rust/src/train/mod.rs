@@ -10,6 +10,7 @@ mod objective;
 mod recipe;
 mod schedule;
 mod settings;
+mod supervised;
 mod svd;
 mod window;
 
@@ -18,6 +19,7 @@ pub use job::Source;
 pub use nnlm::NNLM;
 pub use objective::{Loss, NegativeSharing};
 pub use settings::SettingInfo;
+pub use supervised::Supervised;
 pub use svd::{LSA, PPMI};
 pub use window::{Architecture, CBOW, FastText, SkipGram};
 

@@ -35,6 +35,11 @@ pub trait Recipe: Settings {
         false
     }
 
+    /// Whether word vectors are its aim, so that `init` means going on with them.
+    fn learns_words(&self) -> bool {
+        true
+    }
+
     /// Whether its threads write to the same rows, so that their timing changes the result.
     fn has_races(&self) -> bool {
         true

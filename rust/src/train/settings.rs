@@ -58,6 +58,19 @@ impl Setting for crate::Weighting {
     type Given = Self;
 }
 
+impl Setting for crate::LabelLoss {
+    const KIND: &'static str = "str";
+    const CHOICES: &'static [&'static str] =
+        &["softmax", "hierarchical", "negative", "one-vs-all", "hinge"];
+    type Given = Self;
+}
+
+impl Setting for crate::FeatureWeighting {
+    const KIND: &'static str = "str";
+    const CHOICES: &'static [&'static str] = &["tfidf", "mean"];
+    type Given = Self;
+}
+
 impl<T: Setting> Setting for Option<T> {
     const KIND: &'static str = T::KIND;
     const CHOICES: &'static [&'static str] = T::CHOICES;
@@ -191,6 +204,36 @@ macro_rules! trainer {
     };
 }
 pub(crate) use trainer;
+
+/// Gives a trainer that is not among `Trainer`'s the same access to its settings by name.
+macro_rules! by_name {
+    ($name:ident) => {
+        impl $name {
+            /// The given settings and defaults for the rest, checked.
+            ///
+            /// # Errors
+            /// If a setting is unknown or out of range.
+            pub fn from_settings(
+                settings: &serde_json::Map<String, serde_json::Value>,
+            ) -> $crate::Result<Self> {
+                let mut trainer = Self::new();
+                $crate::train::Recipe::set_all(&mut trainer, settings)?;
+                Ok(trainer)
+            }
+
+            /// Every setting's value, by name.
+            pub fn settings(&self) -> serde_json::Map<String, serde_json::Value> {
+                $crate::train::Settings::values(self)
+            }
+
+            /// Every setting's name, type, default and meaning.
+            pub fn describe(&self) -> Vec<$crate::SettingInfo> {
+                $crate::train::Settings::describe(self)
+            }
+        }
+    };
+}
+pub(crate) use by_name;
 
 pub(crate) fn parse<T: Setting>(name: &str, value: &Value) -> Result<T> {
     T::deserialize(value).map_err(|cause| {

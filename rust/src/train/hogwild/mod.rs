@@ -18,7 +18,7 @@ pub use tile::MAX_OUTPUTS;
 use crate::control::Watch;
 use crate::error::Result;
 use crate::math::matrix::Matrix;
-use crate::math::simd::{Cpu, Lanes, MAX_LANES, with_simd};
+use crate::math::simd::{Cpu, Lanes, MAX_LANES, prefetch_to_write, with_simd};
 use crate::run::Tally;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{hint::select_unpredictable, marker::PhantomData, ops::Range};
@@ -149,6 +149,19 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
+    /// The same row, with its steps scaled.
+    #[inline(always)]
+    pub fn weighted(self, weight: f32) -> Self {
+        Self { pace: self.pace * weight, ..self }
+    }
+
+    /// Asks for its first cache lines; the hardware follows with the rest.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        let lines = 0..usize::from(self.lines.min(8));
+        lines.for_each(|line| prefetch_to_write(self.start.wrapping_add(line * MAX_LANES)));
+    }
+
     /// # Safety
     /// A whole vector from float `at` must lie within the row.
     #[inline(always)]

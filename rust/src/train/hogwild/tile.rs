@@ -6,7 +6,7 @@
 use super::logistic::{Grid, LINES, logistic};
 use super::products::{score, score_mean, update, update_one};
 use super::{Kernels, Row};
-use crate::math::{dense, simd::with_simd};
+use crate::math::simd::with_simd;
 
 /// The most output rows in a tile: AVX2's 16 registers hold two vectors of each of six.
 pub const MAX_OUTPUTS: usize = 6;
@@ -76,20 +76,20 @@ impl Kernels {
         }))
     }
 
-    /// Moves each input, and all outputs, down the loss of the exact softmax at `target`.
-    pub fn softmax_step(
+    /// Scores each input against all outputs, and moves them by what `steps` makes of those
+    /// scores. It gets the input's index, and returns its loss.
+    pub fn dense_step(
         self,
         inputs: &[Row],
         outputs: &[Row],
-        target: usize,
-        rate: f32,
         scores: &mut Vec<f32>,
+        mut steps: impl FnMut(usize, &mut [f32]) -> f32,
     ) -> f32 {
         let mut loss = 0.0;
         let words = outputs.len();
         let mut grid = Grid::zeros();
         let groups = || (0..words).step_by(MAX_OUTPUTS).zip(outputs.chunks(MAX_OUTPUTS));
-        for inputs in inputs.chunks(LINES) {
+        for (part, inputs) in inputs.chunks(LINES).enumerate() {
             scores.resize(inputs.len() * words, 0.0);
             for (first, group) in groups() {
                 with_count!(group.len(), |K| {
@@ -100,10 +100,8 @@ impl Kernels {
                     });
                 });
             }
-            for scores in scores.chunks_mut(words) {
-                loss += -scores[target] + dense::softmax(scores);
-                scores[target] -= 1.0;
-                dense::scale(scores, -rate);
+            for (line, scores) in scores.chunks_mut(words).enumerate() {
+                loss += steps(part * LINES + line, scores);
             }
             for (first, group) in groups() {
                 with_count!(group.len(), |K| {

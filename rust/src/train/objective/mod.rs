@@ -4,7 +4,7 @@ mod noise;
 
 pub use noise::NegativeSharing;
 
-use crate::math::{huffman::HuffmanTree, random::Random};
+use crate::math::{dense, huffman::HuffmanTree, random::Random};
 use crate::train::hogwild::{Kernels, MAX_OUTPUTS, Row, Shared};
 use crate::train::settings::choice;
 use noise::{Noise, NoisePool};
@@ -60,6 +60,16 @@ impl Objective {
             _ => (words as f64).ln() + LN_2,
         }
     }
+}
+
+/// Turns scores into their steps towards equal shares for `targets`, and returns the loss.
+pub fn softmax_steps(scores: &mut [f32], targets: &[u32], rate: f32) -> f32 {
+    let share = 1.0 / targets.len() as f32;
+    let aimed: f32 = targets.iter().map(|&target| share * scores[target as usize]).sum();
+    let loss = dense::softmax(scores) - aimed;
+    targets.iter().for_each(|&target| scores[target as usize] -= share);
+    dense::scale(scores, -rate);
+    loss
 }
 
 /// One worker's use of the objective.
@@ -148,7 +158,9 @@ impl<'a> Outputs<'a> {
         self.choose(target, random);
         let Self { kernels, rows, signs, scores, ahead, .. } = self;
         let loss = match self.objective {
-            Objective::Softmax => kernels.softmax_step(inputs, rows, target as usize, rate, scores),
+            Objective::Softmax => kernels.dense_step(inputs, rows, scores, |_, scores| {
+                softmax_steps(scores, &[target], rate)
+            }),
             _ => kernels.logistic_step(inputs, rows, signs, rate, ahead),
         };
         self.count(inputs.len(), loss);

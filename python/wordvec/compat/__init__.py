@@ -1,0 +1,1 @@
+"""Adapters that let programs written for other libraries run on wordvec."""

@@ -1,0 +1,158 @@
+//! Text classification after fastText (Joulin et al. 2017), with the features of a linear SVM.
+
+mod model;
+mod texts;
+
+use super::settings::{by_name, trainer};
+use super::{Job, Recipe};
+use crate::classify::examples::Examples;
+use crate::error::{Result, ensure};
+use crate::run::{AnyMethod, Method};
+use crate::text::ngrams::Ngrams;
+use crate::{Classifier, FeatureWeighting, LabelLoss};
+use model::{Config, Model};
+use texts::Texts;
+
+/// If this share of the tokens occur only once, new texts will be full of unknown words.
+const MANY_RARE_TOKENS: f64 = 0.12;
+/// Among more labels than this, word pairs are too rare for each.
+const FEW_LABELS: usize = 100;
+/// The most numbers in a model that has a column for each label.
+const DIRECT_FLOATS: usize = 1 << 28;
+
+trainer!(@all
+    /// Learns to give labels to texts. Settings that are left out are chosen from the data.
+    Supervised as "supervised" -> Classifier {
+        /// The length of each feature's row, under a learnt linear layer. By default a row has a
+        /// number for each label and needs no layer, unless that would take over a gigabyte.
+        dim: Option<usize> = None, in [1, 65_536];
+        /// Words that occur fewer times are left out.
+        min_count: u64 = 1, in [0, 1e18];
+        /// Keep at most this many of the commonest words.
+        max_vocab: Option<usize> = None, in [2, 1e18];
+        /// The start of all random streams.
+        seed: u64 = 1;
+        /// "tfidf", or "mean" as in fastText, whose files hold only that. By default "tfidf",
+        /// unless `lr` or `init` is given.
+        weighting: Option<FeatureWeighting> = None;
+        /// By default "softmax", or under "tfidf" "hinge" if a text has several labels.
+        loss: Option<LabelLoss> = None;
+        /// The other labels that each is set against under the loss "negative".
+        negatives: usize = 5, in [1, 1000];
+        /// Runs of up to this many words are features too. Under "tfidf", by default 2 for up to
+        /// 100 labels and no character n-grams; otherwise 1.
+        word_ngrams: Option<usize> = None, in [1, 100];
+        /// The shortest character n-gram. By default 1.
+        minn: Option<usize> = None, in [0, 255];
+        /// The longest character n-gram; 0 is none. Under "tfidf", by default 4 if many words
+        /// occur only once; otherwise 0.
+        maxn: Option<usize> = None, in [0, 255];
+        /// N-grams are hashed into this many buckets. Only those in use take memory.
+        buckets: usize = 2_000_000, in [0, 1e9];
+        /// Passes over the texts. By default from 5 to 25, and more for fewer texts.
+        epochs: Option<usize> = None, in [1, 1e6];
+        /// The learning rate at the start. It falls in a straight line to zero.
+        lr: Option<f64> = None, in [1e-12, 1e12];
+    }
+);
+by_name!(Supervised);
+
+impl Supervised {
+    /// Fills in which features there are.
+    fn choose_features(
+        &mut self,
+        is_tfidf: bool,
+        examples: &Examples,
+        job: &Job,
+    ) -> Result<(Ngrams, usize)> {
+        let corpus = job.corpus()?;
+        let has_many_rare = corpus.dropped(2) > MANY_RARE_TOKENS;
+        let wants_characters =
+            self.minn.is_some_and(|minn| minn > 0) || (is_tfidf && has_many_rare);
+        let maxn = *self.maxn.get_or_insert(if wants_characters {
+            self.minn.unwrap_or(0).max(4)
+        } else {
+            0
+        });
+        let minn = *self.minn.get_or_insert(maxn.min(1));
+        let wants_pairs = is_tfidf && maxn == 0 && examples.names.len() <= FEW_LABELS;
+        let word_ngrams = *self.word_ngrams.get_or_insert(1 + usize::from(wants_pairs));
+        let has_ngrams = maxn > 0 || word_ngrams > 1;
+        ensure!(!has_ngrams || self.buckets > 0, Setting, "n-grams need buckets: set it above 0");
+        Ok((
+            Ngrams { minn, maxn, buckets: if has_ngrams { self.buckets as u32 } else { 0 } },
+            word_ngrams,
+        ))
+    }
+}
+
+impl Recipe for Supervised {
+    type Output = Classifier;
+
+    fn check(&self) -> Result<()> {
+        if let (Some(minn), Some(maxn @ 1..)) = (self.minn, self.maxn) {
+            ensure!(minn <= maxn, Setting, "minn={minn} is above maxn={maxn}");
+        }
+        Ok(())
+    }
+
+    fn learns_words(&self) -> bool {
+        false
+    }
+
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Classifier>> {
+        let examples = Examples::new(job.corpus()?, job.control)?;
+        let labels = examples.names.len();
+        ensure!(
+            labels > 1,
+            Data,
+            "every text has the label {:?}: a classifier needs at least two",
+            examples.names.keys.key(0)
+        );
+        if let Some(old) = &job.pretrained {
+            let dim = *self.dim.get_or_insert(old.dim());
+            ensure!(
+                dim == old.dim(),
+                Setting,
+                "dim is {dim}, but init has dim {}: leave dim out",
+                old.dim()
+            );
+        }
+        let like_fasttext = self.lr.is_some() || job.pretrained.is_some();
+        let usual = if like_fasttext { FeatureWeighting::Mean } else { FeatureWeighting::Tfidf };
+        let is_tfidf = *self.weighting.get_or_insert(usual) == FeatureWeighting::Tfidf;
+        let usual = if is_tfidf && examples.has_several_labels {
+            LabelLoss::Hinge
+        } else {
+            LabelLoss::Softmax
+        };
+        let loss = *self.loss.get_or_insert(usual);
+        let (ngrams, word_ngrams) = self.choose_features(is_tfidf, &examples, job)?;
+        let texts = Texts::new(&examples, ngrams, word_ngrams, is_tfidf, job)?;
+
+        let scores_all = !matches!(loss, LabelLoss::Hierarchical | LabelLoss::Negative);
+        let fits = labels * texts.features.len() <= DIRECT_FLOATS && labels <= 4096;
+        if !(is_tfidf && scores_all && fits) {
+            self.dim.get_or_insert(100);
+        }
+        let is_direct = self.dim.is_none();
+        let steps = if is_direct { 1e5 } else { 1e6 };
+        let epochs = (steps / examples.labelled as f64).clamp(5.0, 25.0).round() as usize;
+        let lr = match (loss, is_direct) {
+            (LabelLoss::Hinge, true) => 0.1,
+            (_, true) => 4.0,
+            (LabelLoss::Hinge, false) => 0.05,
+            (LabelLoss::Softmax, false) => 0.5,
+            (_, false) => 0.2,
+        };
+        let config = Config {
+            dim: self.dim,
+            seed: self.seed,
+            loss,
+            negatives: self.negatives,
+            epochs: *self.epochs.get_or_insert(epochs),
+            lr: *self.lr.get_or_insert(lr) as f32,
+        };
+        Ok(Model::new(config, examples, texts, job).boxed())
+    }
+}

@@ -1,0 +1,262 @@
+//! Stochastic gradient descent over shuffled texts.
+
+use super::texts::Texts;
+use crate::classify::examples::Examples;
+use crate::control::Watch;
+use crate::math::huffman::HuffmanTree;
+use crate::math::random::{Permutation, Random};
+use crate::math::{dense, matrix::Matrix, simd::Cpu};
+use crate::run::{Method, Plan, Record, Tally, state};
+use crate::train::hogwild::{HotRows, Kernels, Private, Row, Shared, share_steps};
+use crate::train::objective::{Goal, Objective, Outputs, softmax_steps};
+use crate::train::{Job, decayed};
+use crate::vectors::{Table, Vectors};
+use crate::{Classifier, LabelLoss, Loss, NegativeSharing, Result};
+use std::ops::Range;
+
+const TEXTS_PER_STEP: usize = 256;
+/// Texts that pass through a learnt layer together, so that it is read once for all of them.
+const BATCH: usize = 8;
+/// Each thread has its own copy of this many rows of the layer, which every text changes.
+const HOT_LABELS: usize = 4096;
+
+pub struct Config {
+    /// `None` for a column for each label, and no layer.
+    pub dim: Option<usize>,
+    pub seed: u64,
+    pub loss: LabelLoss,
+    pub negatives: usize,
+    pub epochs: usize,
+    pub lr: f32,
+}
+
+state!(Layers { input, output });
+
+pub struct Model {
+    config: Config,
+    examples: Examples,
+    texts: Texts,
+    /// For the losses that score only some labels.
+    sampled: Option<Objective>,
+    hot: HotRows,
+    pretrained: Option<Vectors>,
+    threads: usize,
+}
+
+/// A text in a batch.
+#[derive(Default)]
+struct Member<'a> {
+    rows: Vec<Row<'a>>,
+    labels: Vec<u32>,
+}
+
+impl Model {
+    pub fn new(config: Config, examples: Examples, texts: Texts, job: &Job) -> Self {
+        let counts = &examples.names.counts;
+        // With even noise, the likeliest label also has the highest score.
+        let goal = Goal {
+            loss: Loss::Negative,
+            negatives: config.negatives,
+            sharing: NegativeSharing::Pair,
+            noise_exponent: 0.0,
+        };
+        let sampled = match config.loss {
+            LabelLoss::Hierarchical => {
+                Some(Objective::Hierarchical(HuffmanTree::as_in_fasttext(counts)))
+            }
+            LabelLoss::Negative => Some(Objective::new(goal, counts, counts)),
+            _ => None,
+        };
+        let has_copies = job.threads > 1 && config.dim.is_some() && sampled.is_none();
+        let hot = HotRows::new(&vec![1.0; counts.len()], if has_copies { HOT_LABELS } else { 0 });
+        Self {
+            config,
+            examples,
+            texts,
+            sampled,
+            hot,
+            pretrained: job.pretrained.clone(),
+            threads: job.threads,
+        }
+    }
+
+    fn dim(&self) -> usize {
+        self.config.dim.unwrap_or(self.examples.names.len())
+    }
+
+    /// Turns a text's scores into their steps, and returns its loss.
+    fn steps(&self, scores: &mut [f32], labels: &[u32], rate: f32) -> f32 {
+        if self.config.loss == LabelLoss::Softmax {
+            return softmax_steps(scores, labels, rate);
+        }
+        // Mirrored, a true label's score should be as low as the others'.
+        let mirror = if self.config.loss == LabelLoss::Hinge { 2.0 } else { 0.0 };
+        labels.iter().for_each(|&label| scores[label as usize] = mirror - scores[label as usize]);
+        let loss = if self.config.loss == LabelLoss::Hinge {
+            scores.iter_mut().for_each(|score| *score = if *score < 0.0 { 0.0 } else { *score });
+            0.5 * dense::dot(scores, scores)
+        } else {
+            // The logistic loss, from the sigmoid by way of the fast tanh.
+            let sizes: f32 = scores.iter().map(|score| score.max(0.0)).sum();
+            dense::scale(scores, 0.5);
+            dense::tanh(scores);
+            let surer =
+                |group: &[f32]| group.iter().map(|t| 0.5 + 0.5 * t.abs()).product::<f32>().ln();
+            let loss = sizes - scores.chunks(64).map(surer).sum::<f32>();
+            scores.iter_mut().for_each(|score| *score = 0.5 + 0.5 * *score);
+            loss
+        };
+        dense::scale(scores, -rate);
+        labels.iter().for_each(|&label| scores[label as usize] *= -1.0);
+        loss
+    }
+
+    fn train_step(
+        &self,
+        [input, output, sums]: [Shared; 3],
+        epoch: usize,
+        step: usize,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let Config { seed, lr, epochs, dim, .. } = self.config;
+        let kernels = Kernels::new(Cpu::current(), self.dim());
+        let len = self.examples.len();
+        let order = Permutation::new(len, Random::new(seed, "order").branch(epoch as u64));
+        let mut random = Random::new(seed, "train").branch(epoch as u64).branch(step as u64);
+        let [layer, own]: [Vec<Row>; 2] = [output, sums]
+            .map(|matrix| (0..matrix.rows()).map(|row| kernels.row(&matrix, row)).collect());
+        let (hidden, backups) = own.split_at(BATCH);
+        let mut sampled = self
+            .sampled
+            .as_ref()
+            .map(|objective| Outputs::new(objective, kernels, output, &mut random));
+        let batch_len = if dim.is_some() && sampled.is_none() { BATCH } else { 1 };
+        let mut batch: Vec<Member> = (0..batch_len).map(|_| Member::default()).collect();
+        let mut scores = Vec::new();
+        let mut tally = Tally::default();
+        let turns = step * TEXTS_PER_STEP..len.min((step + 1) * TEXTS_PER_STEP);
+        for first in turns.clone().step_by(batch_len) {
+            watch.check()?;
+            let rate = decayed(lr, epoch, first as f32 / len as f32, epochs);
+            let mut filled = 0;
+            for example in (first..turns.end).take(batch_len).map(|turn| order.at(turn)) {
+                tally.tokens += self.examples.size(example) as u64;
+                let Member { rows, labels } = &mut batch[filled];
+                self.examples.labels(example, labels);
+                if labels.is_empty() {
+                    continue;
+                }
+                let entries = self.texts.weights.row(example);
+                rows.clear();
+                rows.extend(
+                    entries.iter().map(|entry| {
+                        kernels.row(&input, entry.column as usize).weighted(entry.value)
+                    }),
+                );
+                rows.iter().for_each(|row| row.prefetch());
+                kernels.gather(rows, |at| entries[at].value, [hidden[filled], backups[filled]]);
+                filled += 1;
+            }
+            let batch = &batch[..filled];
+            let Some(Member { labels, .. }) = batch.first() else { continue };
+            if let Some(outputs) = &mut sampled {
+                let label = labels[random.below(labels.len())];
+                outputs.predict(&hidden[..1], label, rate, &mut random);
+            } else if dim.is_some() {
+                let steps =
+                    |at: usize, scores: &mut [f32]| self.steps(scores, &batch[at].labels, rate);
+                tally.loss +=
+                    f64::from(kernels.dense_step(&hidden[..filled], &layer, &mut scores, steps));
+            } else {
+                scores.clear();
+                sums.append_row(0, &mut scores);
+                tally.loss += f64::from(self.steps(&mut scores, labels, rate));
+                sums.add_scaled(0, 1.0, &scores);
+            }
+            for (at, member) in batch.iter().enumerate() {
+                kernels.scatter(&member.rows, [hidden[at], backups[at]]);
+            }
+            tally.examples += filled as u64;
+        }
+        tally.loss += sampled.map_or(0.0, |outputs| outputs.loss);
+        Ok(tally)
+    }
+}
+
+impl Method for Model {
+    type State = Layers;
+    type Output = Classifier;
+
+    fn plan(&self) -> Plan {
+        Plan {
+            epochs: self.config.epochs,
+            steps: self.examples.len().div_ceil(TEXTS_PER_STEP),
+            round: 256 * self.threads,
+            rounds: None,
+            unit: "tokens",
+            units: (0..self.examples.len()).map(|example| self.examples.size(example) as u64).sum(),
+            loss_ceiling: 100.0 * (self.examples.names.len() + self.config.negatives) as f64,
+        }
+    }
+
+    fn start(&self, _: &Watch) -> Result<Layers> {
+        let features = &self.texts.features;
+        let Some(dim) = self.config.dim else {
+            return Ok(Layers {
+                input: Matrix::zeros(features.len(), self.dim())?,
+                output: Matrix::zeros(1, self.dim())?,
+            });
+        };
+        let random = Random::new(self.config.seed, "input");
+        let mut input = Matrix::uniform(features.len(), dim, 1.0 / dim as f32, &random)?;
+        if let Some(old) = &self.pretrained {
+            for (word, vector) in old.iter() {
+                if let Some(row) = features.words.keys.find_bytes(word) {
+                    input.row_mut(row).copy_from_slice(&vector);
+                }
+            }
+        }
+        Ok(Layers { input, output: Matrix::zeros(self.examples.names.len(), dim)? })
+    }
+
+    fn train(
+        &self,
+        Layers { input, output }: &mut Layers,
+        epoch: usize,
+        steps: Range<usize>,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let input = Shared::new(input);
+        let output = Shared::new(output);
+        share_steps(steps, watch, || {
+            let mut layer = Private::new(output, &self.hot)?;
+            let mut sums = Matrix::zeros(2 * BATCH, self.dim())?;
+            Ok(move |step| {
+                let tally = self.train_step(
+                    [input, layer.rows(), Shared::new(&mut sums)],
+                    epoch,
+                    step,
+                    watch,
+                );
+                layer.merge();
+                tally
+            })
+        })
+    }
+
+    fn finish(&self, Layers { input, output }: Layers, _: &Watch) -> Result<Classifier> {
+        let features = self.texts.features.clone();
+        let table =
+            |rows: Range<usize>| Table::from_rows(rows.map(|row| input.row(row)), input.dim());
+        Ok(Classifier {
+            word_rows: table(0..features.words.len())?,
+            ngram_rows: table(features.words.len()..features.len())?,
+            features,
+            quantized: None,
+            labels: self.examples.names.clone(),
+            output: self.config.dim.map(|_| Table::from_matrix(output)),
+            loss: self.config.loss,
+            record: Record::default(),
+        })
+    }
+}
