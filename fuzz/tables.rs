@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         }
     };
     let column = CorpusOptions::new().column("a");
-    match choice % 9 {
+    match choice % 12 {
         0 => read(CorpusOptions::new()),
         1 => read(CorpusOptions::new().tokenizer(Tokenizer::Words).split(Split::Sentence)),
         2 => read(column),
@@ -28,6 +28,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         5 => drop(evaluate::similarity(&models, path, Policy::new(), &control)),
         6 => drop(evaluate::analogies(&models, path, Combination::CosAdd, Policy::new(), &control)),
         7 => drop(evaluate::read_words(&path.into(), &control)),
+        8 => read(column.group("b").order("c")),
+        9 => drop(wordvec::GraphFile::edges().open(path)),
+        10 => drop(wordvec::GraphFile::adjacency().open(path)),
         _ => drop(bias::Lists::open(path)),
     }
 });

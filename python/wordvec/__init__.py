@@ -12,7 +12,7 @@ from ._classifier import (
     LabelScore,
     load_classifier,
 )
-from ._compare import Change, Comparison, align, compare, translate
+from ._compare import Change, Comparison, Passage, align, compare, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus, Document
 from ._errors import (
@@ -34,7 +34,7 @@ from ._loading import load
 from ._native import simd_level
 from ._phrases import Phrases
 from ._search import Filter, SearchResult
-from ._trainers import CBOW, LSA, NNLM, PPMI, FastText, GloVe, SkipGram, Supervised
+from ._trainers import CBOW, LSA, NNLM, PPMI, Doc2Vec, FastText, GloVe, SkipGram, Supervised
 from ._vectors import Epoch, Neighbor, Prediction, Vectors
 
 __version__ = _native.VERSION
@@ -54,6 +54,7 @@ __all__ = [
     "Corpus",
     "DataError",
     "DivergenceError",
+    "Doc2Vec",
     "Document",
     "Epoch",
     "EpochEnd",
@@ -69,6 +70,7 @@ __all__ = [
     "MissingExtraError",
     "Neighbor",
     "OutOfMemoryError",
+    "Passage",
     "Phrases",
     "Prediction",
     "SearchResult",

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ._errors import DataError, InputTypeError, import_extra, show
-from ._sources import Tags
 
 _BATCH_ROWS = 1024
 _SUFFIXES = (".parquet", ".pq")
@@ -18,11 +17,21 @@ _MAGIC = b"PAR1"
 
 
 class Column(NamedTuple):
-    """A column's name, its cells, and what stands beside them. A cell is a text, tokens or None."""
+    """A column that can be read once, and by their role the values that stand beside it."""
 
     name: str
-    cells: Iterator[Any]
-    tags: Tags
+    arrays: Iterator[Any]
+    beside: dict[str, Iterator[object]]
+    place: str
+
+    def cells(self) -> Iterator[Any]:
+        """Each is a text, tokens or None."""
+        place = f"{self.place}column {self.name!r}"
+        return (cell for array in self.arrays for cell in _cells(array, place))
+
+    def values(self) -> Iterator[object]:
+        """Each as Python has it."""
+        return _values(self.arrays)
 
 
 def parquet_files(paths: Sequence[str], *, declared: bool) -> list[str]:
@@ -50,7 +59,9 @@ def read_parquet(files: Sequence[str], column: str | None, beside: dict[str, str
     def batches() -> Iterator[list[Any]]:
         for file, own in zip(files, names, strict=True):
             with _blaming(file), parquet.ParquetFile(Path(file), buffer_size=1 << 20) as reader:
-                for batch in reader.iter_batches(_BATCH_ROWS, columns=own, use_threads=False):
+                for batch in reader.iter_batches(
+                    _BATCH_ROWS, columns=list(set(own)), use_threads=False
+                ):
                     yield [batch.column(name) for name in own]
 
     place = files[0] if len(files) == 1 else "the files"
@@ -70,7 +81,7 @@ def read_frame(frame: Any, column: str | None, beside: dict[str, str]) -> Column
         names = [_choose(list(map(str, headings)), name, "the table") for name in wanted]
         arrays = [_arrays(frame[by_name[name]]) for name in names]
     elif beside:
-        raise InputTypeError("label and id name columns, but this source is a single column")
+        raise InputTypeError("label, id and group name columns, but this source is a single column")
     else:
         names = [column or "values"]
         arrays = [_arrays(frame)]
@@ -83,8 +94,7 @@ def _apart(batches: Iterator[list[Any]], width: int) -> list[Iterator[Any]]:
 
 
 def _column(name: str, arrays: list[Iterator[Any]], beside: dict[str, str], place: str) -> Column:
-    cells = (cell for array in arrays[0] for cell in _cells(array, f"{place}column {name!r}"))
-    return Column(name, cells, Tags(**dict(zip(beside, map(_values, arrays[1:]), strict=True))))
+    return Column(name, arrays[0], dict(zip(beside, map(_values, arrays[1:]), strict=True)), place)
 
 
 def _values(arrays: Iterator[Any]) -> Iterator[object]:
@@ -126,7 +136,7 @@ def _cells(array: Any, place: str) -> Iterator[Any]:
     else:
         raise InputTypeError(
             f"{place} holds {array.type}, not text or lists of tokens: "
-            "choose another, or group the ids into one list for each session"
+            "choose another, or set group= to the column that joins these rows"
         )
 
 

@@ -1,12 +1,14 @@
 """Two spaces, or two corpora, set against each other."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from . import _native
 from ._corpus import Source, read
-from ._errors import DataError, InputTypeError, UnknownWordError, require, show
+from ._errors import DataError, InputTypeError, SettingError, UnknownWordError, require, show
 from ._fitting import Trainer
 from ._progress import running
 from ._reports import Report, Row, plain_key
@@ -48,6 +50,14 @@ def translate(
     return [list(map(Neighbor._make, hits)) for hits in lists]
 
 
+class Passage(NamedTuple):
+    """A typical use of a word: its period, its document's id or position, and the tokens there."""
+
+    period: str
+    document: Key
+    text: str
+
+
 class Change(NamedTuple):
     """One word's change between two corpora.
 
@@ -63,6 +73,8 @@ class Change(NamedTuple):
         neighbors_b: Those in the second.
         q_value: The p-value, corrected for the number of words (Benjamini-Hochberg). Judge a
             change by this.
+        periods: The names of the two corpora.
+        passages: Typical uses in each, for the findings and the 20 surest changes.
     """
 
     word: Key
@@ -75,6 +87,8 @@ class Change(NamedTuple):
     neighbors_a: list[Key]
     neighbors_b: list[Key]
     q_value: float
+    periods: tuple[str, str] = ("a", "b")
+    passages: tuple[Passage, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,8 +96,9 @@ class Comparison(Report):
     """What `compare` found; `result[word]` is one word's `Change`, and iteration gives the words.
 
     Attributes:
-        changes: The words that could be judged, surest change first.
-        too_few: The other words, with their two counts.
+        changes: The words that could be judged, surest change first. With more than two periods,
+            a word has a change for each step from one to the next.
+        too_few: The other words, with their counts in the first two periods where they lack uses.
         tokens: The size of each corpus.
         unit: What was resampled: "documents" or "lines".
         findings: The changes with a q-value under 0.05. About one in twenty is due to chance.
@@ -91,13 +106,17 @@ class Comparison(Report):
 
     changes: list[Change]
     too_few: dict[Key, tuple[int, int]]
-    tokens: tuple[int, int]
+    tokens: tuple[int, ...]
     unit: str
     findings: list[Change] = field(default_factory=list)
+    _listed: int | None = None
+
+    def _first(self, k: int) -> "Comparison":
+        return replace(self, _listed=k)
 
     def rows(self) -> list[Row]:
         """The table, as a dict for each word."""
-        return [change._asdict() for change in self.changes]
+        return [change._asdict() for change in self.changes[: self._listed]]
 
     def __iter__(self) -> Iterator[Key]:
         return (change.word for change in self.changes)
@@ -108,6 +127,10 @@ class Comparison(Report):
 
     def _shown(self) -> tuple[list[Row], str]:
         rows, caption = super()._shown()
+        for row in rows:
+            del row["passages"]
+            if len(self.tokens) == 2:
+                del row["periods"]
         return [{"word": row["word"], "q_value": row["q_value"]} | row for row in rows], caption
 
     def __getitem__(self, word: Key) -> Change:
@@ -122,7 +145,7 @@ class Comparison(Report):
     def _caption(self) -> str:
         words = [change.word for change in self.findings]
         return (
-            f"{self.tokens[0]:,} and {self.tokens[1]:,} tokens, resampled by {self.unit}: "
+            f"{' and '.join(map('{:,}'.format, self.tokens))} tokens, resampled by {self.unit}: "
             f"{len(words):,} of {len(self.changes):,} words changed beyond chance (q < 0.05)"
             f"{f': {show(words)}' if words else ''}; "
             f"{len(self.too_few):,} have too few uses"
@@ -131,36 +154,84 @@ class Comparison(Report):
 
 def compare(
     a: Source,
-    b: Source,
-    *,
+    b: "Source | None" = None,
+    *later: Source,
+    cuts: Iterable[str | float] = (),
+    words: Iterable[KeyLike] | None = None,
     trainer: Trainer | None = None,
     runs: int | None = None,
     min_count: int | None = None,
+    seed: int | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Comparison:
-    """Find the words that are used differently in two corpora, beyond what chance gives.
+    """Find the words whose use changes from each corpus to the next, beyond what chance gives.
 
     Args:
-        a: Anything that `fit` takes as text.
-        b: The same.
-        trainer: What each run trains; by default skip-gram at dim 50 and window 10. Its seed
-            decides all that is random, on any number of threads.
+        a: Anything that `fit` takes as text. Given alone, it is a `Corpus` whose `label` is the
+            column that holds each row's period, year or date.
+        b: The next corpus.
+        *later: Those after it.
+        cuts: The years, numbers or dates at which a new period of `a` starts. By default each
+            label is a period.
+        words: Judge only these. With fewer tests to allow for, a smaller change is a finding.
+        trainer: What each run trains; by default skip-gram at dim 50 and window 10.
         runs: How many resampled runs, and as many shuffled ones; by default 20.
         min_count: How often a word must occur in each corpus to be judged; by default 20.
+        seed: Decides all that is random, on any number of threads; by default the trainer's.
         threads: How many runs go side by side; by default one for each core.
         progress: Whether to draw bars; by default only on a terminal or in a notebook.
+
+    Raises:
+        DataError: A period has too little text.
     """
     require(trainer, Trainer | None, "a trainer such as wv.SkipGram()")
+    starts = list(
+        map(str, cuts if isinstance(cuts, Iterable) and not isinstance(cuts, str) else [cuts])
+    )
+    if starts and b is not None:
+        raise SettingError("cuts split a single corpus: leave them out, or the other corpora")
     native = None if trainer is None else trainer._core
+    given = {"trainer": native, "runs": runs, "min_count": min_count, "words": words, "seed": seed}
     with running(threads=threads, progress=progress) as run:
-        found, sure = _native.compare(read(a, run), read(b, run), native, runs, min_count, run)
+        if b is None:
+            periods = _native.periods(read(a, run), starts, run)
+        else:
+            corpora = [read(source, run) for source in (a, b, *later)]
+            periods = [(chr(ord("a") + at), corpus) for at, corpus in enumerate(corpora)]
+        steps = _native.compare([corpus for _, corpus in periods], given, run)
 
-    def change(word: Any, counts: Any, neighbors: Any, interval: Any, **rest: float) -> Change:
-        near_a, near_b = (list(map(plain_key, side)) for side in neighbors)
-        scores = rest["change"], tuple(interval), rest["baseline"], rest["p_value"]
-        return Change._make([plain_key(word), *scores, *counts, near_a, near_b, rest["q_value"]])
+    changes, findings = [], []
+    too_few: dict[Key, tuple[int, int]] = {}
+    for (found, sure), names in zip(steps, pairwise(name for name, _ in periods), strict=True):
+        own = [_change(fields, names) for fields in found["changes"]]
+        changes += own
+        findings += own[:sure]
+        too_few = {plain_key(word): tuple(counts) for word, counts in found["too_few"]} | too_few
+    for change in changes:
+        too_few.pop(change.word, None)
+    surest = attrgetter("p_value")
+    tokens = tuple(corpus.tokens for _, corpus in periods)
+    unit = " or ".join(sorted({found["unit"] for found, _ in steps}))
+    return Comparison(
+        sorted(changes, key=surest), too_few, tokens, unit, sorted(findings, key=surest)
+    )
 
-    too_few = {plain_key(word): tuple(counts) for word, counts in found["too_few"]}
-    changes = [change(**fields) for fields in found["changes"]]
-    return Comparison(changes, too_few, tuple(found["tokens"]), found["unit"], changes[:sure])
+
+def _change(fields: dict[str, Any], periods: tuple[str, str]) -> Change:
+    passages = (
+        Passage(period, plain_key(passage["document"]), passage["text"])
+        for period, own in zip(periods, fields["passages"], strict=True)
+        for passage in own
+    )
+    return Change(
+        word=plain_key(fields["word"]),
+        interval=tuple(fields["interval"]),
+        count_a=fields["counts"][0],
+        count_b=fields["counts"][1],
+        neighbors_a=list(map(plain_key, fields["neighbors"][0])),
+        neighbors_b=list(map(plain_key, fields["neighbors"][1])),
+        periods=periods,
+        passages=tuple(passages),
+        **{name: fields[name] for name in ("change", "baseline", "p_value", "q_value")},
+    )

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
-from . import _native
+from . import _graphs, _native
 from ._errors import InputTypeError, SettingError, UnknownWordError, show
 from ._phrases import LearntPhrases, PhraseSource
 from ._progress import running
@@ -43,6 +44,11 @@ class Corpus:
         column: The column of a table that holds text, or lists of tokens.
         label: The column that holds each row's label, or a list of them.
         id: The column that holds each row's id. No two rows may have the same.
+        group: Takes each row for an event, whose `column` holds one item, kept as it is written.
+            The rows that agree in this column make a sequence, wherever they stand.
+        order: The column of numbers or dates that sorts each group. By default, as in the table.
+        gap: Also ends a sequence at a pause longer than this, such as "30min" or a number.
+        date_format: How dates are written if the year is not first, such as "%d/%m/%Y %H:%M".
         separator: The character between the cells of a CSV file. By default its header shows it.
         header: False for a CSV file without one. `column` is then a position, counted from 0.
         tokenizer: "whitespace", "words" (Unicode's word boundaries), or a function from a string
@@ -65,6 +71,10 @@ class Corpus:
         column: str | int | None = None,
         label: str | int | None = None,
         id: str | int | None = None,
+        group: str | int | None = None,
+        order: str | int | None = None,
+        gap: str | float | timedelta | None = None,
+        date_format: str | None = None,
         separator: str | None = None,
         header: bool | None = None,
         tokenizer: Tokenizer | None = None,
@@ -79,6 +89,10 @@ class Corpus:
             column=column,
             label=label,
             id=id,
+            group=group,
+            order=order,
+            gap=gap,
+            date_format=date_format,
             separator=separator,
             header=header,
             tokenizer=tokenizer,
@@ -135,6 +149,48 @@ class Corpus:
                 kind, run, Tags(beside("labels", labels), beside("ids", ids))
             )
         return corpus
+
+    @classmethod
+    def from_graph(
+        cls,
+        graph: Any,
+        *,
+        walks: int = 10,
+        length: int = 80,
+        p: float = 1,
+        q: float = 1,
+        directed: bool | None = None,
+        seed: int = 1,
+        format: Literal["edges", "adjacency"] = "edges",
+        separator: str | None = None,
+        header: bool | None = None,
+        threads: int | None = None,
+        memory: int | str | None = None,
+    ) -> Self:
+        """Random walks on a graph, as in DeepWalk or node2vec. The words are its nodes, as text.
+
+        Args:
+            graph: A file or data frame with two nodes, and perhaps a weight, in each row; a square
+                SciPy matrix; or a NetworkX graph.
+            walks: How many start at each node.
+            length: The nodes in each. A walk ends early where no edge leads on.
+            p: A step straight back has its weight divided by this.
+            q: A step away from the node before has its weight divided by this.
+            directed: Whether edges lead one way. By default only those of a NetworkX `DiGraph` do.
+            seed: The same seed gives the same walks, on any number of threads.
+            format: "adjacency" for a file whose lines hold a node and then its neighbours.
+            separator: The character between a file's cells. By default the file shows it.
+            header: Whether a file names its columns. By default the file shows it.
+            threads: By default, all cores.
+            memory: The budget past which walks spill to a temporary file.
+
+        Raises:
+            DataError: A weight is negative, a line is ragged, or there is no edge.
+        """
+        settings = {"walks": walks, "length": length, "p": p, "q": q, "seed": seed}
+        layout = _graphs.Layout(format, separator, header)
+        with running(threads=threads, memory=memory) as run:
+            return cls._of(_graphs.walk(graph, layout, directed, settings, run))
 
     @classmethod
     def _of(cls, native: _native.Corpus) -> Self:

@@ -4,12 +4,14 @@ import hashlib
 import os
 import re
 from multiprocessing.reduction import ForkingPickler
+from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 from . import _native
 from ._download import fetch
 from ._errors import DataError, FileError, SettingError, show
+from ._interop import static_model
 from ._vectors import StrPath, Vectors
 
 # The path and checksum of the file behind each set of mapped vectors.
@@ -29,7 +31,8 @@ def load(
     """Read vectors in the native, word2vec, GloVe or fastText format, or a table, told by content.
 
     Args:
-        path: A file, compressed or not, or an http(s) address, which is fetched once and cached.
+        path: A file, compressed or not, or an http(s) address, which is fetched once and cached;
+            or the folder of a model2vec or sentence-transformers static model.
         header: Whether text starts with a header: its word count and dim, or the names of its
             columns. None tells by looking, and refuses a file that could be read either way.
         separator: The character between the cells of a table, such as "," or a tab.
@@ -42,6 +45,10 @@ def load(
         header=header, separator=separator, encoding=encoding, limit=limit, member=member
     )
     path = _local_file(path, sha256)
+    if isinstance(path, str | os.PathLike) and os.path.isdir(path):
+        if any(option is not None for option in (header, separator, encoding, limit, member)):
+            raise SettingError(f"{path} is a folder, which is read without options")
+        return Vectors._wrap(static_model.load(Path(path)))
     checksum = _native.file_checksum(path)
     vectors = Vectors._wrap(loader.load(path))
     is_as_stored = limit is None and encoding is None

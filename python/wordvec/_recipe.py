@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from . import _arrow, _native
 from ._errors import SettingError, show
+from ._events import events, seconds
 from ._phrases import LearntPhrases, plain_options
 from ._settings import to_json
 from ._sources import Frame, Paths, Sentences, Tags, Texts
@@ -24,6 +25,10 @@ class Recipe:
     column: Any = None
     label: Any = None
     id: Any = None
+    group: Any = None
+    order: Any = None
+    gap: Any = None
+    date_format: str | None = None
     separator: str | None = None
     header: bool | None = None
     tokenizer: Tokenizer | None = None
@@ -39,9 +44,10 @@ class Recipe:
             raise SettingError(
                 f"tokenizer must be a name or a function, not {show(self.tokenizer)}"
             )
-        for name in ("column", "label", "id"):
+        for name in ("column", "label", "id", "group", "order"):
             if isinstance(place := getattr(self, name), Integral) and not isinstance(place, bool):
                 setattr(self, name, str(place))
+        self.gap = seconds(self.gap)
         self.stop_words = _stop_words(self.stop_words)
         self.reading()
 
@@ -53,8 +59,8 @@ class Recipe:
         self._refuse("encoding", "format", "separator", "header")
         if isinstance(source, Frame):
             column = _arrow.read_frame(source.frame, self.column, self._beside())
-            return self._read_column(column._replace(tags=tags) if any(tags) else column, run)
-        self._refuse("column", "label", "id")
+            return self._read_column(column, run, tags)
+        self._refuse("column", "label", "id", "group", "order", "gap", "date_format")
         if isinstance(source, Sentences):
             return _native.Corpus.from_sentences(source.items, tags, self.reading(), run)
         recipe = replace(self, tokenizer="words") if self.tokenizer is None else self
@@ -72,12 +78,18 @@ class Recipe:
         return _native.Corpus.from_paths(paths, self.reading(), run)
 
     def _beside(self) -> dict[str, str]:
-        names = {"labels": self.label, "ids": self.id}
+        names = {"labels": self.label, "ids": self.id, "groups": self.group, "orders": self.order}
         return {role: name for role, name in names.items() if name is not None}
 
-    def _read_column(self, column: _arrow.Column, run: _native.Run) -> _native.Corpus:
+    def _read_column(
+        self, column: _arrow.Column, run: _native.Run, tags: Tags = _NO_TAGS
+    ) -> _native.Corpus:
         reading = replace(self, column=column.name).reading()
-        return _native.Corpus.from_cells(column.cells, column.tags, reading, run)
+        if self.group is not None:
+            rows = events(column.values(), **column.beside)
+            return _native.Corpus.from_events(rows, _NO_TAGS, reading, run)
+        own = Tags(column.beside.get("labels"), column.beside.get("ids"))
+        return _native.Corpus.from_cells(column.cells(), tags if any(tags) else own, reading, run)
 
     def _refuse(self, *names: str) -> None:
         for name in names:

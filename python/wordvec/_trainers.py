@@ -35,6 +35,13 @@ class NNLM(Trainer, model="nnlm"):
     """A feed-forward language model (Bengio et al. 2003), whose lookup table is the result."""
 
 
+class Doc2Vec(Trainer, model="doc2vec"):
+    """A vector for each document, keyed by its id or else by its position from 0.
+
+    The documents of a single text file are its lines. `Vectors.infer` gives vectors to new texts.
+    """
+
+
 class Supervised(Classifying, model="supervised"):
     """Learns a `Classifier` from labelled texts. Settings left out are chosen from the data.
 

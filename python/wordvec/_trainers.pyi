@@ -22,7 +22,7 @@ class SkipGram(Trainer):
             (the textbook). A small or very skewed vocabulary always takes "pair".
         noise_exponent: Noise words are drawn in proportion to their count to this power.
         sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens.
+            more below a million tokens or if few words are rare, as among items.
         epochs: Passes over the corpus. By default 5, more below ten million tokens, and
             fewer if most words occur hundreds of times.
         lr: The learning rate at the start. It falls in a straight line to zero. If one
@@ -65,7 +65,7 @@ class CBOW(Trainer):
             (the textbook). A small or very skewed vocabulary always takes "pair".
         noise_exponent: Noise words are drawn in proportion to their count to this power.
         sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens.
+            more below a million tokens or if few words are rare, as among items.
         epochs: Passes over the corpus. By default 5, more below ten million tokens, and
             fewer if most words occur hundreds of times.
         lr: The learning rate at the start. It falls in a straight line to zero.
@@ -107,7 +107,7 @@ class FastText(Trainer):
             (the textbook). A small or very skewed vocabulary always takes "pair".
         noise_exponent: Noise words are drawn in proportion to their count to this power.
         sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens.
+            more below a million tokens or if few words are rare, as among items.
         epochs: Passes over the corpus. By default 5, more below ten million tokens, and
             fewer if most words occur hundreds of times.
         lr: The learning rate at the start. It falls in a straight line to zero. By default
@@ -260,6 +260,44 @@ class NNLM(Trainer):
         negatives: int = 255,
         epochs: int = 2,
         lr: float = 0.1,
+    ) -> None: ...
+
+class Doc2Vec(Trainer):
+    """A vector for each document, keyed by its id or else by its position from 0.
+
+    The documents of a single text file are its lines. `Vectors.infer` gives vectors to new texts.
+
+    Args:
+        dim: The length of each vector.
+        min_count: Words that occur fewer times are left out.
+        max_vocab: Keep at most this many of the commonest words.
+        seed: The start of all random streams.
+        architecture: "dbow" (the document predicts its words) or "dm" (with the words
+            around each).
+        train_words: Under "dbow", also train skip-gram on the words, in the documents'
+            space.
+        window: The most words on each side that count as context.
+        negatives: The noise words that each prediction is set against.
+        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+            more below a million tokens.
+        epochs: Passes over the corpus, and over a new text.
+        lr: The learning rate at the start. It falls in a straight line to zero.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 100,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        architecture: Literal["dbow", "dm"] = "dbow",
+        train_words: bool = False,
+        window: int = 5,
+        negatives: int = 5,
+        sample: float | None = None,
+        epochs: int = 20,
+        lr: float = 0.025,
     ) -> None: ...
 
 class Supervised(Classifying):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._errors import DataError, InputTypeError, SettingError, require, show
-from ._interop import gensim, static_embedding, tables
+from ._interop import gensim, static_embedding, static_model, tables, transport
 from ._phrases import LearntPhrases
 from ._progress import running
 from ._search import Filter, Method, SearchResult, Terms, allowed, weighted
@@ -226,6 +226,35 @@ class Vectors:
             hits = _native.search(self._core, queries, k, filters, run)
         return SearchResult._pad(hits, min(k, len(self)), self._core.word)
 
+    def recommend(
+        self,
+        histories: Iterable[Iterable[KeyLike]],
+        k: int = 10,
+        *,
+        allow: Iterable[KeyLike] | Filter | None = None,
+        deny: Iterable[KeyLike] = (),
+        threads: int | None = None,
+    ) -> SearchResult:
+        """For each history, the `k` items that are likeliest to come next, without its own.
+
+        Recent items weigh most, and popular ones get a bonus. Each call copies the model, so ask
+        for many histories at once.
+
+        Args:
+            histories: Lists of items, each oldest first. Unknown items are passed over, and listed
+                in the result's `missing`.
+            k: How many items for each.
+            allow: Only these items, or those of a `filter`, may be recommended.
+            deny: These items are never recommended.
+            threads: By default, all cores.
+        """
+        filters = {"metric": "dot", "against": "words", "keep_query": False, "deny_each": None}
+        with running(threads=threads, progress=False) as run:
+            hits = _native.recommend(
+                self._core, histories, k, filters | {"allow": allowed(allow), "deny": deny}, run
+            )
+        return SearchResult._pad(hits, min(k, len(self)), self._core.word)
+
     def filter(
         self, allow: Iterable[KeyLike] | None = None, deny: Iterable[KeyLike] = ()
     ) -> Filter:
@@ -255,6 +284,8 @@ class Vectors:
             tokenizer: A function that cuts each line instead. A model whose corpus was cut by a
                 function needs it again.
         """
+        if tokenizer is None and (pieces := static_model.pieces_of(self._core)):
+            return pieces.tokenize(text)
         return self._core.tokenize(text, tokenizer)
 
     def embed(
@@ -275,7 +306,50 @@ class Vectors:
             threads: All cores by default.
         """
         with running(threads=threads, progress=False) as run:
+            is_plain = tokenizer is None and pooling == "mean"
+            if is_plain and (pieces := static_model.pieces_of(self._core)):
+                return pieces.embed(self._core, texts, run)
             return _native.embed(self._core, texts, pooling, tokenizer, run).reshape(-1, self.dim)
+
+    @property
+    def word_vectors(self) -> "Vectors | None":
+        """If these are `Doc2Vec`'s vectors of documents, those of their words."""
+        words = self._core.word_vectors()
+        return None if words is None else Vectors._wrap(words)
+
+    def infer(
+        self, texts: Iterable[str | Iterable[KeyLike] | None], *, threads: int | None = None
+    ) -> Floats:
+        """Vectors for new texts, in the space of `Doc2Vec`'s documents.
+
+        A text always gets the same vector. One with no known word gets zeros and a warning.
+
+        Args:
+            texts: Strings or lists of tokens, as for `embed`.
+            threads: By default, all cores.
+
+        Raises:
+            SettingError: These vectors do not come from `Doc2Vec`.
+        """
+        with running(threads=threads) as run:
+            return _native.infer(self._core, texts, run).reshape(-1, self.dim)
+
+    def word_movers_distance(
+        self, a: str | Iterable[KeyLike], b: str | Iterable[KeyLike], *, normalize: bool = True
+    ) -> float:
+        """The least cost of moving one text's words onto another's (Kusner et al. 2015).
+
+        It needs the extra `transport`. Unknown words are left out, and a text with no other is
+        infinitely far from everything.
+
+        Args:
+            a: A string, which is cut as by `tokenize`, or a list of tokens.
+            b: The same.
+            normalize: Whether the words' vectors are scaled to unit length first.
+        """
+        words = self.word_vectors or self
+        texts = (self.tokenize(text) if isinstance(text, str) else text for text in (a, b))
+        return transport.distance(words._core, *texts, normalize=normalize)
 
     def subset(self, words: Iterable[KeyLike]) -> Self:
         """Only these words of the vocabulary, in this order. All n-grams are kept."""

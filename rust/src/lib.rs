@@ -17,6 +17,7 @@
 //! | Read files, tables and folders | [`Corpus::open`], [`CorpusOptions`] |
 //! | Train | [`SkipGram`], [`CBOW`], [`FastText`], [`GloVe`]; [`FitOptions`] for checkpoints |
 //! | Classify text | [`Supervised`], [`Classifier`] |
+//! | Embed documents, items or a graph | [`Doc2Vec`], [`CorpusOptions::group`], [`Walks`] |
 //! | Set threads, watch progress, or cancel from another thread | [`Control`], [`Cancel`] |
 //! | Look up and search, with filters | [`Vectors`], [`SearchOptions`] |
 //! | Shrink, normalise or align | [`Transform`] |
@@ -51,11 +52,12 @@ mod transform;
 mod vectors;
 
 pub use classify::{Classifier, Explanation, FeatureWeighting, LabelLoss, LabelScore, TestReport};
-pub use compare::{Change, CompareOptions, Comparison};
+pub use compare::{Change, CompareOptions, Comparison, Passage};
 pub use control::{Cancel, Control, Progress};
 pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
 pub use corpus::{
-    Corpus, CorpusOptions, Document, Pairs, PhraseOptions, Scoring, Sink, SourceFormat,
+    Corpus, CorpusOptions, Document, Graph, GraphFile, Pairs, PhraseOptions, Scoring, Sink,
+    SourceFormat, Walks,
 };
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
@@ -67,8 +69,8 @@ pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
 pub use text::{phrases::Phrases, split::Split, tokenizer::Tokenizer};
 pub use train::{
-    Architecture, CBOW, FastText, GloVe, LSA, Loss, NNLM, NegativeSharing, PPMI, SettingInfo,
-    SkipGram, Source, Supervised, Trainer,
+    Architecture, CBOW, Doc2Vec, DocumentArchitecture, FastText, GloVe, LSA, Loss, NNLM,
+    NegativeSharing, PPMI, SettingInfo, SkipGram, Source, Supervised, Trainer,
 };
 pub use transform::Transform;
 pub use vectors::{Dtype, Epoch, Vectors};

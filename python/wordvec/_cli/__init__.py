@@ -3,7 +3,7 @@
 import click
 
 from wordvec import __version__
-from wordvec._cli import bias, classify, convert, demo, evaluate, query, train
+from wordvec._cli import bias, classify, convert, demo, evaluate, items, query, train
 from wordvec._cli.program import Program
 
 
@@ -15,6 +15,9 @@ from wordvec._cli.program import Program
         query.similar,
         query.analogy,
         query.info,
+        items.walk,
+        items.recommend,
+        items.embed,
         classify.score,
         classify.predict,
         convert.convert,

@@ -1,13 +1,23 @@
 """`wordvec evaluate` and `wordvec compare`."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, json_option, progress_option, show, threads_option
+from wordvec._cli.common import (
+    PATH,
+    check_output,
+    json_option,
+    progress_option,
+    show,
+    threads_option,
+)
 from wordvec._cli.sources import corpus_of, corpus_options
+from wordvec._errors import import_extra
+from wordvec._interop.files import write_file
 from wordvec._reports import Report
 
 
@@ -22,6 +32,7 @@ def show_report(report: Report, as_json: bool) -> None:
 @click.option(
     "--similarity", multiple=True, metavar="SET", help="wordsim353, simlex999, or a file."
 )
+@click.option("--sentences", type=PATH, help="Score one model on this file of rated texts instead.")
 @click.option("--limit", type=int, help="Know only this many first words.")
 @click.option("--case-sensitive", is_flag=True, help="Match letter case.")
 @click.option(
@@ -34,11 +45,23 @@ def show_report(report: Report, as_json: bool) -> None:
     "--word-columns", multiple=True, metavar="NAME", help="A column of words; once for each."
 )
 @json_option
-def evaluate(models: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+def evaluate(
+    models: tuple[Path, ...], sentences: Path | None, as_json: bool, **options: Any
+) -> None:
     """Score models side by side, on the questions that they all cover.
 
     With no set given, all three named sets are used, and fetched once.
     """
+    if sentences is not None:
+        if len(models) > 1 or options["analogies"] or options["similarity"]:
+            raise click.UsageError("--sentences takes one model, and no other set")
+        layout = {name: options[name] for name in ("separator", "header", "rating_column")}
+        columns = options["word_columns"] or None
+        report = wv.evaluate.sentences(
+            wv.load(models[0]), sentences, text_columns=columns, **layout
+        )
+        show_report(report, as_json)
+        return
     if not (options["analogies"] or options["similarity"]):
         del options["analogies"], options["similarity"]
     loaded = {str(path): wv.load(path) for path in models}
@@ -46,14 +69,44 @@ def evaluate(models: tuple[Path, ...], as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("corpora", type=PATH, nargs=2, metavar="A B")
+@click.argument("corpora", type=PATH, nargs=-1, required=True, metavar="CORPUS...")
 @corpus_options
+@click.option(
+    "--cut", "cuts", multiple=True, help="A --label at which a period starts; repeatable."
+)
+@click.option("--word", "words", multiple=True, help="Judge only this word; repeatable.")
 @click.option("--runs", type=int, help="Resampled runs, and as many shuffled.  [default: 20]")
 @click.option("--min-count", type=int, help="Uses that a word needs in each.  [default: 20]")
+@click.option("--seed", type=int, help="Decides all that is random.  [default: 1]")
+@click.option("-k", type=click.IntRange(1), help="List only so many of the surest changes.")
+@click.option("--plot", type=PATH, help="Also draw them, to this PNG, SVG or PDF file.")
 @threads_option
 @progress_option
 @json_option
-def compare(corpora: tuple[Path, Path], as_json: bool, **options: Any) -> None:
-    """List the words that are used differently in two corpora."""
-    a, b = corpus_of([(path,) for path in corpora], options)
-    show_report(wv.compare(a, b, **options), as_json)
+def compare(
+    corpora: tuple[Path, ...], k: int | None, plot: Path | None, as_json: bool, **options: Any
+) -> None:
+    """List the words whose use changes from each corpus to the next.
+
+    A single table is split into periods by its --label column.
+    """
+    if plot is not None:
+        check_output(plot)
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise click.UsageError("--plot must end in .png, .svg or .pdf")
+        axes = (
+            import_extra("matplotlib.figure", "plot").Figure((7, 1.4 + 0.22 * (k or 20))).subplots()
+        )
+    sources = corpus_of([(path,) for path in corpora], options)
+    options["words"] = options["words"] or None
+    result = wv.compare(*sources, **options)
+    show_report(result if k is None else result._first(k), as_json)
+    for change in [] if as_json else result.findings[: k or 20]:
+        show(f"\n{change.word}")
+        for passage in change.passages:
+            show(f"  {passage.period}, document {passage.document}: {passage.text}")
+    if plot is not None:
+        picture = io.BytesIO()
+        wv.plot.changes(result, k or 20, ax=axes)
+        axes.figure.savefig(picture, format=plot.suffix[1:].lower(), bbox_inches="tight")
+        write_file(plot, picture.getvalue())

@@ -15,6 +15,10 @@ _OPTIONS = [
     click.option("--column", help="The column of a CSV, TSV, JSON Lines or Parquet file."),
     click.option("--label", help="The column of each row's label."),
     click.option("--id", help="The column of each row's id."),
+    click.option("--group", help="The column that joins rows of one item each into sequences."),
+    click.option("--order", help="The column of numbers or dates that sorts each group."),
+    click.option("--gap", help="End a sequence at a longer pause, as in 30min."),
+    click.option("--date-format", help="How dates are written, as in '%d/%m/%Y %H:%M'."),
     click.option("--separator", help="The character between cells.  [default: from the header]"),
     click.option(
         "--header/--no-header", default=None, help="Without one, --column is a position from 0."
@@ -53,6 +57,10 @@ def corpus_of(groups: Iterable[Iterable[Path]], options: dict[str, Any]) -> list
         "column",
         "label",
         "id",
+        "group",
+        "order",
+        "gap",
+        "date_format",
         "separator",
         "header",
         "encoding",

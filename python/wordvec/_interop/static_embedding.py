@@ -9,12 +9,19 @@ from .. import _native
 from .._errors import InputTypeError, warn
 from . import has_subwords, is_utf8
 from .files import write_folder
+from .static_model import Pieces, pieces_of
 
 _MODULE = {
     "idx": 0,
     "name": "0",
     "path": ".",
     "type": "sentence_transformers.models.StaticEmbedding",
+}
+_NORMALIZE = {
+    "idx": 1,
+    "name": "1",
+    "path": "1_Normalize",
+    "type": "sentence_transformers.models.Normalize",
 }
 
 # Unicode's word boundaries (UAX #29), in the classes that regular expressions have.
@@ -45,6 +52,8 @@ def save(vectors: _native.Vectors, folder: object) -> None:
     """Token ids are rows; one more row, of zeros, stands for every unknown token."""
     if isinstance(vectors.word(0), int):
         raise InputTypeError("sentence-transformers embeds text, but these keys are integer ids")
+    if pieces := pieces_of(vectors):
+        return _save_pretrained(vectors, pieces, folder)
     options = _native.tokenization(vectors)
     if lost := _losses(vectors, options):
         warn(f"sentence-transformers will differ from embed: it cannot {'; or '.join(lost)}")
@@ -53,6 +62,23 @@ def save(vectors: _native.Vectors, folder: object) -> None:
         "tokenizer.json": _json(_tokenizer(vectors, options)),
         "config.json": _json({"normalize": False}),
         "modules.json": _json([_MODULE]),
+    }
+    return write_folder(folder, files)
+
+
+def _save_pretrained(vectors: _native.Vectors, pieces: Pieces, folder: object) -> None:
+    """With the tokeniser that it came with. A token without a row gets zeros."""
+    rows = np.zeros((len(pieces.rows), vectors.dim), np.float32)
+    is_kept = pieces.rows >= 0
+    rows[is_kept] = vectors.matrix().reshape(-1, vectors.dim)[pieces.rows[is_kept]]
+    normalize = pieces.description["normalize"]
+    files: dict[str, bytes | memoryview] = {
+        "model.safetensors": _native.safetensors_file("embeddings", rows).data,
+        "tokenizer.json": pieces.description["tokenizer"].encode(),
+        "config.json": _json(
+            {"normalize": normalize, "max_length": pieces.description.get("length")}
+        ),
+        "modules.json": _json([_MODULE, _NORMALIZE] if normalize else [_MODULE]),
     }
     write_folder(folder, files)
 

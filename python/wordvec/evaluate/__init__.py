@@ -7,16 +7,18 @@ from ._intrinsic import (
     SimilarityReport,
     Tally,
     analogies,
+    sentences,
     side_by_side,
     similarity,
 )
 from ._probes import classification, parsing, tagging
-from ._retrieval import next_item, translation
+from ._retrieval import NextItemReport, next_item, translation
 from ._tasks import Score, TaskReport
 
 __all__ = [
     "AnalogyReport",
     "Mistake",
+    "NextItemReport",
     "Score",
     "SideBySide",
     "SimilarityReport",
@@ -26,6 +28,7 @@ __all__ = [
     "classification",
     "next_item",
     "parsing",
+    "sentences",
     "side_by_side",
     "similarity",
     "tagging",

@@ -1,12 +1,15 @@
 """Analogies and word similarity. The core scores them; this gives the results their types."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from wordvec import _native
-from wordvec._errors import InputTypeError, show
+from wordvec._errors import DataError, InputTypeError, show
 from wordvec._progress import running
 from wordvec._reports import Report, Row, plain_key
 from wordvec._search import Method
@@ -190,6 +193,54 @@ def similarity(
         (found,) = _native.word_similarity([core(vectors)], *file, (limit, case_sensitive), run)
     own = {name: found[name] for name in ("spearman", "pearson", "preamble")}
     return SimilarityReport(**_common(found), **own)
+
+
+class _SentenceReport(SimilarityReport):
+    def _caption(self) -> str:
+        return "Sentence similarity" + (
+            f"; passed over {show(self.preamble)}" * bool(self.preamble)
+        )
+
+
+def sentences(
+    vectors: Vectors | Callable[[list[str]], ArrayLike],
+    path: StrPath,
+    *,
+    separator: str | None = None,
+    header: bool | None = None,
+    rating_column: str | None = None,
+    text_columns: Sequence[str] | None = None,
+) -> SimilarityReport:
+    """Score how well the cosines of whole texts follow people's ratings.
+
+    Args:
+        vectors: A model, whose `embed` or `infer` is used, or any function from texts to a matrix.
+        path: A table with two texts and a rating in each row. A pair is skipped if one of its texts
+            has no known word.
+        separator: The character between its cells. By default the file shows it.
+        header: Whether it names its columns. By default the file shows it.
+        rating_column: The column of the ratings, where several hold numbers.
+        text_columns: The columns of the two texts, where others could be meant.
+
+    Raises:
+        DataError: A row is not a rated pair, or fewer than three pairs can be scored.
+    """
+    if not callable(vectors):
+        is_of_documents = core(vectors).word_vectors() is not None
+        vectors = vectors.infer if is_of_documents else vectors.embed
+    function = vectors
+
+    def embed(texts: list[str]) -> NDArray[np.float32]:
+        rows = np.ascontiguousarray(function(texts), np.float32)
+        if rows.ndim != 2 or len(rows) != len(texts):
+            raise DataError(f"expected a row for each of {len(texts)} texts, not {rows.shape}")
+        return rows
+
+    layout = Layout(separator, header, rating_column, text_columns)
+    with running() as run:
+        found = _native.sentence_similarity(embed, path, layout, run)
+    own = {name: found[name] for name in ("spearman", "pearson", "preamble")}
+    return _SentenceReport(**_common(found), **own)
 
 
 @dataclass(frozen=True, repr=False)

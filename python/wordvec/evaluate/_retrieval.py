@@ -1,12 +1,15 @@
 """Tasks that are answered by search: word translation and the next item."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from wordvec._compare import Dictionary, align, translate, word_pairs
+from wordvec._corpus import Corpus
 from wordvec._errors import DataError, InputTypeError, show
 from wordvec._vectors import KeyLike, Vectors, core
 
@@ -50,42 +53,115 @@ def translation(
     return TaskReport("Translation, precision@1", len(words), len(wanted) - len(words), scores)
 
 
-def next_item(vectors: Vectors, sequences: Iterable[Iterable[KeyLike]], k: int = 10) -> TaskReport:
-    """How often the last item of a held-out sequence is among the `k` nearest to the one before.
+@dataclass(frozen=True, repr=False)
+class NextItemReport(TaskReport):
+    """How well `recommend` finds each sequence's last item. Its rows also show simpler rules.
 
-    Sequences of one item, or that end in a repeat, are skipped; an unknown item is a miss. The
-    popularity baseline offers the `k` commonest other items. One-hot items are all equally far
-    apart, which is what the random baseline shows.
+    Attributes:
+        recall: The share of sequences whose last item is among the `k` recommended.
+        interval: Its 95% interval.
+        mrr: The mean of one over that item's rank, with 0 beyond `k`.
+        mrr_interval: Its 95% interval.
+        coverage: The share of sequences whose last two items have vectors.
+        catalog: The share of all items that were recommended at least once.
+        popularity: The recall of the `k` commonest items that a sequence has not had yet.
+    """
+
+    recall: float
+    interval: tuple[float, float]
+    mrr: float
+    mrr_interval: tuple[float, float]
+    coverage: float
+    catalog: float
+    popularity: float
+
+    def _caption(self) -> str:
+        low, high = self.mrr_interval
+        mrr = f"MRR {self.mrr:.3f} ({low:.3f} to {high:.3f})"
+        return (
+            f"{super()._caption()}; recommend has {mrr} and offers {self.catalog:.0%} of the items"
+        )
+
+
+def next_item(
+    vectors: Vectors, sequences: Iterable[Iterable[KeyLike]] | Corpus, k: int = 10
+) -> NextItemReport:
+    """Hide the last item of each sequence, and see how often it is among `k` suggestions.
+
+    The row "recommend" uses all earlier items. "vectors" takes the nearest to the one before,
+    "random" does that with random vectors, and "popularity" offers the commonest items.
+
+    Args:
+        vectors: The model, which must not have been trained on the hidden items.
+        sequences: Lists of items, oldest first, or a `Corpus`. Those of one item, or that end in
+            the same item twice, are skipped. An unknown item is a miss.
+        k: How many suggestions.
+
+    Raises:
+        DataError: No sequence can be scored.
     """
     core(vectors)
-    ends = []
+    given = _lists(sequences)
+    usable = [items for items in given if len(items) >= 2 and items[-2] != items[-1]]
+    if not usable:
+        raise DataError("no score, because no sequence ends in two different items")
+    histories = [items[:-1] for items in usable]
+    hidden = [items[-1] for items in usable]
+    coverage = sum(items[-2] in vectors and items[-1] in vectors for items in usable) / len(usable)
+    if not coverage:
+        raise DataError(
+            f"no score, because each sequence ends in an unknown item: {show(usable[0][-2:])}"
+        )
+
+    def ranks(offers: Iterable[list[Any]]) -> list[int]:
+        pairs = zip(hidden, offers, strict=True)
+        return [offer.index(item) + 1 if item in offer else 0 for item, offer in pairs]
+
+    def nearest(model: Vectors) -> Score:
+        hits = model.search([history[-1] for history in histories], k)
+        return Score._of(ranks(hits.words.tolist()), coverage)
+
+    recommended = vectors.recommend(histories, k)
+    places = ranks(recommended.words.tolist())
+    scores = {
+        "vectors": nearest(vectors),
+        "random": nearest(randomized(vectors)),
+        "popularity": Score._of(ranks(_commonest(vectors, histories, k))),
+        "recommend": Score._of(places, coverage),
+    }
+    reciprocal = np.array([1 / place if place else 0 for place in places])
+    mrr = float(reciprocal.mean())
+    margin = 1.96 * float(reciprocal.std()) / (len(places) - 1) ** 0.5 if len(places) > 1 else 1
+    return NextItemReport(
+        f"Next item, hit rate@{k}",
+        len(usable),
+        len(given) - len(usable),
+        scores,
+        recall=scores["recommend"].score,
+        interval=scores["recommend"].interval,
+        mrr=mrr,
+        mrr_interval=(max(mrr - margin, 0), min(mrr + margin, 1)),
+        coverage=coverage,
+        catalog=len(np.unique(recommended.rows[recommended.rows >= 0])) / len(vectors),
+        popularity=scores["popularity"].score,
+    )
+
+
+def _lists(sequences: Iterable[Iterable[KeyLike]] | Corpus) -> list[list[Any]]:
+    if isinstance(sequences, Corpus):
+        return [document.tokens for document in sequences.iter_documents()]
+    lists = []
     for sequence in sequences:
         if isinstance(sequence, str | bytes) or not isinstance(sequence, Iterable):
             raise InputTypeError(f"a sequence must be a list of items, not {show(sequence)}")
-        ends.append(list(sequence)[-2:])
-    steps = [end for end in ends if len(end) == 2 and end[0] != end[1]]
-    if not steps:
-        raise DataError("no score, because no sequence ends in two different items")
-    queries = [before for before, _ in steps]
-    coverage = sum(before in vectors and last in vectors for before, last in steps) / len(steps)
+        lists.append(list(sequence))
+    return lists
 
-    if not coverage:
-        raise DataError(
-            f"no score, because each sequence ends in an unknown item: {show(steps[0])}"
-        )
 
-    def score(model: Vectors) -> Score:
-        hits = model.search(queries, k).words.tolist()
-        return Score._of(
-            (last in found for (_, last), found in zip(steps, hits, strict=True)), coverage
-        )
-
-    scores = {"vectors": score(vectors), "random": score(randomized(vectors))}
+def _commonest(vectors: Vectors, histories: list[list[Any]], k: int) -> Iterator[list[Any]]:
     # Vectors without counts are taken to be in order of falling count, as files are.
     counts = np.zeros(len(vectors)) if vectors.counts is None else vectors.counts.astype(float)
-    commonest = [vectors.words[int(row)] for row in np.argsort(-counts, kind="stable")[: k + 1]]
-    offers = ([item for item in commonest if item != before][:k] for before in queries)
-    scores["popularity"] = Score._of(
-        last in offer for (_, last), offer in zip(steps, offers, strict=True)
-    )
-    return TaskReport(f"Next item, hit rate@{k}", len(steps), len(ends) - len(steps), scores)
+    rows = np.argsort(-counts, kind="stable")[: k + max(map(len, histories))]
+    items = [vectors.words[int(row)] for row in rows]
+    for seen in map(set, histories):
+        yield list(islice((item for item in items if item not in seen), k))

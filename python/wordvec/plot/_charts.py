@@ -106,7 +106,10 @@ def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
     """The `k` surest changes that `compare` found, with intervals, baselines and q-values."""
     require(comparison, Comparison, "the result of wv.compare")
     shown = comparison.changes[:k]
-    ax, rows = _row_for_each(ax, [change.word for change in shown]), range(len(shown))
+    has_steps = len(comparison.tokens) > 2
+    names = [f"{c.word} ({c.periods[1]})" if has_steps else c.word for c in shown]
+    ax = _row_for_each(ax, names)
+    rows = range(len(shown))
     ax.hlines(
         rows, *np.transpose([change.interval for change in shown]), color=COLOURS[0], alpha=0.5
     )

@@ -5,7 +5,9 @@ use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::keys::{Word, key};
 use crate::phrases;
-use crate::sources::{call_tokenizer, feed_all, feed_cell, feed_paths, feed_sentence, feed_text};
+use crate::sources::{
+    call_tokenizer, feed_all, feed_cell, feed_event, feed_paths, feed_sentence, feed_text,
+};
 use crate::tags::Tags;
 use pyo3::{prelude::*, types::PyIterator};
 use serde_json::{Map, Value, json};
@@ -115,6 +117,17 @@ impl Corpus {
         run: &Run,
     ) -> PyResult<Self> {
         Self::read(py, how, run, |sink| feed_all(sink, &items, &tags, feed_cell))
+    }
+
+    #[staticmethod]
+    fn from_events(
+        py: Python,
+        items: Py<PyIterator>,
+        tags: Tags,
+        how: &Reading,
+        run: &Run,
+    ) -> PyResult<Self> {
+        Self::read(py, how, run, |sink| feed_all(sink, &items, &tags, feed_event))
     }
 
     #[getter]

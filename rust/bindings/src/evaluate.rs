@@ -1,11 +1,11 @@
-//! Evaluation, alignment and comparison. Reports cross as plain dicts and lists.
+//! Evaluation and alignment. Reports cross as plain dicts and lists.
 
 use crate::arguments::{bad_setting, choice, count, path, switch, to_plain};
-use crate::control::Run;
+use crate::control::{Run, attached};
 use crate::keys::{Word, key, keys};
-use crate::{corpus::Corpus, train::Trainer, vectors::Vectors};
+use crate::vectors::Vectors;
+use numpy::{PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use wordvec::CompareOptions;
 use wordvec::evaluate::{self, Policy, SetFile};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -120,39 +120,16 @@ pub fn translate(
 }
 
 #[pyfunction]
-pub fn compare<'py>(
+pub fn sentence_similarity<'py>(
     py: Python<'py>,
-    a: &Corpus,
-    b: &Corpus,
-    trainer: Option<&Trainer>,
-    runs: Option<Any>,
-    min_count: Option<Any>,
+    embed: Py<PyAny>,
+    file: Any,
+    layout: Any,
     run: &Run,
 ) -> PyResult<Any<'py>> {
-    let mut options = CompareOptions::new();
-    if let Some(trainer) = trainer {
-        options = options.trainer(trainer.words()?.clone());
-    }
-    if let Some(runs) = runs {
-        options = options.runs(count("runs", &runs, 0)?);
-    }
-    if let Some(min_count) = min_count {
-        options = options.min_count(count("min_count", &min_count, 0)? as u64);
-    }
-    let comparison = run.call(py, |control| options.compare(&a.0, &b.0, control))?;
-    to_plain(py, &(&comparison, comparison.findings().len()))
-}
-
-#[pyfunction]
-pub fn fit_resampled(
-    trainer: &Trainer,
-    corpus: &Corpus,
-    runs: Any,
-    run: &Run,
-) -> PyResult<Vec<Vectors>> {
-    let py = runs.py();
-    let runs = count("runs", &runs, 1)?;
-    let trainer = trainer.words()?;
-    let models = run.call(py, |control| trainer.fit_resampled(&corpus.0, runs, control))?;
-    Ok(models.into_iter().map(Vectors).collect())
+    let file = set_file(&file, &layout)?;
+    let embed = |texts: Vec<&str>| {
+        attached(|py| Ok(embed.bind(py).call1((texts,))?.cast::<PyArray2<f32>>()?.to_vec()?))
+    };
+    to_plain(py, &run.call(py, |control| evaluate::sentences(file, embed, control))?)
 }

@@ -6,11 +6,13 @@ mod audit;
 mod bias;
 mod classify;
 mod cluster;
+mod compare;
 mod control;
 mod cooccur;
 mod corpus;
 mod errors;
 mod evaluate;
+mod graph;
 mod keys;
 mod loading;
 mod parts;
@@ -41,23 +43,27 @@ mod _native {
         cluster::{
             Part, Replica, census, count_cells, divide, merge_changes, plan_cluster, sum_censuses,
         },
+        compare::{compare, fit_resampled, periods},
         control::Run,
         cooccur::Cooccurrence,
         corpus::{Corpus, Documents, Pairs, Reading},
         evaluate::{
-            align, analogies, compare, fit_resampled, read_words, share_interval, translate,
+            align, analogies, read_words, sentence_similarity, share_interval, translate,
             word_similarity,
         },
+        graph::{walk_edges, walk_file},
         loading::{Loader, file_checksum},
         parts::{
-            safetensors_file, tokenization, with_context, with_counts, with_settings,
-            with_subwords_of,
+            safetensors_file, tokenization, with_context, with_counts, with_pretrained_tokenizer,
+            with_settings, with_subwords_of,
         },
         phrases::{PhraseRules, phrase_options},
-        search::{Filter, nearest, odd_one_out, search},
+        search::{Filter, nearest, odd_one_out, recommend, search},
         simd_level,
         train::{Snapshot, Trainer},
-        transform::{astype, embed, normalize, prune, reduce, remove_components, subset},
+        transform::{
+            astype, embed, infer, mean_rows, normalize, prune, reduce, remove_components, subset,
+        },
         vectors::Vectors,
     };
 

@@ -47,3 +47,8 @@ pub fn safetensors_file<'py>(
         .map_err(std::io::Error::other)?;
     Ok(PyArray1::from_vec(matrix.py(), file))
 }
+
+#[pyfunction]
+pub fn with_pretrained_tokenizer(vectors: &Vectors, description: String) -> Vectors {
+    Vectors(vectors.0.clone().with_tokenizer(wordvec::Tokenizer::Pretrained(description)))
+}

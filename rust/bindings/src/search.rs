@@ -2,12 +2,12 @@
 
 use crate::arguments::{choice, count, switch};
 use crate::control::{Run, detached};
-use crate::errors::to_python;
+use crate::errors::{to_python, wrong_type};
 use crate::keys::{Word, key, keys};
 use crate::vectors::Vectors;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use wordvec::{Query, Question, SearchOptions};
+use wordvec::{Query, Question, SearchOptions, SearchResult};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -56,31 +56,59 @@ pub fn search<'py>(
         Ok(matrix) => matrix.as_array().rows().into_iter().map(|row| row.to_vec().into()).collect(),
         Err(_) => keys(queries)?.into_iter().map(Query::Word).collect(),
     };
-    let mut options = SearchOptions::new(count("k", k, 0)?)
-        .metric(choice("metric", &filters.metric)?)
-        .against(choice("against", &filters.against)?)
-        .deny(keys(&filters.deny)?)
-        .keep_query(switch("keep_query", &filters.keep_query)?.unwrap_or_default());
-    if let Some(allow) = &filters.allow {
-        options = match allow.cast::<Filter>() {
-            Ok(filter) => options.within(&filter.get().0),
-            Err(_) => options.allow(keys(allow)?),
-        };
+    let options = filters.options(k)?;
+    Ok(arrays(py, run.call(py, |control| vectors.0.search(&queries, &options, control))?))
+}
+
+#[pyfunction]
+pub fn recommend<'py>(
+    vectors: &Vectors,
+    histories: &Bound<'py, PyAny>,
+    k: &Bound<PyAny>,
+    filters: Filters,
+    run: &Run,
+) -> PyResult<Found<'py>> {
+    let py = histories.py();
+    let lists = histories
+        .try_iter()
+        .map_err(|_| wrong_type("histories must be a list of lists of items", histories))?;
+    let histories = lists.map(|history| keys(&history?)).collect::<PyResult<Vec<_>>>()?;
+    let options = filters.options(k)?;
+    Ok(arrays(py, run.call(py, |control| vectors.0.recommend(&histories, &options, control))?))
+}
+
+impl Filters<'_> {
+    fn options(&self, k: &Bound<PyAny>) -> PyResult<SearchOptions> {
+        let mut options = SearchOptions::new(count("k", k, 0)?)
+            .metric(choice("metric", &self.metric)?)
+            .against(choice("against", &self.against)?)
+            .deny(keys(&self.deny)?)
+            .keep_query(switch("keep_query", &self.keep_query)?.unwrap_or_default());
+        if let Some(allow) = &self.allow {
+            options = match allow.cast::<Filter>() {
+                Ok(filter) => options.within(&filter.get().0),
+                Err(_) => options.allow(keys(allow)?),
+            };
+        }
+        if let Some(lists) = &self.deny_each {
+            options = options.deny_each(
+                lists.try_iter()?.map(|list| keys(&list?)).collect::<PyResult<Vec<_>>>()?,
+            );
+        }
+        Ok(options)
     }
-    if let Some(lists) = &filters.deny_each {
-        options = options
-            .deny_each(lists.try_iter()?.map(|list| keys(&list?)).collect::<PyResult<Vec<_>>>()?);
-    }
-    let result = run.call(py, |control| vectors.0.search(&queries, &options, control))?;
+}
+
+fn arrays(py: Python, result: SearchResult) -> Found {
     let (rows, scores) =
         result.hits.iter().flatten().map(|&(row, score)| (row as i64, score)).unzip();
     let found = PyArray1::from_iter(py, result.hits.iter().map(|hits| hits.len() as i64));
-    Ok((
+    (
         PyArray1::from_vec(py, rows),
         PyArray1::from_vec(py, scores),
         found,
         result.missing.into_iter().map(Word).collect(),
-    ))
+    )
 }
 
 #[pyfunction]

@@ -3,7 +3,7 @@
 use crate::control::attached;
 use crate::errors::{file_error, show, to_core, to_python, wrong_type};
 use crate::keys::{is_missing, key, text_bytes};
-use crate::tags::Tags;
+use crate::tags::{Tags, name};
 use numpy::{Element, PyArray1, PyArrayMethods, PyUntypedArray};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyString};
@@ -79,6 +79,14 @@ pub fn feed_text(sink: &mut Sink, text: &Bound<PyAny>, index: u64) -> PyResult<u
 pub fn feed_cell(sink: &mut Sink, cell: &Bound<PyAny>, index: u64) -> PyResult<usize> {
     let feed = if cell.is_instance_of::<PyString>() { feed_text } else { feed_sentence };
     feed(sink, cell, index)
+}
+
+/// An item, with its group and perhaps its order as text.
+pub fn feed_event(sink: &mut Sink, event: &Bound<PyAny>, index: u64) -> PyResult<usize> {
+    let (item, group, order): (Bound<PyAny>, String, Option<String>) = event.extract()?;
+    let item = if is_missing(&item) { "".into() } else { name(&item, "item", index)? };
+    sink.event(&item, group.as_bytes(), order.as_ref().map(String::as_bytes)).map_err(to_python)?;
+    Ok(1)
 }
 
 pub fn feed_sentence(sink: &mut Sink, sentence: &Bound<PyAny>, index: u64) -> PyResult<usize> {

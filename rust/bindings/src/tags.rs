@@ -63,7 +63,7 @@ fn label_list(value: &Bound<PyAny>, index: u64) -> PyResult<Vec<Key>> {
 }
 
 /// pandas turns a column of integers into floats if one is missing.
-fn name(value: &Bound<PyAny>, what: &str, index: u64) -> PyResult<Key> {
+pub fn name(value: &Bound<PyAny>, what: &str, index: u64) -> PyResult<Key> {
     if let Ok(truth) = value.extract::<bool>() {
         return Ok(if truth { "True" } else { "False" }.into());
     }

@@ -24,7 +24,7 @@ fn scored(neighbors: Vec<Neighbor>) -> Scored {
     neighbors.into_iter().map(|neighbor| (Word(neighbor.word), neighbor.score)).collect()
 }
 
-#[pyclass(frozen, module = "wordvec._native")]
+#[pyclass(frozen, weakref, module = "wordvec._native")]
 pub struct Vectors(pub wordvec::Vectors);
 
 #[pymethods]
@@ -66,6 +66,10 @@ impl Vectors {
     #[getter]
     fn dtype(&self) -> &'static str {
         self.0.dtype().name()
+    }
+
+    fn word_vectors(&self) -> Option<Self> {
+        self.0.word_vectors().map(Self)
     }
 
     fn operations(&self) -> &[String] {

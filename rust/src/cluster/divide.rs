@@ -30,6 +30,11 @@ pub fn divide(
         Setting,
         "phrases cannot be learnt on a cluster: join them in the files first"
     );
+    ensure!(
+        options.group.is_none(),
+        Setting,
+        "events cannot be grouped on a cluster: write their sequences first"
+    );
     let mut whole = Vec::new();
     for path in paths {
         ensure!(

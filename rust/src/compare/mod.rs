@@ -1,5 +1,6 @@
 //! Which words are used differently in two corpora, beyond what chance gives.
 
+mod passages;
 mod resample;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,11 @@ use rayon::prelude::*;
 use resample::{Unit, fit_resample, has_documents, single, split_by_size, stream, units};
 use serde::Serialize;
 
+pub use passages::Passage;
+
 const NEIGHBORS: usize = 8;
+/// So many changes get passages even if they are no findings.
+const ILLUSTRATED: usize = 20;
 /// Few words or runs estimate the share badly, and too low a one would flag too much.
 const LEAST_SHARE: f64 = 0.1;
 
@@ -24,11 +29,13 @@ pub struct CompareOptions {
     trainer: Option<Trainer>,
     runs: usize,
     min_count: u64,
+    words: Option<Vec<Key>>,
+    seed: Option<u64>,
 }
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { trainer: None, runs: 20, min_count: 20 }
+        Self { trainer: None, runs: 20, min_count: 20, words: None, seed: None }
     }
 }
 
@@ -52,6 +59,8 @@ pub struct Change {
     pub q_value: f64,
     /// Its nearest words in each corpus.
     pub neighbors: [Vec<Key>; 2],
+    /// Typical uses in each corpus, for the findings and the 20 surest changes.
+    pub passages: [Vec<Passage>; 2],
 }
 
 /// What [`CompareOptions::compare`] found.
@@ -105,6 +114,32 @@ impl CompareOptions {
         Self { min_count, ..self }
     }
 
+    /// Judges only these words. With fewer tests to allow for, a smaller change is a finding.
+    pub fn words(self, words: impl IntoIterator<Item: Into<Key>>) -> Self {
+        Self { words: Some(words.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Replaces the trainer's seed.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Compares each corpus with the next. The q-values allow for the tests of all steps.
+    ///
+    /// # Errors
+    /// If there are fewer than two, and as for [`compare`](Self::compare).
+    pub fn compare_periods(
+        &self,
+        corpora: &[&Corpus],
+        control: &Control,
+    ) -> Result<Vec<Comparison>> {
+        ensure!(corpora.len() >= 2, Data, "a comparison needs two periods, not {}", corpora.len());
+        let step = |pair: &[&Corpus]| self.compare(pair[0], pair[1], control);
+        let mut steps = corpora.windows(2).map(step).collect::<Result<Vec<_>>>()?;
+        correct(steps.iter_mut().flat_map(|step| &mut step.changes).collect());
+        Ok(steps)
+    }
+
     /// Trains on resamples of `a` and `b`, and of random splits of both together as a control.
     ///
     /// # Errors
@@ -115,13 +150,17 @@ impl CompareOptions {
         let min_count = self.min_count.max(1);
         ensure!((5..=10_000).contains(&runs), Setting, "runs must be from 5 to 10000, not {runs}");
         let counts = |word: &Key| [a.count(word), b.count(word)];
-        let all = a.words().chain(b.words().filter(|word| a.count(word) == 0));
-        let (words, mut rare): (Vec<Key>, Vec<Key>) =
+        let every = || a.words().chain(b.words().filter(|word| a.count(word) == 0)).collect();
+        let mut seen = std::collections::BTreeSet::new();
+        let all = self.words.clone().unwrap_or_else(every).into_iter();
+        let all = all.filter(|word| seen.insert(word.clone()));
+        let (mut words, mut rare): (Vec<Key>, Vec<Key>) =
             all.partition(|word| counts(word).iter().all(|&count| count >= min_count));
         ensure!(
             !words.is_empty(),
             Data,
-            "no word occurs min_count={min_count} times in both corpora: lower it or add text"
+            "no {}word occurs min_count={min_count} times in both corpora: lower it or add text",
+            if self.words.is_some() { "chosen " } else { "" }
         );
         let by_document = has_documents(a) && has_documents(b);
         let a_units = units(a, by_document)?;
@@ -131,7 +170,16 @@ impl CompareOptions {
         // Wide windows and strong thinning give topics more weight than syntax.
         let sample = (40.0 / a.tokens().min(b.tokens()) as f64).clamp(1e-4, 1.0);
         let default = || SkipGram::new().dim(50).epochs(5).window(10).sample(sample).into();
-        let trainer = &self.trainer.clone().unwrap_or_else(default);
+        let trainer: Trainer = self.trainer.clone().unwrap_or_else(default);
+        let mut settings = trainer.settings();
+        settings.extend(self.seed.map(|seed| ("seed".into(), seed.into())));
+        let trainer = &Trainer::from_settings(trainer.model(), &settings)?;
+        // The noise that runs share is estimated from many words, however few are judged.
+        let judged = words.len();
+        if self.words.is_some() {
+            let is_common = |word: &Key| counts(word).iter().all(|&count| count >= min_count);
+            words.extend(a.words().filter(is_common));
+        }
 
         control.begin("comparing", "models", Some(4 * runs as u64));
         let (all, whole) = control.supervise(|watch| {
@@ -155,7 +203,7 @@ impl CompareOptions {
         let (observed, shuffled) = all.split_at(runs);
         let lasting = share_of_shuffle(shuffled);
         let mut changes = Vec::new();
-        for (index, word) in words.into_iter().enumerate() {
+        for (index, word) in words.into_iter().take(judged).enumerate() {
             control.poll()?;
             let of = |runs: &[Vec<Option<f64>>]| {
                 runs.iter().filter_map(|run| run[index]).collect::<Vec<_>>()
@@ -189,13 +237,19 @@ impl CompareOptions {
                 p_value: student_tail(t, chance.len() - 1),
                 q_value: 1.0,
                 neighbors: [near(0), near(1)],
+                passages: Default::default(),
                 word,
             });
         }
         changes.sort_by(|x, y| x.p_value.total_cmp(&y.p_value));
-        let p_values: Vec<f64> = changes.iter().map(|change| change.p_value).collect();
-        for (change, q_value) in changes.iter_mut().zip(q_values(&p_values)) {
-            change.q_value = q_value;
+        correct(changes.iter_mut().collect());
+        // Beside other steps' findings, a q-value may yet fall as far as its p-value.
+        let sure = changes.partition_point(|change| change.p_value < FALSE_DISCOVERY_RATE);
+        for (side, corpus) in [a, b].into_iter().enumerate() {
+            let shown = changes.iter().take(sure.max(ILLUSTRATED)).map(|change| &change.word);
+            let found =
+                passages::typical(corpus, &whole[side], &shown.collect::<Vec<_>>(), control)?;
+            changes.iter_mut().zip(found).for_each(|(change, own)| change.passages[side] = own);
         }
         let too_few = rare.into_iter().map(|word| (word.clone(), counts(&word))).collect();
         Ok(Comparison {
@@ -204,6 +258,15 @@ impl CompareOptions {
             tokens: [a.tokens(), b.tokens()],
             unit: if by_document { "documents" } else { "lines" },
         })
+    }
+}
+
+/// Sets the q-values of one family of tests.
+fn correct(mut changes: Vec<&mut Change>) {
+    changes.sort_by(|x, y| x.p_value.total_cmp(&y.p_value));
+    let p_values: Vec<f64> = changes.iter().map(|change| change.p_value).collect();
+    for (change, q_value) in changes.into_iter().zip(q_values(&p_values)) {
+        change.q_value = q_value;
     }
 }
 

@@ -89,7 +89,6 @@ impl Chunks {
     }
 
     /// Makes each chunk tell the document of its lines, and keep lines of a single token.
-    #[cfg_attr(not(test), expect(dead_code, reason = "for trainers of documents"))]
     pub fn with_documents(self, spans: Spans) -> Self {
         Self { spans: Some(spans), ..self }
     }

@@ -18,6 +18,17 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
     let place = |name: &Option<String>| name.as_deref().map(|name| table.column(name)).transpose();
     let label = place(&sink.options.label)?;
     let id = place(&sink.options.id)?;
+    if let Some(group) = place(&sink.options.group)? {
+        let order = place(&sink.options.order)?;
+        while table.next(&mut row)? {
+            let present = |at: usize| if row.is_missing(at) { &[] } else { row.trimmed(at) };
+            let item = if row.is_missing(index) { &[] } else { row.cell(index) };
+            let added = sink.event(&item.into(), present(group), order.map(present));
+            added.map_err(|error| error.on_line(path, row.line()))?;
+            sink.control.poll()?;
+        }
+        return table.warn_of_skipped_rows(sink.control);
+    }
     let mut has_text = false;
     while table.next(&mut row)? {
         tag(sink, &row, label, id).map_err(|error| error.on_line(path, row.line()))?;

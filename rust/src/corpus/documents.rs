@@ -91,6 +91,11 @@ impl Corpus {
         Ok((0..spans.len()).map(move |number| corpus.document(number, spans.of(number))))
     }
 
+    /// A document's own id, or else its position.
+    pub(crate) fn id_of(&self, document: usize) -> Key {
+        self.tags.ids.as_ref().map_or((document as u64).into(), |ids| ids.key(document))
+    }
+
     fn document(&self, number: usize, span: Range<usize>) -> Document {
         let rows = self.stream[span].iter().filter_map(|&id| self.rows.get(id as usize));
         let labels =
@@ -98,7 +103,7 @@ impl Corpus {
                 labels.of(number).map(|row| labels.names.keys.key(row as usize))
             });
         Document {
-            id: self.tags.ids.as_ref().map_or((number as u64).into(), |ids| ids.key(number)),
+            id: self.id_of(number),
             labels: labels.collect(),
             tokens: rows.map(|&row| self.keys.key(row as usize)).collect(),
         }

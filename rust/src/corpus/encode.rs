@@ -151,6 +151,7 @@ impl Encoder {
             rows,
             empty_documents: self.empty_documents.finish()?,
             tags: Default::default(),
+            is_walks: false,
             tokenization,
             tokens,
             warnings: Vec::new(),

@@ -46,6 +46,10 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
             sink.end_document()?;
             continue;
         };
+        if sink.options.group.is_some() {
+            event(sink, &row, cell).map_err(|error| error.on_line(path, line))?;
+            continue;
+        }
         if let Value::String(text) = cell {
             check_token_lengths(text.as_bytes(), path, |_| line)?;
         }
@@ -110,6 +114,18 @@ fn tag(sink: &mut Sink, row: &Map<String, Value>) -> Result<()> {
     }
     let Some(name) = &options.id else { return Ok(()) };
     sink.document_id(&key(find(row, name).unwrap_or(&Value::Null), &format!("the id in {name:?}"))?)
+}
+
+fn event(sink: &mut Sink, row: &Map<String, Value>, item: &Value) -> Result<()> {
+    let written = |name: &String| match find(row, name) {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.trim().into(),
+        Some(other) => other.to_string(),
+    };
+    let group = sink.options.group.as_ref().map(written).unwrap_or_default();
+    let order = sink.options.order.as_ref().map(written);
+    let item = if item.is_null() { "".into() } else { key(item, "an item")? };
+    sink.event(&item, group.as_bytes(), order.as_ref().map(String::as_bytes))
 }
 
 fn key(value: &Value, what: &str) -> Result<Key> {

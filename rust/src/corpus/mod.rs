@@ -6,11 +6,14 @@ mod decode;
 mod delimited;
 pub(crate) mod documents;
 pub(crate) mod encode;
+mod events;
 pub(crate) mod files;
+mod graph;
 mod hints;
 mod json_lines;
 mod options;
 mod pairs;
+mod periods;
 mod phrases;
 mod read;
 mod saved;
@@ -19,6 +22,7 @@ pub(crate) mod tags;
 pub(crate) mod vocabulary;
 
 pub use documents::Document;
+pub use graph::{Graph, GraphFile, Walks};
 pub use options::{CorpusOptions, SourceFormat};
 pub use pairs::Pairs;
 pub use phrases::{PhraseOptions, Scoring};
@@ -53,6 +57,8 @@ pub struct Corpus {
     /// The numbers, rising, of the documents that had no token and so are not in the stream.
     empty_documents: Buffer<u64>,
     pub(crate) tags: tags::Tags,
+    /// Whether its words are the nodes of a graph, each of which is to get a vector.
+    pub(crate) is_walks: bool,
     pub(crate) tokenization: Tokenization,
     tokens: u64,
     warnings: Vec<Warning>,

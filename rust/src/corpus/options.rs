@@ -53,6 +53,10 @@ pub struct CorpusOptions {
     pub(crate) column: Option<String>,
     pub(crate) label: Option<String>,
     pub(crate) id: Option<String>,
+    pub(crate) group: Option<String>,
+    pub(crate) order: Option<String>,
+    pub(crate) gap: Option<f64>,
+    pub(crate) date_format: Option<String>,
     pub(crate) separator: Option<String>,
     pub(crate) header: Option<bool>,
     pub(crate) format: Option<SourceFormat>,
@@ -107,6 +111,31 @@ impl CorpusOptions {
     /// The column that holds each row's id. No two rows may have the same.
     pub fn id(mut self, name: impl Into<String>) -> Self {
         self.id = Some(name.into());
+        self
+    }
+
+    /// Takes each row for an event, whose `column` is one item, kept as it is written. The rows
+    /// with the same value in this column make a sequence, wherever they stand.
+    pub fn group(mut self, name: impl Into<String>) -> Self {
+        self.group = Some(name.into());
+        self
+    }
+
+    /// The column of numbers or dates by which a group is sorted. By default, as in the file.
+    pub fn order(mut self, name: impl Into<String>) -> Self {
+        self.order = Some(name.into());
+        self
+    }
+
+    /// Also ends a sequence where `order` rises by more than this, in seconds if it holds dates.
+    pub fn gap(mut self, gap: f64) -> Self {
+        self.gap = Some(gap);
+        self
+    }
+
+    /// How dates are written if not with the year first, such as `%d/%m/%Y %H:%M`.
+    pub fn date_format(mut self, format: impl Into<String>) -> Self {
+        self.date_format = Some(format.into());
         self
     }
 
@@ -188,6 +217,25 @@ impl CorpusOptions {
             Setting,
             "label and id name columns of a table: set column to say where its text is"
         );
+        let needs = [
+            (
+                self.group.is_some() && self.column.is_none(),
+                "group needs column, which holds the items",
+            ),
+            (self.order.is_some() && self.group.is_none(), "order needs group"),
+            (
+                (self.gap.is_some() || self.date_format.is_some()) && self.order.is_none(),
+                "gap and date_format need order",
+            ),
+            (self.gap.is_some_and(|gap| gap.is_nan() || gap < 0.0), "gap must not be negative"),
+            (
+                self.group.is_some() && (self.label.is_some() || self.id.is_some()),
+                "events take no label or id",
+            ),
+        ];
+        if let Some((_, fault)) = needs.into_iter().find(|need| need.0) {
+            return Err(crate::Error::Setting(fault.into()));
+        }
         self.table().separator_byte().map(drop)
     }
 

@@ -38,6 +38,9 @@ impl Corpus {
             out.list("empty_documents", &self.empty_documents);
         }
         self.tags.write(&mut out);
+        if self.is_walks {
+            out.field("walks", &true);
+        }
         self.tokenization.write(&mut out);
         control.begin("saving", "bytes", None);
         atomic::write(path.as_ref(), control, |file| {
@@ -75,6 +78,7 @@ pub(super) fn load(path: &Path, options: &CorpusOptions, control: &Control) -> R
     let mut corpus = Corpus {
         empty_documents: empty.unwrap_or_else(|| Vec::new().into()),
         tags: Tags::default(),
+        is_walks: file.field::<Option<bool>>("walks")?.unwrap_or_default(),
         keys: Keys::read("keys", &file)?,
         counts: file.list("counts")?,
         stream: file.list("stream")?,

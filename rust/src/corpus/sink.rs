@@ -2,6 +2,7 @@
 
 use super::cells::CellSigns;
 use super::encode::{Block, Ending};
+use super::events::Events;
 use super::options::CorpusOptions;
 use super::tags::TagsBuilder;
 use crate::error::{Error, Result, ensure};
@@ -44,6 +45,7 @@ pub struct Sink<'a> {
     /// Whether anything has been added since the last document ended.
     is_open: bool,
     pub(super) tags: TagsBuilder,
+    events: Option<Events>,
     /// Files report their own progress.
     pub(super) in_file: bool,
 }
@@ -65,6 +67,7 @@ impl<'a> Sink<'a> {
             content: Content::default(),
             documents: 0,
             is_open: false,
+            events: None,
             tags: TagsBuilder::new(control.id_budget()),
             in_file: false,
         }
@@ -176,6 +179,16 @@ impl<'a> Sink<'a> {
     pub fn label(&mut self, label: &Key) -> Result<()> {
         self.is_open = true;
         self.tags.label(label)
+    }
+
+    /// Adds an event: see [`CorpusOptions::group`]. `order` is a number or a date, as text. An
+    /// event with an empty item, group or order is counted, and left out.
+    ///
+    /// # Errors
+    /// If the order cannot be read, or items mix text and integers.
+    pub fn event(&mut self, item: &Key, group: &[u8], order: Option<&[u8]>) -> Result<()> {
+        let new = || Events::new(self.options.date_format.clone(), self.control.id_budget());
+        self.events.get_or_insert_with(new).add(item, group, order)
     }
 
     /// Gives that document its id. Either all documents have one, or none.
@@ -297,6 +310,13 @@ impl<'a> Sink<'a> {
     pub(super) fn finish(mut self) -> Result<(Content, TagsBuilder, u64)> {
         if self.is_open {
             self.end_document()?;
+        }
+        if let Some(events) = self.events.take() {
+            let gap = self.options.gap.unwrap_or(f64::INFINITY);
+            events.drain(gap, self.control, |item| match item {
+                Some(item) => self.key(&item),
+                None => self.end_document(),
+            })?;
         }
         self.flush()?;
         Ok((self.content, self.tags, self.documents))

@@ -5,11 +5,13 @@
 
 mod analogy;
 mod lookup;
+mod sentences;
 mod sets;
 mod similarity;
 
 pub use analogy::{AnalogyReport, Mistake, Tally, analogies};
 pub use lookup::Policy;
+pub use sentences::sentences;
 pub use sets::SetFile;
 #[doc(hidden)]
 pub use sets::read_words;

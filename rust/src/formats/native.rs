@@ -22,6 +22,12 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
     }
     vectors.predictor.iter().for_each(|predictor| predictor.write(&mut out));
     vectors.subwords.iter().for_each(|subwords| subwords.write(&mut out));
+    if let Some(words) = &vectors.word_vectors {
+        words.keys.write("words.keys", &mut out);
+        words.table.write("words.vectors", &mut out);
+        words.context.iter().for_each(|context| context.write("words.context", &mut out));
+        words.counts.iter().for_each(|counts| out.list("words.counts", counts));
+    }
     vectors.tokenization.write(&mut out);
     out.field("settings", &vectors.settings);
     out.field("history", &vectors.history);
@@ -60,6 +66,7 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
         context: file.has("context").then(|| Table::read("context", file)).transpose()?,
         predictor: Predictor::read(file)?,
         subwords: file.has("subwords").then(|| Subwords::read(file)).transpose()?,
+        word_vectors: file.has("words.vectors").then(|| read_words(file)).transpose()?,
         tokenization: Tokenization::read(file)?,
         settings: file.field("settings")?,
         history: file.field("history")?,
@@ -73,7 +80,24 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
         && vectors.context.as_ref().is_none_or(fits)
         && vectors.predictor.as_ref().is_none_or(|predictor| predictor.fits(&vectors))
         && vectors.subwords.as_ref().is_none_or(|subwords| subwords.dim() == Some(dim))
+        && vectors.word_vectors.as_ref().is_none_or(|words| words.dim() == dim)
         && vectors.counts().is_none_or(|counts| counts.len() == len);
     file.require(consistent, "its tensors differ in shape")?;
     Ok(vectors)
+}
+
+/// The words beside documents.
+fn read_words(file: &TensorFile) -> Result<Box<Vectors>> {
+    let mut words =
+        Vectors::from_parts(Keys::read("words.keys", file)?, Table::read("words.vectors", file)?);
+    let context = Table::read("words.context", file)?;
+    let counts: Buffer<u64> = file.list("words.counts")?;
+    let lengths = [words.table.len(), context.len(), counts.len()];
+    let is_sound = lengths == [words.len(); 3]
+        && context.dim() == words.dim()
+        && counts.iter().all(|&count| count > 0);
+    file.require(is_sound, "its words' tensors differ in shape")?;
+    words.context = Some(context);
+    words.counts = Some(counts);
+    Ok(words.into())
 }

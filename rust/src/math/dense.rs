@@ -4,7 +4,7 @@ use super::simd::{Cpu, Lanes, with_simd};
 use faer::{Accum, MatMut, MatRef, Par};
 
 #[inline(always)]
-fn dot_with<S: Lanes>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+pub fn dot_with<S: Lanes>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     let (a_body, a_tail) = S::as_simd_f32s(a);
     let (b_body, b_tail) = S::as_simd_f32s(b);
     let (a_fours, a_rest) = a_body.as_chunks::<4>();

@@ -15,7 +15,8 @@ pub fn wilson(hits: usize, trials: usize) -> (f64, f64) {
     let trials = trials as f64;
     let spread = Z * (hits * (trials - hits) / trials + Z * Z / 4.0).sqrt();
     let at = |offset: f64| ((hits + Z * Z / 2.0 + offset) / (trials + Z * Z)).clamp(0.0, 1.0);
-    (at(-spread), at(spread))
+    // Rounding must not leave a share of 0 or 1 outside its own interval.
+    (at(-spread).min(hits / trials), at(spread).max(hits / trials))
 }
 
 /// Agresti and Min's interval for the difference of two shares of the same trials, given how many

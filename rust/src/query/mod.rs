@@ -6,6 +6,7 @@ mod filter;
 mod predict;
 mod question;
 mod rank;
+mod recommend;
 mod scan;
 mod search;
 mod translate;

@@ -96,7 +96,7 @@ impl Outcome for Vectors {
     }
 
     fn word_vectors(&mut self) -> Option<&mut Vectors> {
-        Some(self)
+        if self.word_vectors.is_some() { self.word_vectors.as_deref_mut() } else { Some(self) }
     }
 
     fn into_vectors(self) -> Result<Vectors> {

@@ -32,6 +32,9 @@ pub enum Tokenizer {
     Words,
     /// By the caller's own function. A model keeps only this name for it.
     Custom(String),
+    /// By the `tokenizers` library. Python alone reads this description.
+    #[doc(hidden)]
+    Pretrained(String),
 }
 
 /// All that the rest of the crate knows of a kind. A new one adds an arm to each of these.
@@ -40,6 +43,7 @@ impl Tokenizer {
     pub(crate) fn function(&self) -> Option<&str> {
         match self {
             Self::Custom(name) => Some(name),
+            Self::Pretrained(_) => Some("tokenizers.Tokenizer"),
             Self::Whitespace | Self::Words => None,
         }
     }
@@ -47,7 +51,7 @@ impl Tokenizer {
     /// Whether it reads characters, so that its text must be valid UTF-8.
     pub(crate) fn reads_characters(&self) -> bool {
         match self {
-            Self::Words | Self::Custom(_) => true,
+            Self::Words | Self::Custom(_) | Self::Pretrained(_) => true,
             Self::Whitespace => false,
         }
     }
@@ -56,7 +60,7 @@ impl Tokenizer {
     pub(crate) fn is_for_prose(&self) -> bool {
         match self {
             Self::Words => true,
-            Self::Whitespace | Self::Custom(_) => false,
+            Self::Whitespace | Self::Custom(_) | Self::Pretrained(_) => false,
         }
     }
 }
@@ -107,9 +111,7 @@ impl Tokenization {
             match self.tokenizer {
                 _ if piece.starts_with(LABEL_PREFIX) => emit(piece),
                 Tokenizer::Words => self.words(piece, &mut scratch, &mut emit),
-                Tokenizer::Whitespace | Tokenizer::Custom(_) => {
-                    emit(self.fold(piece, &mut scratch))
-                }
+                _ => emit(self.fold(piece, &mut scratch)),
             }
         }
     }

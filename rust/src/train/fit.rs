@@ -94,6 +94,11 @@ fn job<'a, Output: Outcome>(
         return Ok(Job::new(source, counts.vocabulary.clone(), control));
     }
     let corpus = source.corpus()?;
+    let is_default =
+        |info: &SettingInfo| info.name == "min_count" && recipe.values()[info.name] == info.default;
+    if corpus.is_walks && recipe.describe().iter().any(is_default) {
+        recipe.set("min_count", &1.into())?;
+    }
     let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
     memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;

@@ -1,5 +1,6 @@
 //! The trainers. Each declares its settings and turns them into a `Method` for the run loop.
 
+mod documents;
 pub(crate) mod fit;
 mod glove;
 mod hogwild;
@@ -14,6 +15,7 @@ mod supervised;
 mod svd;
 mod window;
 
+pub use documents::{Doc2Vec, DocumentArchitecture};
 pub use glove::GloVe;
 pub use job::Source;
 pub use nnlm::NNLM;
@@ -68,7 +70,7 @@ macro_rules! trainers {
         }
     };
 }
-trainers!(SkipGram, CBOW, FastText, GloVe, PPMI, LSA, NNLM);
+trainers!(SkipGram, CBOW, FastText, GloVe, PPMI, LSA, NNLM, Doc2Vec);
 
 impl Trainer {
     /// The named model with the given settings and defaults for the rest, checked.

@@ -1,10 +1,14 @@
 //! The shape of a run over chunks of text, and its learning rate.
 
+use super::Job;
+use crate::Result;
 use crate::corpus::chunks::Chunks;
 use crate::run::Plan;
 
 /// The rate never falls below this share of its start.
 const FINAL_RATE: f32 = 1e-4;
+/// The median count of the words in prose of any size is 1 or 2.
+const FEW_RARE_WORDS: u64 = 10;
 
 /// The rate when the share `elapsed` of `epoch` is done: it falls in a straight line over the run.
 /// A whole chunk takes the rate at its start, since a run of few chunks needs the larger steps.
@@ -25,4 +29,12 @@ pub fn sampled_plan(chunks: &Chunks, epochs: usize, threads: usize, untrained_lo
         units,
         loss_ceiling: 10.0 * untrained_loss,
     }
+}
+
+/// 1e-4, raised on a small corpus so that a word seen 100 times is never thinned. It is also raised
+/// for items, whose commonest are no function words: unlike in prose, few of them are rare.
+pub fn default_sample(job: &Job) -> Result<f64> {
+    let kept: u64 = job.counts()?.iter().sum();
+    let least = if job.median_count()? >= FEW_RARE_WORDS { 1e-3 } else { 1e-4 };
+    Ok((100.0 / kept as f64).clamp(least, 1.0))
 }

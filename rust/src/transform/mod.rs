@@ -99,6 +99,7 @@ impl Vectors {
     pub(crate) fn apply_to_unseen(&mut self, steps: Vec<Step>, watch: &Watch) -> Result<()> {
         self.context = None;
         self.predictor = None;
+        self.word_vectors = None;
         if let Some(subwords) = &mut self.subwords {
             steps.into_iter().try_for_each(|step| append(subwords, step, watch))?;
         }

@@ -55,6 +55,8 @@ pub struct Vectors {
     pub(crate) context: Option<Table>,
     pub(crate) predictor: Option<Predictor>,
     pub(crate) subwords: Option<Subwords>,
+    /// If the rows are documents: the words that they were learnt from.
+    pub(crate) word_vectors: Option<Box<Vectors>>,
     pub(crate) tokenization: Tokenization,
     pub(crate) settings: Map<String, Value>,
     pub(crate) history: Vec<Epoch>,
@@ -100,6 +102,7 @@ impl Vectors {
             context: None,
             predictor: None,
             subwords: None,
+            word_vectors: None,
             tokenization: Tokenization::default(),
             settings: Map::new(),
             history: Vec::new(),
@@ -209,6 +212,16 @@ impl Vectors {
     /// The trainer's name, as "model", and the settings that it used. Empty if unknown.
     pub fn settings(&self) -> &Map<String, Value> {
         &self.settings
+    }
+
+    /// If these are the vectors of documents, those of their words.
+    pub fn word_vectors(&self) -> Option<Self> {
+        let words = self.word_vectors.as_deref()?.clone();
+        Some(Self {
+            tokenization: self.tokenization.clone(),
+            settings: self.settings.clone(),
+            ..words
+        })
     }
 
     /// The epochs of training.

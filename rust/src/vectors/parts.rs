@@ -55,6 +55,13 @@ impl Vectors {
         Ok(self)
     }
 
+    /// These vectors with another tokeniser.
+    #[doc(hidden)]
+    pub fn with_tokenizer(mut self, tokenizer: crate::Tokenizer) -> Self {
+        self.tokenization.tokenizer = tokenizer;
+        self
+    }
+
     /// How the model cuts text: its "tokenizer", "lowercase" and "stop_words".
     #[doc(hidden)]
     pub fn tokenization(&self) -> Value {

@@ -7,7 +7,7 @@ mod sheet;
 mod words;
 
 pub use analogies::read_analogies;
-pub use ratings::read_pairs;
+pub use ratings::{read_pairs, read_sentence_pairs};
 pub use words::read_words;
 
 use crate::io::table::TableOptions;

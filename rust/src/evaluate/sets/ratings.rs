@@ -18,8 +18,16 @@ pub struct RatedPairs {
 }
 
 pub fn read_pairs(file: &SetFile, control: &Control) -> Result<RatedPairs> {
-    let text = sheet::without_remarks(&sheet::read_text(&file.path, control)?, &[]);
-    let mut sheet = Sheet::with_columns(3, file, &text, &is_header)?;
+    parse(file, &sheet::without_remarks(&sheet::read_text(&file.path, control)?, &[]), control)
+}
+
+/// A sentence may start with `#`, so this file has no comments.
+pub fn read_sentence_pairs(file: &SetFile, control: &Control) -> Result<RatedPairs> {
+    parse(file, &sheet::read_text(&file.path, control)?, control)
+}
+
+fn parse(file: &SetFile, text: &str, control: &Control) -> Result<RatedPairs> {
+    let mut sheet = Sheet::with_columns(3, file, text, &is_header)?;
     sheet.require_sure_header()?;
     let preamble = take_preamble(&mut sheet, file)?;
     let first =

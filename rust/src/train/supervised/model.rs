@@ -17,6 +17,8 @@ use std::ops::Range;
 const TEXTS_PER_STEP: usize = 256;
 /// Texts that pass through a learnt layer together, so that it is read once for all of them.
 const BATCH: usize = 8;
+/// No step of the layer moves a score further. Larger ones feed on each other and diverge.
+const LARGEST_SHIFT: f32 = 16.0;
 /// Each thread has its own copy of this many rows of the layer, which every text changes.
 const HOT_LABELS: usize = 4096;
 
@@ -48,6 +50,7 @@ pub struct Model {
 struct Member<'a> {
     rows: Vec<Row<'a>>,
     labels: Vec<u32>,
+    rate: f32,
 }
 
 impl Model {
@@ -141,7 +144,7 @@ impl Model {
             let mut filled = 0;
             for example in (first..turns.end).take(batch_len).map(|turn| order.at(turn)) {
                 tally.tokens += self.examples.size(example) as u64;
-                let Member { rows, labels } = &mut batch[filled];
+                let Member { rows, labels, rate: own_rate } = &mut batch[filled];
                 self.examples.labels(example, labels);
                 if labels.is_empty() {
                     continue;
@@ -155,16 +158,23 @@ impl Model {
                 );
                 rows.iter().for_each(|row| row.prefetch());
                 kernels.gather(rows, |at| entries[at].value, [hidden[filled], backups[filled]]);
+                scores.clear();
+                sums.append_row(filled, &mut scores);
+                *own_rate = match dim {
+                    Some(_) => rate.min(LARGEST_SHIFT / dense::dot(&scores, &scores)),
+                    None => rate,
+                };
                 filled += 1;
             }
             let batch = &batch[..filled];
-            let Some(Member { labels, .. }) = batch.first() else { continue };
+            let Some(&Member { ref labels, rate, .. }) = batch.first() else { continue };
             if let Some(outputs) = &mut sampled {
                 let label = labels[random.below(labels.len())];
                 outputs.predict(&hidden[..1], label, rate, &mut random);
             } else if dim.is_some() {
-                let steps =
-                    |at: usize, scores: &mut [f32]| self.steps(scores, &batch[at].labels, rate);
+                let steps = |at: usize, scores: &mut [f32]| {
+                    self.steps(scores, &batch[at].labels, batch[at].rate)
+                };
                 tally.loss +=
                     f64::from(kernels.dense_step(&hidden[..filled], &layer, &mut scores, steps));
             } else {

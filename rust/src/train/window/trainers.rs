@@ -6,6 +6,7 @@ use crate::error::{Result, ensure};
 use crate::run::{AnyMethod, Method};
 use crate::text::{key::KeyKind, ngrams::Ngrams};
 use crate::train::objective::{Goal, Loss, NegativeSharing};
+use crate::train::schedule::default_sample;
 use crate::train::{Division, Job, Recipe, settings::choice, settings::trainer};
 
 choice!(
@@ -21,21 +22,15 @@ choice!(
 /// The corpus size from which word2vec's customary 5 epochs are enough.
 const LARGE_CORPUS: f64 = 1e7;
 
-/// A word that has been trained on this often only fits its noise from then on.
+/// If the typical word occurs this often, a second epoch would only fit noise.
 const ENOUGH_SIGHTS: f64 = 600.0;
 
 /// A small corpus needs more passes: twice as many for a quarter of the text. They serve its rare
 /// words, so a corpus that has few of those, such as random walks, needs fewer.
 fn default_epochs(tokens: u64, median_count: u64) -> usize {
     let by_size = (5.0 * (LARGE_CORPUS / tokens as f64).sqrt()).clamp(5.0, 40.0);
-    let by_counts = (ENOUGH_SIGHTS / median_count as f64).max(1.0);
+    let by_counts = (ENOUGH_SIGHTS / median_count as f64).powf(1.3).max(1.0);
     by_size.min(by_counts).round() as usize
-}
-
-/// 1e-4, raised on a small corpus so that a word seen 100 times is never thinned. `tokens` are
-/// those of the words that the model keeps.
-fn default_sample(tokens: u64) -> f64 {
-    (100.0 / tokens as f64).clamp(1e-4, 1.0)
 }
 
 /// Declares a trainer with this family's settings, and `method` to resolve them.
@@ -56,7 +51,7 @@ macro_rules! window_trainer {
             /// Noise words are drawn in proportion to their count to this power.
             noise_exponent: f64 = 0.75, in [-10, 10];
             /// Thin out words above this share of the text; 0 is off. By default 1e-4, and more
-            /// below a million tokens.
+            /// below a million tokens or if few words are rare, as among items.
             sample: Option<f64> = None, in [0, 1];
             /// Passes over the corpus. By default 5, more below ten million tokens, and fewer if
             /// most words occur hundreds of times.
@@ -93,7 +88,7 @@ macro_rules! window_trainer {
                         sharing: self.negative_sharing,
                         noise_exponent: self.noise_exponent,
                     },
-                    sample: *self.sample.get_or_insert(default_sample(job.counts()?.iter().sum())),
+                    sample: *self.sample.get_or_insert(default_sample(job)?),
                     epochs: *self.epochs.get_or_insert(epochs),
                     lr: lr as f32,
                 };

@@ -1,0 +1,69 @@
+"""Commands for what is not a word: `walk`, `recommend` and `embed`."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+import wordvec as wv
+from wordvec._cli.common import PATH, check_output, json_option, show, threads_option
+from wordvec._cli.query import key_of, model_argument, show_neighbors
+from wordvec._errors import warn
+from wordvec._interop.files import write_file
+
+
+@click.command()
+@click.argument("graph", type=PATH)
+@click.option("-o", "--output", type=PATH, required=True, help="Where to save the walks.")
+@click.option("--format", type=click.Choice(["edges", "adjacency"]), help="[default: edges]")
+@click.option("--walks", type=int, help="How many start at each node.  [default: 10]")
+@click.option("--length", type=int, help="The nodes in each.  [default: 80]")
+@click.option("-p", type=float, help="Divides the weight of a step back.  [default: 1]")
+@click.option("-q", type=float, help="Divides the weight of a step away.  [default: 1]")
+@click.option("--directed", is_flag=True, help="Edges lead from the first node to the second.")
+@click.option("--seed", type=int, help="[default: 1]")
+@click.option("--separator", help="The character between cells.  [default: by content]")
+@click.option("--header/--no-header", default=None, help="Whether the file names its columns.")
+@threads_option
+@click.option("--memory", metavar="SIZE", help="Budget past which walks spill, as in 256MB.")
+def walk(graph: Path, output: Path, **options: Any) -> None:
+    """Walk a graph at random, and save the walks as a corpus for `train`."""
+    check_output(output)
+    given = {name: value for name, value in options.items() if value is not None}
+    corpus = wv.Corpus.from_graph(graph, **given)
+    corpus.save(output)
+    show(f"{output}: {corpus.lines:,} walks on {len(corpus.counts):,} nodes")
+
+
+@click.command()
+@model_argument
+@click.argument("history", nargs=-1, required=True, metavar="ITEM...")
+@click.option("-k", type=int, default=10, show_default=True, help="How many items.")
+@json_option
+def recommend(model: Path, history: tuple[str, ...], k: int, as_json: bool) -> None:
+    """List the items that are likeliest to follow these, which are given oldest first."""
+    vectors = wv.load(model)
+    hits = vectors.recommend([[key_of(vectors, item) for item in history]], k)
+    if hits.missing:
+        warn(f"passed over unknown items: {', '.join(map(str, hits.missing))}")
+    found = map(wv.Neighbor, hits.words[0, : hits.found[0]].tolist(), hits.scores[0].tolist())
+    show_neighbors(found, as_json)
+
+
+@click.command()
+@model_argument
+@click.argument("texts", type=click.File("r", encoding="utf-8-sig", errors="surrogateescape"))
+@click.option("-o", "--output", type=PATH, required=True, help="The NumPy .npy file to write.")
+@threads_option
+def embed(model: Path, texts: io.TextIOBase, output: Path, threads: int | None) -> None:
+    """Save a vector for each line of TEXTS. A Doc2Vec model infers them."""
+    check_output(output)
+    vectors = wv.load(model)
+    method = vectors.embed if vectors.word_vectors is None else vectors.infer
+    rows = method([line.removesuffix("\n") for line in texts], threads=threads)
+    content = io.BytesIO()
+    np.save(content, rows)
+    write_file(output, content.getvalue())
+    show(f"{output}: {len(rows):,} texts, dim {vectors.dim}")

@@ -1,0 +1,241 @@
+//! Paragraph vectors (Le and Mikolov 2014): each document has a row that helps predict its words.
+
+mod infer;
+
+use super::hogwild::{HotRows, Kernels, Private, Shared, share_steps};
+use super::objective::{Goal, Loss, NegativeSharing, Objective, Outputs};
+use super::settings::{choice, trainer};
+use super::{Job, Recipe, decayed, sampled_plan};
+use crate::control::Watch;
+use crate::corpus::chunks::{Chunk, Chunks, window};
+use crate::corpus::documents::Spans;
+use crate::corpus::vocabulary::DROPPED;
+use crate::error::{Result, ensure};
+use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
+use crate::run::{AnyMethod, Method, Plan, Tally, state};
+use crate::text::{key::KeyKind, keys::Keys};
+use crate::vectors::{Table, Vectors};
+use std::ops::Range;
+
+const NOISE_EXPONENT: f64 = 0.75;
+/// The size of a thread's copy of the busiest words' rows.
+const HOT_FLOATS: usize = 1 << 17;
+/// In a shorter run, those copies would be merged too seldom.
+const LEAST_MERGES: usize = 100;
+
+choice!(
+    /// What predicts a word of a document.
+    DocumentArchitecture {
+        /// The document's vector alone: a distributed bag of words.
+        Dbow = "dbow",
+        /// Its mean with the vectors of the words around: distributed memory.
+        Dm = "dm",
+    }
+);
+
+trainer!(
+    /// A vector for each document, keyed by its id or else its position from 0. The documents of a
+    /// single text file are its lines. [`Vectors::infer`] gives vectors to new texts.
+    Doc2Vec as "doc2vec" {
+        /// "dbow" (the document predicts its words) or "dm" (with the words around each).
+        architecture: DocumentArchitecture = DocumentArchitecture::Dbow;
+        /// Under "dbow", also train skip-gram on the words, in the documents' space.
+        train_words: bool = false;
+        /// The most words on each side that count as context.
+        window: usize = 5, in [1, 1e18];
+        /// The noise words that each prediction is set against.
+        negatives: usize = 5, in [1, 1000];
+        /// Thin out words above this share of the text; 0 is off. By default 1e-4, and more
+        /// below a million tokens.
+        sample: Option<f64> = None, in [0, 1];
+        /// Passes over the corpus, and over a new text.
+        epochs: usize = 20, in [1, 1e6];
+        /// The learning rate at the start. It falls in a straight line to zero.
+        lr: f64 = 0.025, in [1e-12, 1e12];
+    }
+);
+
+impl Doc2Vec {
+    fn has_word_inputs(&self) -> bool {
+        self.train_words || self.architecture == DocumentArchitecture::Dm
+    }
+}
+
+impl Recipe for Doc2Vec {
+    type Output = Vectors;
+
+    fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
+        ensure!(
+            job.init.is_none(),
+            Setting,
+            "Doc2Vec cannot go on from init: use infer for new texts"
+        );
+        let corpus = job.corpus()?;
+        let budget = job.control.id_budget();
+        let mut spans = Spans::new(corpus, budget)?;
+        if spans.len() == 1 && corpus.tags.ids.is_none() {
+            spans = Spans::of_lines(corpus, budget)?;
+        }
+        let positions =
+            || Keys::new((0..spans.len()).map(|at| at.to_string()).collect(), KeyKind::Integer);
+        let ids = corpus.tags.ids.clone().unwrap_or_else(positions);
+        let rows = job.vocabulary.rows_of(corpus);
+        let is_kept = |&id: &u32| rows.get(id as usize).is_some_and(|&row| row != DROPPED);
+        let empty: Vec<_> = (0..spans.len())
+            .filter(|&at| !corpus.stream[spans.of(at)].iter().any(is_kept))
+            .collect();
+        if let Some(&first) = empty.first() {
+            job.control.warn(format!(
+                "{} of {} documents, such as {:?}, have no word that reaches min_count: their vectors are zeros",
+                empty.len(),
+                spans.len(),
+                ids.key(first)
+            ))?;
+        }
+        let counts = job.counts()?;
+        let sample = *self.sample.get_or_insert(super::schedule::default_sample(job)?);
+        let chunks = Chunks::new(corpus, &job.vocabulary, counts, sample, self.window, self.seed)
+            .with_documents(spans);
+        let sharing =
+            if job.vocabulary.len() < 1000 { NegativeSharing::Pair } else { NegativeSharing::Pool };
+        let goal = Goal {
+            loss: Loss::Negative,
+            negatives: self.negatives,
+            sharing,
+            noise_exponent: NOISE_EXPONENT,
+        };
+        let has_copies =
+            job.threads > 1 && chunks.len() * self.epochs >= LEAST_MERGES * job.threads;
+        let model = Model {
+            settings: self.clone(),
+            ids,
+            empty,
+            words: job.vocabulary.keys.clone(),
+            objective: Objective::new(goal, chunks.counts(), chunks.counts()),
+            hot: HotRows::new(&chunks.uses(), if has_copies { HOT_FLOATS / self.dim } else { 0 }),
+            chunks,
+            threads: job.threads,
+        };
+        Ok(model.boxed())
+    }
+}
+
+state!(Layers { documents, input, output });
+
+struct Model {
+    settings: Doc2Vec,
+    ids: Keys,
+    /// The documents that have no word to learn from.
+    empty: Vec<usize>,
+    words: Keys,
+    chunks: Chunks,
+    objective: Objective,
+    hot: HotRows,
+    threads: usize,
+}
+
+impl Model {
+    fn train_chunk(
+        &self,
+        chunk: &Chunk,
+        [documents, input, output, own]: [Shared; 4],
+        epoch: usize,
+        mut random: Random,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let settings = &self.settings;
+        let kernels = Kernels::new(Cpu::current(), settings.dim);
+        let rate = decayed(settings.lr as f32, epoch, chunk.elapsed, settings.epochs);
+        let mean = [0, 1].map(|row| kernels.row(&own, row));
+        let mut outputs = Outputs::new(&self.objective, kernels, output, &mut random);
+        let mut inputs = Vec::new();
+        for (line, &document) in chunk.lines.iter().zip(&chunk.documents) {
+            for centre in line.centres.clone() {
+                watch.check()?;
+                if let Some(&next) = chunk.rows.get(centre + 1) {
+                    outputs.expect(next);
+                }
+                inputs.clear();
+                inputs.push(kernels.row(&documents, document));
+                if settings.has_word_inputs() {
+                    let context = window(&line.context, centre, 1 + random.below(settings.window));
+                    inputs.extend(context.map(|at| kernels.row(&input, chunk.rows[at] as usize)));
+                }
+                let target = chunk.rows[centre];
+                if settings.train_words && settings.architecture == DocumentArchitecture::Dbow {
+                    outputs.predict(&inputs, target, rate, &mut random);
+                } else {
+                    outputs.predict_from_mean(&inputs, mean, target, rate, &mut random);
+                }
+            }
+        }
+        Ok(Tally { loss: outputs.loss, examples: outputs.predictions, tokens: chunk.tokens })
+    }
+}
+
+impl Method for Model {
+    type State = Layers;
+    type Output = Vectors;
+
+    fn plan(&self) -> Plan {
+        sampled_plan(
+            &self.chunks,
+            self.settings.epochs,
+            self.threads,
+            self.objective.untrained_loss(self.words.len()),
+        )
+    }
+
+    fn start(&self, _: &Watch) -> Result<Layers> {
+        let Doc2Vec { dim, seed, .. } = self.settings;
+        let random =
+            |rows, name| Matrix::uniform(rows, dim, 1.0 / dim as f32, &Random::new(seed, name));
+        let mut documents = random(self.ids.len(), "documents")?;
+        self.empty.iter().for_each(|&row| documents.row_mut(row).fill(0.0));
+        let inputs = if self.settings.has_word_inputs() { self.words.len() } else { 1 };
+        Ok(Layers {
+            documents,
+            input: random(inputs, "input")?,
+            output: Matrix::zeros(self.words.len(), dim)?,
+        })
+    }
+
+    fn train(
+        &self,
+        Layers { documents, input, output }: &mut Layers,
+        epoch: usize,
+        steps: Range<usize>,
+        watch: &Watch,
+    ) -> Result<Tally> {
+        let [documents, input, output] = [documents, input, output].map(Shared::new);
+        let random = &Random::new(self.settings.seed, "train").branch(epoch as u64);
+        share_steps(steps, watch, || {
+            let mut chunk = Chunk::default();
+            let mut output = Private::new(output, &self.hot)?;
+            let mut own = Matrix::zeros(2, self.settings.dim)?;
+            Ok(move |step| {
+                self.chunks.read(epoch, step, &mut chunk);
+                let layers = [documents, input, output.rows(), Shared::new(&mut own)];
+                let tally =
+                    self.train_chunk(&chunk, layers, epoch, random.branch(step as u64), watch);
+                output.merge();
+                tally
+            })
+        })
+    }
+
+    fn finish(&self, Layers { documents, input, output }: Layers, _: &Watch) -> Result<Vectors> {
+        let context = Table::from_matrix(output);
+        // Without inputs of their own, the words' output rows are all that was learnt of them.
+        let table = if self.settings.has_word_inputs() {
+            Table::from_matrix(input)
+        } else {
+            context.clone()
+        };
+        let mut words = Vectors::from_parts(self.words.clone(), table);
+        words.context = Some(context);
+        let mut vectors = Vectors::from_parts(self.ids.clone(), Table::from_matrix(documents));
+        vectors.word_vectors = Some(words.into());
+        Ok(vectors)
+    }
+}
