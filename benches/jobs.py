@@ -70,7 +70,7 @@ def micro_f1(name, vector_of):
 
     def score(train, test):
         model = OneVsRestClassifier(LogisticRegression()).fit(x[train], y[train])
-        ranks = (-model.decision_function(x[test])).argsort(axis=1).argsort(axis=1)
+        ranks = (-model.predict_proba(x[test])).argsort(axis=1).argsort(axis=1)
         return f1_score(y[test], ranks < y[test].sum(axis=1, keepdims=True), average="micro")
 
     splits = (ShuffleSplit(10, train_size=share, random_state=1).split(x) for share in (0.1, 0.5))
@@ -151,7 +151,6 @@ def documents():
 def static():
     from model2vec import StaticModel
 
-    theirs, ours = StaticModel.from_pretrained(args.static), wv.load(args.static)
     sets = {
         "sentences": [
             text for row in csv.reader(lines("tasks/stsb-en-dev.csv")) for text in row[:2]
@@ -160,10 +159,14 @@ def static():
         "posts": [json.loads(line)["text"] for line in lines("labels/newsgroups-test.jsonl")],
     }
     for name, texts in sets.items():
-        peer = min(timed(theirs.encode, texts)[1] for _ in range(3))
-        own = min(timed(ours.embed, texts)[1] for _ in range(3))
+        theirs, ours = StaticModel.from_pretrained(args.static), wv.load(args.static)
+        # Both remember the words that they have cut, so the first call is timed apart.
+        peer, own = (
+            [timed(call, texts)[1] for _ in range(4)] for call in (theirs.encode, ours.embed)
+        )
         gap = np.abs(theirs.encode(texts) - ours.embed(texts)).max()
-        print(f"{name}: {own:.3f} s against {peer:.3f} s, {peer / own:.1f}x, within {gap:.0e}")
+        first = f"first {own[0]:.3f} s against {peer[0]:.3f}"
+        print(f"{name}: {first}, then {min(own):.4f} against {min(peer):.4f}; within {gap:.0e}")
     print(wv.evaluate.sentences(ours, args.data / "tasks/stsb-en-dev.csv.xz"))
 
 

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import wordvec as wv
+from wordvec._cli import stdlib_text
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -59,6 +60,14 @@ def corpus_file(sentences, tmp_path_factory):
     """`sentences` as a text file."""
     path = tmp_path_factory.mktemp("corpus") / "topics.txt"
     path.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences))
+    return path
+
+
+@pytest.fixture(scope="session")
+def real_text(tmp_path_factory):
+    """A file of real English, for the examples of the manual."""
+    path = tmp_path_factory.mktemp("docs") / "corpus.txt"
+    path.write_text("".join(" ".join(words) + "\n" for words in stdlib_text.sentences()))
     return path
 
 

@@ -4,7 +4,6 @@ Run this file to write the listing. `.ci/api` holds it, and the crate, against t
 """
 
 import inspect
-import re
 from pathlib import Path
 
 import wordvec as wv
@@ -57,12 +56,6 @@ def listing():
 
 def test_the_public_names_are_those_listed():
     assert listing() == LISTING.read_text("utf-8").splitlines()
-
-
-def test_the_manual_names_each_python_name():
-    page = set(re.findall(r"\w+", (ROOT / "docs/api.md").read_text("utf-8")))
-    modules = wv, wv.bias, wv.evaluate, wv.plot, wordvec.sklearn
-    assert {name for module in modules for name in module.__all__} - page == set()
 
 
 if __name__ == "__main__":

@@ -83,3 +83,5 @@ def test_python_modules_form_no_circle():
                     is_module = name in files or name.endswith("._native")
                     graph[module].add(name if is_module else base)
     TopologicalSorter(graph).prepare()
+    outside = (names for module, names in graph.items() if not module.startswith("wordvec.compat"))
+    assert not any(name.startswith("wordvec.compat") for names in outside for name in names)

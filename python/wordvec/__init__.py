@@ -1,6 +1,6 @@
 """Train, query, evaluate and audit word embeddings, fast.
 
-A trainer such as `SkipGram` turns text into `Vectors`; `load` reads vectors from a file.
+`train`, or a trainer such as `SkipGram`, turns text into `Vectors`. `load` reads them from a file.
 """
 
 from . import _native, bias, evaluate, plot
@@ -15,6 +15,7 @@ from ._classifier import (
 from ._compare import Change, Comparison, Passage, align, compare, translate
 from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
 from ._corpus import Corpus, Document
+from ._effort import train
 from ._errors import (
     ClusterError,
     DataError,
@@ -35,6 +36,7 @@ from ._native import simd_level
 from ._phrases import Phrases
 from ._search import Filter, SearchResult
 from ._trainers import CBOW, LSA, NNLM, PPMI, Doc2Vec, FastText, GloVe, SkipGram, Supervised
+from ._tuning import Trial, Tuning, tune
 from ._vectors import Epoch, Neighbor, Prediction, Vectors
 
 __version__ = _native.VERSION
@@ -78,6 +80,8 @@ __all__ = [
     "SkipGram",
     "Supervised",
     "Trainer",
+    "Trial",
+    "Tuning",
     "UnknownWordError",
     "Vectors",
     "WordvecWarning",
@@ -91,5 +95,7 @@ __all__ = [
     "load_classifier",
     "plot",
     "simd_level",
+    "train",
     "translate",
+    "tune",
 ]

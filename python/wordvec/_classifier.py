@@ -157,6 +157,18 @@ class Classifier:
             k: The most labels for each; -1 is all of them.
             threshold: The least probability that a label must have.
             threads: By default, all cores.
+
+        Returns:
+            Arrays with a row for each text.
+
+        Raises:
+            InputTypeError: `texts` is a single string, and not a list.
+
+        Examples:
+            >>> texts, labels = ["a fine film", "a dull film"] * 50, ["good", "bad"] * 50
+            >>> classifier = wv.Supervised().fit(wv.Corpus.from_texts(texts, labels=labels))
+            >>> classifier.predict(["How dull!"]).labels[0, 0]
+            'bad'
         """
         k = self._count(k)
         rows, probabilities, found = self._core.predict(
@@ -180,6 +192,12 @@ class Classifier:
             k: The most labels for each; -1 is all of them.
             threshold: The least probability that a label must have.
             threads: By default, all cores.
+
+        Returns:
+            Precision, recall and F1, overall and for each label.
+
+        Raises:
+            DataError: No text has a label.
         """
         with running(threads=threads) as run:
             found = self._core.test(self._read(source, run), self._count(k), threshold, run)
@@ -191,19 +209,48 @@ class Classifier:
         )
 
     def explain(self, text: Text, label: KeyLike | None = None) -> Explanation:
-        """Each word's exact share of a label's score; by default, of the likeliest label's."""
+        """Each word's exact share of a label's score; by default, of the likeliest label's.
+
+        Args:
+            text: A string, or a list of tokens.
+            label: The label to explain.
+
+        Returns:
+            Each token with its share.
+
+        Raises:
+            Error: The model has no such label, or the text is empty.
+        """
         return Explanation(*self._core.explain(text, label))
 
     def quantize(self, size: int | str | None = None) -> Self:
         """A copy whose file has at most `size`, in bytes or as "2MB". Test it: it may be worse.
 
         The rows that weigh least are dropped, and the rest are stored as codes.
+
+        Args:
+            size: The largest file. By default no row is dropped.
+
+        Returns:
+            A new classifier.
+
+        Raises:
+            SettingError: No model fits in `size`.
         """
         with running(progress=False) as run:
             return type(self)(self._core.quantize(size, run))
 
     def save(self, path: StrPath, format: Literal["native", "fasttext"] = "native") -> None:
-        """Write it atomically. "fasttext" is a `.bin`, or after `quantize` a `.ftz`."""
+        """Write it atomically. "fasttext" is a `.bin`, or after `quantize` a `.ftz`.
+
+        Args:
+            path: The file.
+            format: "native" keeps everything.
+
+        Raises:
+            FileError: The file cannot be written. An older one is left as it was.
+            SettingError: fastText's format cannot hold this model. The message names the setting.
+        """
         if format not in ("native", "fasttext"):
             raise SettingError(f"format must be native or fasttext, not {show(format)}")
         self._core.save(path, format)
@@ -226,7 +273,18 @@ class Classifier:
 
 
 def load_classifier(path: StrPath) -> Classifier:
-    """Read a classifier: wordvec's own file, which is mapped, or fastText's `.bin` or `.ftz`."""
+    """Read a classifier: wordvec's own file, which is mapped, or fastText's `.bin` or `.ftz`.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The classifier.
+
+    Raises:
+        DataError: The file is damaged, or holds no labels.
+        FileError: It cannot be read.
+    """
     checksum = _native.file_checksum(path)
     classifier = Classifier(_native.Classifier.load(path))
     if checksum is not None and checksum == _native.file_checksum(path):

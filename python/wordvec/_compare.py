@@ -35,6 +35,12 @@ def align(source: Vectors, target: Vectors, dictionary: Dictionary | None = None
         source: The vectors to rotate. Their cosines with each other do not change.
         target: The vectors to meet.
         dictionary: Pairs of a source and a target word; by default, all shared words.
+
+    Returns:
+        New vectors.
+
+    Raises:
+        DataError: The two differ in `dim`, or share too few words.
     """
     pairs = None if dictionary is None else word_pairs(dictionary)
     with running(progress=False) as run:
@@ -44,7 +50,21 @@ def align(source: Vectors, target: Vectors, dictionary: Dictionary | None = None
 def translate(
     source: Vectors, target: Vectors, words: Iterable[KeyLike], k: int = 1, *, limit: int = 50_000
 ) -> list[list[Neighbor]]:
-    """For each word of an aligned `source`, the best `k` of `target`'s first `limit`, by CSLS."""
+    """For each word of an aligned `source`, the best `k` of `target`'s first `limit`, by CSLS.
+
+    Args:
+        source: Vectors that `align` has turned to meet `target`.
+        target: The vectors to search.
+        words: Words of `source`.
+        k: How many.
+        limit: Only so many first words of `target` can be answers.
+
+    Returns:
+        A list of `Neighbor` tuples for each word.
+
+    Raises:
+        UnknownWordError: A word has no vector.
+    """
     with running() as run:
         lists = _native.translate(core(source), core(target), words, k, limit, run)
     return [list(map(Neighbor._make, hits)) for hits in lists]
@@ -181,6 +201,9 @@ def compare(
         seed: Decides all that is random, on any number of threads; by default the trainer's.
         threads: How many runs go side by side; by default one for each core.
         progress: Whether to draw bars; by default only on a terminal or in a notebook.
+
+    Returns:
+        The changes, surest first.
 
     Raises:
         DataError: A period has too little text.

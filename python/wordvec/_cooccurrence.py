@@ -47,11 +47,28 @@ class Cooccurrence:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        """Map a file that `save` wrote."""
+        """Map a file that `save` wrote.
+
+        Args:
+            path: The file.
+
+        Returns:
+            The table.
+
+        Raises:
+            DataError: The file is damaged, or of another kind.
+        """
         return cls._wrap(_native.Cooccurrence.load(path))
 
     def save(self, path: StrPath) -> None:
-        """Write the table atomically."""
+        """Write the table atomically.
+
+        Args:
+            path: The file.
+
+        Raises:
+            FileError: The file cannot be written. An older one is left as it was.
+        """
         self._core.save(path)
 
     @property
@@ -70,31 +87,105 @@ class Cooccurrence:
         return self._core.settings()
 
     def row(self, word: KeyLike) -> dict[Key, float]:
-        """A word's contexts with their counts, largest first."""
+        """A word's contexts with their counts, largest first.
+
+        Args:
+            word: The word.
+
+        Returns:
+            The contexts that it was seen with.
+
+        Raises:
+            UnknownWordError: A word was not counted.
+        """
         return dict(self._core.row(word))
 
     def probability(self, context: KeyLike, given: KeyLike) -> float:
-        """P(context | given)."""
+        """P(context | given).
+
+        Args:
+            context: The word that is found nearby.
+            given: The word at the centre.
+
+        Returns:
+            A share, from 0 to 1.
+
+        Raises:
+            UnknownWordError: A word was not counted.
+        """
         return self._core.probability(context, given)
 
     def ratio(self, context: KeyLike, a: KeyLike, b: KeyLike) -> float:
-        """P(context | a) / P(context | b); infinite if `context` is only ever near `a`."""
+        """P(context | a) / P(context | b); infinite if `context` is only ever near `a`.
+
+        Args:
+            context: The word that is found nearby.
+            a: One word.
+            b: Another.
+
+        Returns:
+            The ratio.
+
+        Raises:
+            UnknownWordError: A word was not counted.
+        """
         return self._core.ratio(context, a, b)
 
     def contrast(self, a: KeyLike, b: KeyLike, k: int = 10) -> list[Contrast]:
-        """The `k` contexts that best tell `a` from `b`, in `a`'s favour, surest first."""
+        """The `k` contexts that best tell `a` from `b`, in `a`'s favour, surest first.
+
+        Args:
+            a: One word.
+            b: Another.
+            k: How many.
+
+        Returns:
+            Each context with its ratio.
+
+        Raises:
+            UnknownWordError: A word was not counted.
+        """
         return list(map(Contrast._make, self._core.contrast(a, b, k)))
 
     def pmi(self, word: KeyLike, context: KeyLike) -> float:
-        """The log of P(context | word) / P(context); minus infinity if they never meet."""
+        """The log of P(context | word) / P(context); minus infinity if they never meet.
+
+        Args:
+            word: The word at the centre.
+            context: The word that is found nearby.
+
+        Returns:
+            The pointwise mutual information.
+
+        Raises:
+            UnknownWordError: A word was not counted.
+        """
         return self._core.pmi(word, context)
 
     def to_scipy(self) -> Any:
-        """A copy of the counts as a `scipy.sparse.csr_array`, in the order of `words`."""
+        """A copy of the counts as a `scipy.sparse.csr_array`, in the order of `words`.
+
+        Returns:
+            Words by contexts.
+
+        Raises:
+            MissingExtraError: SciPy is not installed.
+        """
         return self._sparse(self._core.to_rows())
 
     def ppmi(self, shift: float = 1, smoothing: float = 0.75) -> Any:
-        """max(PMI - log shift, 0) as `to_scipy` gives it; context counts to the `smoothing`."""
+        """max(PMI - log shift, 0) as `to_scipy` gives it; context counts to the `smoothing`.
+
+        Args:
+            shift: Its logarithm is taken off each cell.
+            smoothing: The power of the contexts' counts.
+
+        Returns:
+            Words by contexts.
+
+        Raises:
+            MissingExtraError: SciPy is not installed.
+        """
         with running() as run:
             return self._sparse(self._core.ppmi(shift, smoothing, run))
 
@@ -133,6 +224,17 @@ def cooccurrence(
         memory: The budget past which cells spill to disk, with the same result; by default 2 GB.
         progress: Whether to draw bars; by default only on a terminal or in a notebook.
         **settings: `window`, `weighting`, `symmetric`, `min_count` and `max_vocab`, as for `GloVe`.
+
+    Returns:
+        The table.
+
+    Raises:
+        DataError: No word reaches `min_count`.
+
+    Examples:
+        >>> sentence = "we sat on the bank of the river".split()
+        >>> wv.cooccurrence([sentence], window=2, min_count=1)["bank", "the"]
+        1.5
     """
     options = to_json(settings)
     # GloVe has the same settings, so its checks name a bad one before anything is read.

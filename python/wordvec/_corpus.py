@@ -62,6 +62,15 @@ class Corpus:
         format: "text", "csv", "jsonl" or "parquet", where the files' names do not say.
         phrases: Whether, or how, to learn phrases such as `new_york`; or the `phrases` of another
             corpus or of a model, to join those.
+
+    Raises:
+        SettingError: Options are at odds.
+        DataError: A file cannot be read as they say. For files, this comes on first use.
+
+    Examples:
+        >>> corpus = wv.Corpus([["we", "sat", "on", "the", "bank", "of", "the", "river"]])
+        >>> corpus.tokens, corpus.counts["the"]
+        (8, 2)
     """
 
     def __init__(
@@ -133,6 +142,26 @@ class Corpus:
 
         The options are those of `Corpus`. Missing values, such as None and NaN, are empty texts.
         `labels` has a label, or a list of them, for each text, and `ids` an id.
+
+        Args:
+            texts: Any iterable of strings, such as a column of a data frame.
+            labels: A label, or a list of them, for each text.
+            ids: An id for each text.
+            tokenizer: As for `Corpus`.
+            lowercase: As for `Corpus`.
+            stop_words: As for `Corpus`.
+            split: As for `Corpus`.
+            phrases: As for `Corpus`.
+
+        Returns:
+            The corpus, already read.
+
+        Raises:
+            DataError: There is no token, or the lists differ in length.
+
+        Examples:
+            >>> wv.Corpus.from_texts(["We sat on the bank.", "The Bank was shut."]).counts["bank"]
+            2
         """
         kind = classify_texts(texts)
         corpus = cls.__new__(cls)
@@ -184,6 +213,9 @@ class Corpus:
             threads: By default, all cores.
             memory: The budget past which walks spill to a temporary file.
 
+        Returns:
+            The walks, as a corpus for any trainer.
+
         Raises:
             DataError: A weight is negative, a line is ragged, or there is no edge.
         """
@@ -226,7 +258,11 @@ class Corpus:
         return dict(self._read().labels())
 
     def iter_documents(self) -> Iterator[Document]:
-        """Each document with its id and labels, in order, also those without a token."""
+        """Each document with its id and labels, in order, also those without a token.
+
+        Returns:
+            `Document` tuples.
+        """
         return map(Document._make, self._read().iter_documents())
 
     @property
@@ -235,11 +271,25 @@ class Corpus:
         return LearntPhrases(self._read().phrases())
 
     def dropped(self, min_count: int) -> float:
-        """The share of the tokens, from 0 to 1, that a trainer with this `min_count` leaves out."""
+        """The share of the tokens, from 0 to 1, that a trainer with this `min_count` leaves out.
+
+        Args:
+            min_count: How often a word must occur.
+
+        Returns:
+            The share.
+        """
         return self._read().dropped(min_count)
 
     def save(self, path: StrPath) -> None:
-        """Write the corpus atomically. `Corpus(path)` maps it without tokenising again."""
+        """Write the corpus atomically. `Corpus(path)` maps it without tokenising again.
+
+        Args:
+            path: The file.
+
+        Raises:
+            FileError: The file cannot be written. An older one is left as it was.
+        """
         with running() as run:
             self._read(run).save(path, run)
 
@@ -247,6 +297,12 @@ class Corpus:
         """Each (centre, context) pair up to `window` apart in a line, lazily and in order.
 
         This is what training sees before `min_count`, subsampling and window shrinking.
+
+        Args:
+            window: The most words between the two, plus one.
+
+        Returns:
+            The pairs.
         """
         return self._read().pairs(window)
 

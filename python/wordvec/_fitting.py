@@ -57,7 +57,14 @@ class EpochEnd:
     _stopped: bool = field(default=False, repr=False, compare=False)
 
     def vectors(self) -> Vectors:
-        """A copy of the vectors so far. Call it inside the callback; the copy can be kept."""
+        """A copy of the vectors so far. Call it inside the callback; the copy can be kept.
+
+        Returns:
+            The copy.
+
+        Raises:
+            SettingError: The callback has already returned.
+        """
         return Vectors._wrap(self._snapshot.take())
 
     def stop(self) -> None:
@@ -137,6 +144,18 @@ class Fitter(Generic[Result]):
                 `memory` are then each worker's.
             round_tokens: The tokens, over all replicas, between two merges. By default rounds
                 grow during the run.
+
+        Returns:
+            `Vectors`, or from `Supervised` a `Classifier`.
+
+        Raises:
+            DataError: Too little text reaches `min_count`.
+            DivergenceError: Training blew up. A lower `lr` is the usual cure.
+            OutOfMemoryError: The model does not fit.
+
+        Examples:
+            >>> wv.SkipGram(dim=20, epochs=1).fit("corpus.txt").dim
+            20
         """
         if on_epoch is not None and not callable(on_epoch):
             raise InputTypeError(f"on_epoch must be a function, not {show(on_epoch)}")
@@ -215,6 +234,19 @@ class Trainer(Fitter[Vectors]):
         """Vectors from each of `runs` resamples of the text, as `compare` trains them.
 
         A statistic's spread over them is its uncertainty. A rare word may be missing from some.
+
+        Args:
+            source: Anything that `fit` takes as text.
+            runs: How many resamples.
+            threads: By default, all cores.
+            progress: Whether to draw bars. By default they are drawn on a terminal or in a
+                notebook.
+
+        Returns:
+            The vectors of each run.
+
+        Raises:
+            DataError: The text is a single line.
         """
         with running(threads=threads, progress=progress) as run:
             models = _native.fit_resampled(self._core, read(source, run), runs, run)

@@ -31,6 +31,12 @@ def from_gensim(model: object) -> Vectors:
 
     Args:
         model: `KeyedVectors`, or a `Word2Vec` or `FastText` model, that gensim has loaded.
+
+    Returns:
+        The copy.
+
+    Raises:
+        InputTypeError: `model` is of another kind.
     """
     models = import_extra("gensim.models", "gensim")
     keyed: Any = getattr(model, "wv", model)

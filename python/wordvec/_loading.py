@@ -40,6 +40,18 @@ def load(
         limit: Read only this many rows, from the first. A subword model keeps all its n-grams.
         member: The file to read, in a zip that holds several.
         sha256: What the SHA-256 of the file must be, in hexadecimal. An address needs it.
+
+    Returns:
+        The vectors. A native file is mapped, so it opens at once.
+
+    Raises:
+        DataError: The file is damaged, of another kind, or could be read in two ways.
+        FileError: It cannot be read.
+
+    Examples:
+        >>> wv.Vectors(["cat", "dog"], [[1, 0], [1, 1]]).save("pets.txt", format="glove")
+        >>> wv.load("pets.txt").words
+        ['cat', 'dog']
     """
     loader = _native.Loader(
         header=header, separator=separator, encoding=encoding, limit=limit, member=member

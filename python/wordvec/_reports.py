@@ -22,7 +22,11 @@ class Report(ABC):
     def _caption(self) -> str: ...
 
     def to_json(self) -> str:
-        """The caption, the result's plain fields and all rows, as JSON."""
+        """The caption, the result's plain fields and all rows, as JSON.
+
+        Returns:
+            One line of JSON.
+        """
         return json.dumps({"caption": self._caption(), **self._facts(), "rows": self.rows()})
 
     def _facts(self) -> Row:
@@ -34,7 +38,14 @@ class Report(ABC):
         return {name: value for name, value in public if is_plain(value)}
 
     def to_frame(self) -> Any:
-        """All rows, as a pandas data frame."""
+        """All rows, as a pandas data frame.
+
+        Returns:
+            A `DataFrame`.
+
+        Raises:
+            MissingExtraError: pandas is not installed.
+        """
         return import_extra("pandas", "pandas").DataFrame(self.rows())
 
     def _shown(self) -> tuple[list[Row], str]:

@@ -30,6 +30,12 @@ class Classifying(Fitter[Classifier]):
                 then hopeful, so test the result on a third set.
             seconds: When to stop. The first candidate, with the defaults, always finishes.
             threads: By default, all cores.
+
+        Returns:
+            The best classifier. Its `settings` repeat it.
+
+        Raises:
+            DataError: A source has no labels.
         """
         if not isinstance(seconds, int | float) or not 0 <= seconds < math.inf:
             raise SettingError(

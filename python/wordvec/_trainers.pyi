@@ -15,8 +15,8 @@ class SkipGram(Trainer):
         window: The most words on each side that count as context.
         shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
             more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact,
-            slow).
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
+            "softmax" (exact, slow).
         negatives: The noise words that each prediction is set against.
         negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
             (the textbook). A small or very skewed vocabulary always takes "pair".
@@ -27,6 +27,10 @@ class SkipGram(Trainer):
             fewer if most words occur hundreds of times.
         lr: The learning rate at the start. It falls in a straight line to zero. If one
             epoch is chosen for you, as on random walks, this default is halved.
+        final_lr: The learning rate at the end. By default zero.
+        context_weight: Centre the vectors, and add this much of each word's context vector,
+            which helps with meaning. The result keeps no context vectors to predict or go
+            on with.
     """
 
     def __init__(
@@ -38,13 +42,15 @@ class SkipGram(Trainer):
         seed: int = 1,
         window: int = 5,
         shrink_window: bool = True,
-        loss: Literal["negative", "hierarchical", "softmax"] = "negative",
+        loss: Literal["negative", "hierarchical", "softmax", "both"] = "negative",
         negatives: int = 5,
         negative_sharing: Literal["pool", "window", "pair"] = "pool",
         noise_exponent: float = 0.75,
         sample: float | None = None,
         epochs: int | None = None,
         lr: float = 0.05,
+        final_lr: float | None = None,
+        context_weight: float | None = None,
     ) -> None: ...
 
 class CBOW(Trainer):
@@ -58,8 +64,8 @@ class CBOW(Trainer):
         window: The most words on each side that count as context.
         shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
             more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact,
-            slow).
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
+            "softmax" (exact, slow).
         negatives: The noise words that each prediction is set against.
         negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
             (the textbook). A small or very skewed vocabulary always takes "pair".
@@ -69,6 +75,10 @@ class CBOW(Trainer):
         epochs: Passes over the corpus. By default 5, more below ten million tokens, and
             fewer if most words occur hundreds of times.
         lr: The learning rate at the start. It falls in a straight line to zero.
+        final_lr: The learning rate at the end. By default zero.
+        context_weight: Centre the vectors, and add this much of each word's context vector,
+            which helps with meaning. The result keeps no context vectors to predict or go
+            on with.
     """
 
     def __init__(
@@ -80,13 +90,15 @@ class CBOW(Trainer):
         seed: int = 1,
         window: int = 5,
         shrink_window: bool = True,
-        loss: Literal["negative", "hierarchical", "softmax"] = "negative",
+        loss: Literal["negative", "hierarchical", "softmax", "both"] = "negative",
         negatives: int = 5,
         negative_sharing: Literal["pool", "window", "pair"] = "pool",
         noise_exponent: float = 0.75,
         sample: float | None = None,
         epochs: int | None = None,
         lr: float = 0.05,
+        final_lr: float | None = None,
+        context_weight: float | None = None,
     ) -> None: ...
 
 class FastText(Trainer):
@@ -100,8 +112,8 @@ class FastText(Trainer):
         window: The most words on each side that count as context.
         shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
             more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact,
-            slow).
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
+            "softmax" (exact, slow).
         negatives: The noise words that each prediction is set against.
         negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
             (the textbook). A small or very skewed vocabulary always takes "pair".
@@ -116,6 +128,10 @@ class FastText(Trainer):
         minn: The shortest n-gram, in characters.
         maxn: The longest n-gram, in characters.
         buckets: N-grams are hashed into this many buckets. Only those in use take memory.
+        final_lr: The learning rate at the end. By default zero.
+        context_weight: Centre the vectors, and add this much of each word's context vector,
+            which helps with meaning. The result keeps no context vectors to predict or go
+            on with.
     """
 
     def __init__(
@@ -127,7 +143,7 @@ class FastText(Trainer):
         seed: int = 1,
         window: int = 5,
         shrink_window: bool = True,
-        loss: Literal["negative", "hierarchical", "softmax"] = "negative",
+        loss: Literal["negative", "hierarchical", "softmax", "both"] = "negative",
         negatives: int = 5,
         negative_sharing: Literal["pool", "window", "pair"] = "pool",
         noise_exponent: float = 0.75,
@@ -138,6 +154,8 @@ class FastText(Trainer):
         minn: int = 3,
         maxn: int = 6,
         buckets: int = 2000000,
+        final_lr: float | None = None,
+        context_weight: float | None = None,
     ) -> None: ...
 
 class GloVe(Trainer):
@@ -277,11 +295,16 @@ class Doc2Vec(Trainer):
         train_words: Under "dbow", also train skip-gram on the words, in the documents'
             space.
         window: The most words on each side that count as context.
+        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+            more.
+        loss: "negative" (sampling), "hierarchical" (a Huffman tree), or "both".
+        noise_exponent: Noise words are drawn in proportion to their count to this power.
         negatives: The noise words that each prediction is set against.
         sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
             more below a million tokens.
         epochs: Passes over the corpus, and over a new text.
         lr: The learning rate at the start. It falls in a straight line to zero.
+        final_lr: The learning rate at the end. By default zero.
     """
 
     def __init__(
@@ -294,10 +317,14 @@ class Doc2Vec(Trainer):
         architecture: Literal["dbow", "dm"] = "dbow",
         train_words: bool = False,
         window: int = 5,
+        shrink_window: bool = True,
+        loss: Literal["negative", "hierarchical", "softmax", "both"] = "negative",
+        noise_exponent: float = 0.75,
         negatives: int = 5,
         sample: float | None = None,
         epochs: int = 20,
         lr: float = 0.025,
+        final_lr: float | None = None,
     ) -> None: ...
 
 class Supervised(Classifying):

@@ -60,6 +60,14 @@ class Vectors:
         matrix: One row for each word. It is copied.
         counts: How often each word occurred.
         context: The output vectors, in the shape of `matrix`.
+
+    Raises:
+        DataError: A word is repeated, a number is not finite, or the shapes differ.
+
+    Examples:
+        >>> v = wv.Vectors(["cat", "dog"], [[1, 0], [1, 1]])
+        >>> v["dog"].tolist(), "owl" in v
+        ([1.0, 1.0], False)
     """
 
     __slots__ = ("__weakref__", "_core")
@@ -138,11 +146,39 @@ class Vectors:
         return tuple(map(Epoch._make, self._core.history()))
 
     def similarity(self, a: KeyLike, b: KeyLike) -> float:
-        """The cosine of two words; 0 if either vector is zero."""
+        """The cosine of two words; 0 if either vector is zero.
+
+        Args:
+            a: One word.
+            b: Another.
+
+        Returns:
+            A number from -1 to 1.
+
+        Raises:
+            UnknownWordError: A word has no vector.
+        """
         return self._core.similarity(a, b)
 
     def similar(self, query: KeyLike | ArrayLike, k: int = 10) -> list[Neighbor]:
-        """The `k` words nearest by cosine to a vector, or to a word, which is itself left out."""
+        """The `k` words nearest by cosine to a vector, or to a word, which is itself left out.
+
+        Args:
+            query: A word, or a vector.
+            k: How many.
+
+        Returns:
+            `Neighbor` tuples, best first.
+
+        Raises:
+            UnknownWordError: A word has no vector.
+            DataError: The vector is zero.
+
+        Examples:
+            >>> v = wv.Vectors(["cat", "dog", "car"], [[1, 0], [1, 1], [0, 1]])
+            >>> [hit.word for hit in v.similar("cat")]
+            ['dog', 'car']
+        """
         if _is_many(query):
             query = _floats(query, 1, "a query must be one word or one vector")
         return list(map(Neighbor._make, self._core.similar(query, k)))
@@ -157,7 +193,28 @@ class Vectors:
         method: Method = "3cosadd",
         keep_query: bool = False,
     ) -> list[Neighbor]:
-        """`a` is to `b` as `c` is to what? The `k` words nearest to b - a + c; see `nearest`."""
+        """`a` is to `b` as `c` is to what? The `k` words nearest to b - a + c; see `nearest`.
+
+        Args:
+            a: The first word, such as "man".
+            b: What it becomes, such as "king".
+            c: The word to do the same to, such as "woman".
+            k: How many.
+            method: As for `nearest`.
+            keep_query: Whether the three words may be answers.
+
+        Returns:
+            `Neighbor` tuples, best first.
+
+        Raises:
+            UnknownWordError: A word has no vector.
+
+        Examples:
+            >>> rows = [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1]]
+            >>> v = wv.Vectors(["man", "woman", "king", "queen"], rows)
+            >>> v.analogy("man", "king", "woman")[0].word
+            'queen'
+        """
         return self.nearest([b, c], [a], k, method=method, keep_query=keep_query)
 
     def nearest(
@@ -177,12 +234,28 @@ class Vectors:
             k: How many answers.
             method: "3cosadd" sums unit vectors; "3cosmul" multiplies shifted cosines.
             keep_query: Whether the question's own words may be answers.
+
+        Returns:
+            `Neighbor` tuples, best first.
+
+        Raises:
+            UnknownWordError: A word has no vector.
         """
         terms = weighted(positive, 1) + weighted(negative, -1)
         return list(map(Neighbor._make, _native.nearest(self._core, terms, k, method, keep_query)))
 
     def odd_one_out(self, words: Iterable[KeyLike]) -> Key:
-        """The word that is furthest, by cosine, from the mean of them all."""
+        """The word that is furthest, by cosine, from the mean of them all.
+
+        Args:
+            words: The words.
+
+        Returns:
+            One of them.
+
+        Raises:
+            UnknownWordError: A word has no vector.
+        """
         return _native.odd_one_out(self._core, words)
 
     def search(
@@ -212,6 +285,12 @@ class Vectors:
             keep_query: Whether a query word may be its own hit.
             threads: By default, all cores.
             progress: Whether to draw a bar; None draws one on a terminal or in a notebook.
+
+        Returns:
+            Arrays with a row for each query.
+
+        Raises:
+            DataError: A vector has the wrong length.
         """
         nested = isinstance(queries, list | tuple) and any(map(_is_many, queries[:1]))
         if nested or getattr(queries, "ndim", None) == 2:
@@ -247,6 +326,17 @@ class Vectors:
             allow: Only these items, or those of a `filter`, may be recommended.
             deny: These items are never recommended.
             threads: By default, all cores.
+
+        Returns:
+            Arrays with a row for each history.
+
+        Raises:
+            InputTypeError: Items are text and the model's keys integers, or the other way round.
+
+        Examples:
+            >>> items = wv.Vectors(["tea", "mug", "saw"], [[1, 0], [8, 6], [0, 1]])
+            >>> items.recommend([["tea"]], k=1).words.tolist()
+            [['mug']]
         """
         filters = {"metric": "dot", "against": "words", "keep_query": False, "deny_each": None}
         with running(threads=threads, progress=False) as run:
@@ -258,15 +348,45 @@ class Vectors:
     def filter(
         self, allow: Iterable[KeyLike] | None = None, deny: Iterable[KeyLike] = ()
     ) -> Filter:
-        """Look these words up once. The result can be given as `allow=` to any number of calls."""
+        """Look these words up once. The result can be given as `allow=` to any number of calls.
+
+        Args:
+            allow: Only these may be hits. By default, all words.
+            deny: These are never hits.
+
+        Returns:
+            The filter, which fits only these vectors.
+        """
         return Filter(_native.Filter(self._core, allow, deny))
 
     def predict(self, context: Iterable[KeyLike], k: int = 5) -> list[Prediction]:
-        """The `k` likeliest words amid the `context` words (for NNLM, after them)."""
+        """The `k` likeliest words amid the `context` words (for NNLM, after them).
+
+        Args:
+            context: The words around the one that is sought.
+            k: How many.
+
+        Returns:
+            `Prediction` tuples, likeliest first.
+
+        Raises:
+            UnknownWordError: A word has no vector.
+            DataError: The model has no output layer.
+        """
         return list(map(Prediction._make, self._core.predict(context, k)))
 
     def ngrams(self, word: str) -> list[Key]:
-        """The character n-grams of any word, as this FastText model cuts them."""
+        """The character n-grams of any word, as this FastText model cuts them.
+
+        Args:
+            word: Any word.
+
+        Returns:
+            The n-grams, with `<` and `>` at the word's ends.
+
+        Raises:
+            DataError: The model has no n-grams.
+        """
         return self._core.ngrams(word)
 
     @property
@@ -283,6 +403,12 @@ class Vectors:
             text: Raw text. No phrase crosses a line break.
             tokenizer: A function that cuts each line instead. A model whose corpus was cut by a
                 function needs it again.
+
+        Returns:
+            The tokens.
+
+        Raises:
+            SettingError: The model needs its `tokenizer` function.
         """
         if tokenizer is None and (pieces := static_model.pieces_of(self._core)):
             return pieces.tokenize(text)
@@ -304,6 +430,16 @@ class Vectors:
             pooling: "mean", or "sif" to make common words count less, which needs `counts`.
             tokenizer: As for `tokenize`.
             threads: All cores by default.
+
+        Returns:
+            A float32 row for each text.
+
+        Raises:
+            InputTypeError: `texts` is a single string, and not a list.
+
+        Examples:
+            >>> wv.Vectors(["red", "fox"], [[1, 0], [0, 4]]).embed(["a red fox"]).tolist()
+            [[0.5, 2.0]]
         """
         with running(threads=threads, progress=False) as run:
             is_plain = tokenizer is None and pooling == "mean"
@@ -328,6 +464,9 @@ class Vectors:
             texts: Strings or lists of tokens, as for `embed`.
             threads: By default, all cores.
 
+        Returns:
+            A float32 row for each text.
+
         Raises:
             SettingError: These vectors do not come from `Doc2Vec`.
         """
@@ -346,33 +485,88 @@ class Vectors:
             a: A string, which is cut as by `tokenize`, or a list of tokens.
             b: The same.
             normalize: Whether the words' vectors are scaled to unit length first.
+
+        Returns:
+            The distance, which is 0 for the same words.
+
+        Raises:
+            MissingExtraError: POT is not installed.
         """
         words = self.word_vectors or self
         texts = (self.tokenize(text) if isinstance(text, str) else text for text in (a, b))
         return transport.distance(words._core, *texts, normalize=normalize)
 
     def subset(self, words: Iterable[KeyLike]) -> Self:
-        """Only these words of the vocabulary, in this order. All n-grams are kept."""
+        """Only these words of the vocabulary, in this order. All n-grams are kept.
+
+        Args:
+            words: The words to keep.
+
+        Returns:
+            New vectors.
+
+        Raises:
+            UnknownWordError: A word has no vector.
+        """
         return self._derive(_native.subset, words)
 
     def prune(self, words: int | None = None, ngrams: int | None = None) -> Self:
-        """At most so many of the commonest words and most useful n-grams; no context vectors."""
+        """At most so many of the commonest words and most useful n-grams; no context vectors.
+
+        Args:
+            words: The most words to keep. By default, all.
+            ngrams: The most n-grams to keep. By default, all.
+
+        Returns:
+            New vectors.
+        """
         return self._derive(_native.prune, words, ngrams)
 
     def normalize(self) -> Self:
-        """Vectors of unit length; zeros stay zeros."""
+        """Vectors of unit length; zeros stay zeros.
+
+        Returns:
+            New vectors.
+        """
         return self._derive(_native.normalize)
 
     def reduce(self, dim: int) -> Self:
-        """The centred vectors on their first `dim` principal components."""
+        """The centred vectors on their first `dim` principal components.
+
+        Args:
+            dim: The new length of each vector.
+
+        Returns:
+            New vectors.
+
+        Raises:
+            SettingError: `dim` is above the present one.
+        """
         return self._derive(_native.reduce, dim)
 
     def remove_components(self, n: int = 0) -> Self:
-        """The vectors less their mean and their first `n` principal components."""
+        """The vectors less their mean and their first `n` principal components.
+
+        Args:
+            n: How many. At 0 the vectors are only centred.
+
+        Returns:
+            New vectors.
+        """
         return self._derive(_native.remove_components, n)
 
     def astype(self, dtype: DTypeLike) -> Self:
-        """The same model, stored and searched as "float32", "float16" or "int8"."""
+        """The same model, stored and searched as "float32", "float16" or "int8".
+
+        Args:
+            dtype: How each number is stored.
+
+        Returns:
+            New vectors.
+
+        Raises:
+            DataError: A number is too large for float16.
+        """
         return self._derive(_native.astype, dtype)
 
     def _derive(self, operation: Callable[..., _native.Vectors], *arguments: object) -> Self:
@@ -388,6 +582,10 @@ class Vectors:
                 "spacy" keep the words and their vectors; "fasttext" keeps n-grams too;
                 "projector" is a folder for TensorBoard.
                 "sentence-transformers" writes the folder of a `StaticEmbedding` model.
+
+        Raises:
+            FileError: The file cannot be written. An older one is left as it was.
+            DataError: The format cannot hold one of the words.
         """
         if not isinstance(format, str) or format not in FORMATS:
             raise SettingError(f"format must be one of {', '.join(FORMATS)}, not {show(format)}")
@@ -397,7 +595,14 @@ class Vectors:
             self._core.save(path, format)
 
     def to_gensim(self) -> Any:
-        """A copy as gensim's `KeyedVectors`, with the counts and any n-grams."""
+        """A copy as gensim's `KeyedVectors`, with the counts and any n-grams.
+
+        Returns:
+            The copy.
+
+        Raises:
+            MissingExtraError: gensim is not installed.
+        """
         return gensim.to_gensim(self._core)
 
     def to_torch(self, *, freeze: bool = True, padding: bool = False) -> tuple[Any, dict[Key, int]]:
@@ -406,11 +611,24 @@ class Vectors:
         Args:
             freeze: Whether training leaves the layer as it is.
             padding: Whether to add a last row of zeros, the layer's `padding_idx`.
+
+        Returns:
+            The layer, and a dict from words to rows.
+
+        Raises:
+            MissingExtraError: PyTorch is not installed.
         """
         return tables.to_torch(self._core, freeze, padding)
 
     def to_frame(self) -> Any:
-        """A copy as a pandas `DataFrame`, indexed by word."""
+        """A copy as a pandas `DataFrame`, indexed by word.
+
+        Returns:
+            The copy.
+
+        Raises:
+            MissingExtraError: pandas is not installed.
+        """
         return tables.to_frame(self._core)
 
     def __getitem__(self, words: KeyLike | Iterable[KeyLike]) -> Floats:

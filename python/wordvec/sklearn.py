@@ -51,14 +51,28 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         self.threads = threads
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters, and if `deep` the settings of a trainer."""
+        """The parameters, and if `deep` the settings of a trainer.
+
+        Args:
+            deep: Whether to list a trainer's settings too.
+
+        Returns:
+            The parameters by name.
+        """
         params: dict[str, Any] = super().get_params(deep)
         if deep and isinstance(self.vectors, Trainer):
             params |= {_NESTED + name: value for name, value in self.vectors.settings.items()}
         return params
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters. A trainer never changes, so its settings give a new one."""
+        """Set parameters. A trainer never changes, so its settings give a new one.
+
+        Args:
+            **params: New values by name.
+
+        Returns:
+            This estimator.
+        """
         nested = [name for name in params if name.startswith(_NESTED)]
         settings = {name.removeprefix(_NESTED): params.pop(name) for name in nested}
         super().set_params(**params)
@@ -70,7 +84,15 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
 
     # scikit-learn takes any argument that is not called X or y for metadata.
     def fit(self, X: _Texts, y: object = None) -> Self:  # noqa: N803
-        """Take, load or train the vectors. `y` is not used."""
+        """Take, load or train the vectors. `y` is not used.
+
+        Args:
+            X: The texts.
+            y: Not used.
+
+        Returns:
+            This estimator.
+        """
         if isinstance(self.vectors, Vectors):
             self.vectors_ = self.vectors
         elif isinstance(self.vectors, Trainer):
@@ -86,19 +108,41 @@ class Embedder(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[mis
         return self
 
     def transform(self, X: _Texts) -> Floats:  # noqa: N803
-        """One row for each text."""
+        """One row for each text.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            A float32 row for each.
+        """
         _validation.check_is_fitted(self)
         return self.vectors_.embed(
             _column(X), pooling=self.pooling, tokenizer=self.tokenizer, threads=self.threads
         )
 
     def fit_transform(self, X: _Texts, y: object = None) -> Floats:  # noqa: N803
-        """`fit`, then `transform`. The texts may come from a generator."""
+        """`fit`, then `transform`. The texts may come from a generator.
+
+        Args:
+            X: The texts.
+            y: Not used.
+
+        Returns:
+            A float32 row for each.
+        """
         texts = list(X) if hasattr(X, "__next__") else X
         return self.fit(texts).transform(texts)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The columns' names: embedder0, embedder1 and so on."""
+        """The columns' names: embedder0, embedder1 and so on.
+
+        Args:
+            input_features: Not used.
+
+        Returns:
+            The names.
+        """
         _validation.check_is_fitted(self)
         return np.array([f"embedder{column}" for column in range(self.vectors_.dim)], object)
 
@@ -126,7 +170,15 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
         self.threads = threads
 
     def fit(self, X: Iterable[str], y: Any) -> Self:  # noqa: N803
-        """Train on texts and their labels."""
+        """Train on texts and their labels.
+
+        Args:
+            X: The texts.
+            y: A label for each.
+
+        Returns:
+            This estimator.
+        """
         self.classes_, places = np.unique(_validation.column_or_1d(y), return_inverse=True)
         texts: Any = _column(X)
         trainer = Supervised() if self.trainer is None else self.trainer
@@ -135,7 +187,14 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
         return self
 
     def predict_proba(self, X: Iterable[str]) -> NDArray[np.float64]:  # noqa: N803
-        """Each text's probabilities in the order of `classes_`, scaled to add up to 1."""
+        """Each text's probabilities in the order of `classes_`, scaled to add up to 1.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            A row for each.
+        """
         _validation.check_is_fitted(self)
         found = self.classifier_.predict(_column(X), k=-1, threads=self.threads)
         # The floor gives an empty text even chances.
@@ -146,7 +205,14 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
         return shares
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:  # noqa: N803
-        """Each text's likeliest label."""
+        """Each text's likeliest label.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            A label for each.
+        """
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 

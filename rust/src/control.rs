@@ -323,7 +323,18 @@ impl<'a> Control<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Control, Corpus, FitOptions, SkipGram};
+    use super::*;
+    use crate::{Corpus, FitOptions, SkipGram};
+
+    #[test]
+    fn a_stop_does_not_wait_for_a_call_that_cannot_be_interrupted() {
+        let watch = Watch::default();
+        assert_eq!(watch.outlast(|| 7).unwrap(), 7);
+
+        let (_held_until_the_end, never) = channel::<()>();
+        watch.stop.store(true, Relaxed);
+        assert!(matches!(watch.outlast(move || never.recv()), Err(Error::Interrupted)));
+    }
 
     #[test]
     fn a_reused_control_gives_each_call_its_own_warnings() {

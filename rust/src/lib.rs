@@ -15,7 +15,7 @@
 //! | To | See |
 //! |---|---|
 //! | Read files, tables and folders | [`Corpus::open`], [`CorpusOptions`] |
-//! | Train | [`SkipGram`], [`CBOW`], [`FastText`], [`GloVe`]; [`FitOptions`] for checkpoints |
+//! | Train | [`Effort`] chooses among [`SkipGram`], [`CBOW`], [`FastText`], [`GloVe`]; [`FitOptions`] for checkpoints |
 //! | Classify text | [`Supervised`], [`Classifier`] |
 //! | Embed documents, items or a graph | [`Doc2Vec`], [`CorpusOptions::group`], [`Walks`] |
 //! | Set threads, watch progress, or cancel from another thread | [`Control`], [`Cancel`] |
@@ -61,6 +61,8 @@ pub use corpus::{
 };
 pub use error::{Error, Result, Warning};
 pub use formats::{Format, LoadOptions};
+#[doc(hidden)]
+pub use query::Pieces;
 pub use query::{
     Combination, Filter, Metric, Neighbor, Pooling, Prediction, Query, Question, SearchOptions,
     SearchResult, Side, Text, Translation,
@@ -69,7 +71,7 @@ pub use run::{EpochEnd, FitOptions};
 pub use text::key::{Key, KeyKind};
 pub use text::{phrases::Phrases, split::Split, tokenizer::Tokenizer};
 pub use train::{
-    Architecture, CBOW, Doc2Vec, DocumentArchitecture, FastText, GloVe, LSA, Loss, NNLM,
+    Architecture, CBOW, Doc2Vec, DocumentArchitecture, Effort, FastText, GloVe, LSA, Loss, NNLM,
     NegativeSharing, PPMI, SettingInfo, SkipGram, Source, Supervised, Trainer,
 };
 pub use transform::Transform;

@@ -62,3 +62,21 @@ pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
     require(len as u128 * size_of::<T>() as u128)?;
     Ok(vec![value; len])
 }
+
+/// An empty list with room that costs nothing until it is written, and then few page faults.
+#[allow(unsafe_code)]
+pub fn roomy<T>(capacity: usize) -> Vec<T> {
+    let mut values = Vec::<T>::new();
+    // If the system refuses so much, the list just grows as it must.
+    let _ = values.try_reserve_exact(capacity);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = values.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let bytes = (values.capacity() * size_of::<T>()).saturating_sub(skipped);
+        // SAFETY: the range lies within the list's allocation, and the advice changes no content.
+        unsafe { libc::madvise(start.wrapping_add(skipped).cast(), bytes / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+    }
+    values
+}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import wordvec as wv
 from wordvec._cli.common import (
@@ -21,6 +22,7 @@ from wordvec._cli.common import (
 )
 from wordvec._cli.query import summarize
 from wordvec._cli.sources import corpus_of, corpus_options
+from wordvec._effort import EFFORTS, choose
 from wordvec._errors import import_extra
 from wordvec._fitting import MODELS, describe
 
@@ -84,6 +86,11 @@ def connect(address: str) -> Any:
     show_default=True,
     help="What to train.",
 )
+@click.option(
+    "--effort",
+    type=click.Choice(EFFORTS),
+    help="Choose the model and its settings from the corpus.",
+)
 @format_option
 @click.option(
     "--size", "most_bytes", metavar="SIZE", help="Shrink a classifier to this, as in 2MB."
@@ -108,6 +115,7 @@ def train(
     corpus: tuple[Path, ...],
     output: Path,
     model: str,
+    effort: str | None,
     file_format: str,
     most_bytes: str | None,
     checkpoint: Path | None,
@@ -137,6 +145,14 @@ def train(
         raise click.UsageError("--size is for --model supervised")
     check_output(output, file_format)
     start = time.perf_counter()
+    if effort is not None:
+        is_named = (
+            click.get_current_context().get_parameter_source("model") != ParameterSource.DEFAULT
+        )
+        if is_named or given_settings(model, options):
+            raise click.UsageError("--effort chooses the model and its settings: leave them out")
+        how = {"threads": threads, "memory": memory, "progress": progress, "init": init}
+        trainer = choose(source, effort, how)
     with connect(scheduler) if scheduler else nullcontext() as client:
         fitted = trainer.fit(
             source,

@@ -68,9 +68,8 @@ def save(vectors: _native.Vectors, folder: object) -> None:
 
 def _save_pretrained(vectors: _native.Vectors, pieces: Pieces, folder: object) -> None:
     """With the tokeniser that it came with. A token without a row gets zeros."""
-    rows = np.zeros((len(pieces.rows), vectors.dim), np.float32)
-    is_kept = pieces.rows >= 0
-    rows[is_kept] = vectors.matrix().reshape(-1, vectors.dim)[pieces.rows[is_kept]]
+    padded = np.vstack([vectors.matrix().reshape(-1, vectors.dim), np.zeros(vectors.dim, "f4")])
+    rows = padded[np.minimum(pieces.rows, len(vectors))]
     normalize = pieces.description["normalize"]
     files: dict[str, bytes | memoryview] = {
         "model.safetensors": _native.safetensors_file("embeddings", rows).data,

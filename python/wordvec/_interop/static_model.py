@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,7 +14,7 @@ from .._errors import DataError, Error, InputTypeError, import_extra, require, s
 from .files import file_errors
 
 _MODEL2VEC_LENGTH = 512
-_BATCH = 8192
+_NO_ROW = 2**32 - 1
 _PIECES: "WeakKeyDictionary[_native.Vectors, Pieces | None]" = WeakKeyDictionary()
 
 
@@ -96,82 +95,52 @@ def pieces_of(vectors: _native.Vectors) -> "Pieces | None":
 
 
 class Pieces:
-    """A tokeniser, and the row of each of its ids, or -1 for one that is left out."""
+    """A tokeniser, and how its model's library pools what it gives."""
 
     def __init__(self, description: dict[str, Any], vectors: _native.Vectors) -> None:
         self.description = description
         layout = json.loads(description["tokenizer"])
         self._tokenizer = _tokenizer(layout)
-        self._is_word_by_word = _is_word_by_word(layout)
         ids = self._tokenizer.get_vocab()
-        self.rows = np.full(max(ids.values()) + 1, -1)
+        self.rows = [_NO_ROW] * (max(ids.values()) + 1)
         for token, number in ids.items():
             if (row := vectors.row(token)) is not None:
                 self.rows[number] = row
-        self._length = (layout.get("truncation") or {}).get("max_length")
-        self._characters = None
+        rules = {
+            "is_word_by_word": _is_word_by_word(layout),
+            "normalize": description["normalize"],
+            "most_pieces": (layout.get("truncation") or {}).get("max_length"),
+        }
         # model2vec leaves out the unknown token, and cuts a long text by characters, then tokens.
         if description["library"] == "model2vec":
             model = layout["model"]
             if (unknown := model.get("unk_id", ids.get(model.get("unk_token")))) is not None:
-                self.rows[unknown] = -1
-            self._length = description["length"]
-            if self._length is not None:
-                self._characters = self._length * int(np.median(list(map(len, ids))))
+                self.rows[unknown] = _NO_ROW
+            rules["most_pieces"] = length = description["length"]
+            rules["most_characters"] = length and length * int(np.median(list(map(len, ids))))
+        self._core = _native.Pieces(json.dumps(rules))
 
     def tokenize(self, text: str) -> list[str]:
         """The pieces of a text."""
         require(text, str, "a string")
-        return list(map(self._tokenizer.id_to_token, self._encode([_valid(text)])[0]))
-
-    def _encode(self, texts: list[str]) -> list[list[int]]:
-        encode = getattr(self._tokenizer, "encode_batch_fast", self._tokenizer.encode_batch)
-        return [encoding.ids for encoding in encode(texts, add_special_tokens=False)]
-
-    def _ids(self, texts: list[str]) -> list[list[int]]:
-        """Tokenising takes most of the time, so a distinct word is cut only once if it can be."""
-        if not self._is_word_by_word:
-            return self._encode(texts)
-        words = [text.split(" ") for text in texts]
-        distinct = list(set(chain.from_iterable(words)))
-        ids_of = dict(zip(distinct, self._encode(distinct), strict=True)).__getitem__
-        return [list(chain.from_iterable(map(ids_of, own))) for own in words]
+        (ids,) = self._encode([text.encode(errors="replace").decode()])
+        return list(map(self._tokenizer.id_to_token, ids))
 
     def embed(self, vectors: _native.Vectors, texts: Any, run: _native.Run) -> NDArray[np.float32]:
         """The vectors that the model's own library gives."""
         is_list = isinstance(texts, Iterable) and not isinstance(texts, str | bytes | Mapping)
         if not is_list or hasattr(type(texts), "columns"):
             raise InputTypeError(f"texts must be a list, such as ['a red fox'], not {show(texts)}")
-        cut = [_valid(text)[: self._characters] for text in texts]
-        out = np.empty((len(cut), vectors.dim), np.float32)
-        for start in range(0, len(cut), _BATCH):
-            rows, bounds = self._rows_of(cut[start : start + _BATCH])
-            means = _native.mean_rows(vectors, rows, bounds, run)
-            out[start : start + _BATCH] = means.reshape(-1, vectors.dim)
-        lengths = np.sqrt(np.einsum("ij,ij->i", out, out))
-        if self.description["normalize"]:
-            out /= np.maximum(lengths, 1e-32)[:, None]
-        if len(empty := np.flatnonzero(lengths == 0)):
-            place = f"{len(empty)} of {len(cut)} texts, first at index {empty[0]}"
+        out = self._core.embed(vectors, list(texts), self._cut, run).reshape(-1, vectors.dim)
+        suspects = np.flatnonzero(out[:, 0] == 0)
+        if len(empty := suspects[~out[suspects].any(axis=1)]):
+            place = f"{len(empty)} of {len(out)} texts, first at index {empty[0]}"
             warn(f"no known word in {place}: their vectors are zeros")
         return out
 
-    def _rows_of(self, texts: list[str]) -> tuple[NDArray[np.uint32], list[int]]:
-        lists = [ids[: self._length] for ids in self._ids(texts)]
-        ends = np.cumsum([0, *map(len, lists)])
-        rows = self.rows[np.fromiter(chain.from_iterable(lists), np.int64, ends[-1])]
-        kept_before = np.concatenate([[0], np.cumsum(rows >= 0)])
-        return rows[rows >= 0].astype(np.uint32), kept_before[ends].tolist()
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        encode = getattr(self._tokenizer, "encode_batch_fast", self._tokenizer.encode_batch)
+        return [encoding.ids for encoding in encode(texts, add_special_tokens=False)]
 
-
-def _valid(text: object) -> str:
-    """`tokenizers` takes only valid Unicode. A missing value is an empty text."""
-    if isinstance(text, str):
-        return text if text.isascii() else text.encode(errors="replace").decode()
-    if (
-        text is None
-        or type(text).__name__ == "NAType"
-        or (isinstance(text, float) and text != text)
-    ):
-        return ""
-    raise InputTypeError(f"this model cuts texts itself, so each must be a str, not {show(text)}")
+    def _cut(self, words: list[str]) -> list[list[int]]:
+        return [[self.rows[number] for number in ids] for ids in self._encode(words)]

@@ -40,7 +40,15 @@ class Audit(AuditTable):
     """
 
     def save(self, path: StrPath) -> None:
-        """Write the report atomically, as one HTML file that works offline. Needs matplotlib."""
+        """Write the report atomically, as one HTML file that works offline. Needs matplotlib.
+
+        Args:
+            path: The file.
+
+        Raises:
+            FileError: The file cannot be written. An older one is left as it was.
+            MissingExtraError: matplotlib is not installed.
+        """
         write_file(path, render(self).encode("utf-8", "backslashreplace"))
 
 
@@ -62,6 +70,12 @@ def debias(
         strength: That of `soft_debias`.
         rounds: Those of `inlp`, whose groups are the twentieth of the words at each end.
         limit: Only this many first words are ranked and tested. All words are treated.
+
+    Returns:
+        New vectors.
+
+    Raises:
+        DataError: A list is empty, or has no known word.
     """
     plan = _native.Audit(_json_of(lists), method, strength, rounds, limit)
     return Vectors._wrap(plan.debias(core(vectors)))
@@ -79,6 +93,20 @@ def audit(
     """Measure a model before and after a remedy, offline, with each figure's chance level.
 
     The arguments are those of `debias`. The result's `findings` are the figures beyond chance.
+
+    Args:
+        vectors: The model.
+        lists: Word lists, or the path of a TOML file of them. By default, gender in English.
+        method: The remedy: "hard", "soft" or "inlp".
+        strength: As for `soft_debias`.
+        rounds: As for `inlp`.
+        limit: Only so many first words are ranked and tested.
+
+    Returns:
+        Every check, and as `findings` those beyond chance.
+
+    Raises:
+        DataError: A list is empty, or has no known word.
     """
     plan = _native.Audit(_json_of(lists), method, strength, rounds, limit)
     debiased, report = plan.run(core(vectors))

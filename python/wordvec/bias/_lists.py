@@ -44,5 +44,15 @@ def as_json(lists: Lists) -> str:
 
 
 def load_lists(path: StrPath | None = None) -> Lists:
-    """Read a UTF-8 TOML file of up to 16 MiB; by default, the built-in English gender lists."""
+    """Read a UTF-8 TOML file of up to 16 MiB; by default, the built-in English gender lists.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The lists.
+
+    Raises:
+        DataError: The file is not TOML, or lacks a list.
+    """
     return Lists(**_native.load_lists(path))

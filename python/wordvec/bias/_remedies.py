@@ -19,6 +19,9 @@ def hard_debias(
         keep: Words that rightly belong to a group, and keep their direction.
         equalize: Sets such as ("aunt", "uncle"), whose words end equally far from every
             neutralised word.
+
+    Returns:
+        New vectors.
     """
     return Vectors._wrap(on(vectors).hard(basis_of(along), keep, equalize))
 
@@ -28,6 +31,15 @@ def soft_debias(vectors: Vectors, along: Along, keep: Words = (), strength: floa
 
     `strength` is the paper's lambda, which weighs the words outside `keep`. Its 0.2 hardly moves a
     large vocabulary; a warning then says what would.
+
+    Args:
+        vectors: The model.
+        along: The direction: the result of `direction` or `subspace`, or a vector.
+        keep: Words that rightly belong to a group.
+        strength: How much the other words' leans weigh.
+
+    Returns:
+        New vectors.
     """
     return Vectors._wrap(on(vectors).soft(basis_of(along), keep, strength))
 
@@ -37,5 +49,16 @@ def inlp(vectors: Vectors, groups: Iterable[Words], rounds: int | None = None) -
 
     Each group is a list of words, best some hundreds. By default an eighth of the dimensions go,
     in at most 35 rounds.
+
+    Args:
+        vectors: The model.
+        groups: Lists of words that a classifier should no longer tell apart.
+        rounds: How many classifiers to remove.
+
+    Returns:
+        New vectors.
+
+    Raises:
+        DataError: A list is empty, or has no known word.
     """
     return Vectors._wrap(on(vectors).inlp(groups, rounds))

@@ -143,6 +143,12 @@ def analogies(
         header: Whether the file starts with the names of its columns. If not, they are named
             "0", "1" and so on. Like `separator`, it is told from the file by default.
         word_columns: The columns of a, b, c and d, where others could be meant.
+
+    Returns:
+        The accuracy with its interval, by section, and every mistake.
+
+    Raises:
+        DataError: A row is no question, or no question has only known words.
     """
     file = locate(path, ANALOGIES, Layout(separator, header, None, word_columns))
     with running() as run:
@@ -187,6 +193,12 @@ def similarity(
             "0", "1" and so on. Like `separator`, it is told from the file by default.
         rating_column: The column of the ratings, where several hold numbers.
         word_columns: The columns of the two words, where others could be meant.
+
+    Returns:
+        The correlations, with an interval.
+
+    Raises:
+        DataError: A row is no rated pair, or fewer than three are known.
     """
     file = locate(path, SIMILARITIES, Layout(separator, header, rating_column, word_columns))
     with running() as run:
@@ -221,6 +233,9 @@ def sentences(
         header: Whether it names its columns. By default the file shows it.
         rating_column: The column of the ratings, where several hold numbers.
         text_columns: The columns of the two texts, where others could be meant.
+
+    Returns:
+        The correlations, with an interval.
 
     Raises:
         DataError: A row is not a rated pair, or fewer than three pairs can be scored.
@@ -275,6 +290,24 @@ def side_by_side(
 
     The other arguments are those of `analogies` and `similarity`, with a list of sets for each.
     Those that say how a file is read apply to every file, but not to the named sets.
+
+    Args:
+        models: The models by name.
+        analogies: Names or paths of analogy sets.
+        similarity: Names or paths of sets of rated pairs.
+        limit: Only so many first words are known.
+        case_sensitive: Whether words must match in letter case.
+        method: "3cosadd" or "3cosmul".
+        separator: The character between a file's cells. By default the file shows it.
+        header: Whether a file names its columns. By default the file shows it.
+        rating_column: The column of the ratings, where several hold numbers.
+        word_columns: The columns of the words, where others could be meant.
+
+    Returns:
+        A row for each set and model.
+
+    Raises:
+        DataError: The models share too few of a set's words.
     """
     if not isinstance(models, Mapping) or any(
         isinstance(s, str | os.PathLike) for s in (analogies, similarity)

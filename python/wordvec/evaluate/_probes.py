@@ -113,6 +113,12 @@ def classification(
         models: Vectors, or any function from a list of texts to a matrix, or several by name.
         texts: Such as a column of a data frame. Rows without a text or a label are skipped.
         labels: One for each text.
+
+    Returns:
+        The accuracy of each model and baseline.
+
+    Raises:
+        MissingExtraError: scikit-learn is not installed.
     """
     texts, labels = list(texts), list(labels)
     if len(texts) != len(labels):
@@ -182,6 +188,12 @@ def tagging(models: Models, train: StrPath, test: StrPath) -> TaskReport:
         models: Vectors, or several by name.
         train: A CoNLL-U file, which trains a network with one hidden layer of 64 units.
         test: Another, which is scored.
+
+    Returns:
+        The accuracy of each model and baseline.
+
+    Raises:
+        MissingExtraError: scikit-learn is not installed.
     """
     bank = _Treebank(train, test)
     tags = np.array([token.tag for token in bank.tokens])
@@ -201,6 +213,17 @@ def parsing(models: Models, train: StrPath, test: StrPath) -> TaskReport:
     """The share of words whose head a small probe finds, from the two words and their distance.
 
     The arguments are those of `tagging`. Each word chooses its head alone, so this is no parser.
+
+    Args:
+        models: Vectors, or a dict of several by name.
+        train: A CoNLL-U file to fit the probe on.
+        test: Another, to score it on.
+
+    Returns:
+        The accuracy of each model and baseline.
+
+    Raises:
+        MissingExtraError: scikit-learn is not installed.
     """
     bank = _Treebank(train, test)
     offsets = np.array([-1 if token.head is None else token.head for token in bank.tokens[:-1]])

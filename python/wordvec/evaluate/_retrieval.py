@@ -23,6 +23,19 @@ def translation(
 
     A test word is scored if it and one of its translations are known; any of them is right.
     One-hot words could only match by spelling, so that is their baseline.
+
+    Args:
+        source: The vectors of one language.
+        target: Those of the other.
+        train: Pairs of a word and its translation, to align on.
+        test: Other such pairs, to score.
+        limit: Only so many first words of `target` can be answers.
+
+    Returns:
+        The precision of the vectors and of the baselines.
+
+    Raises:
+        DataError: A test word is in `train` too, or none is known.
     """
     core(source), core(target)
     train_pairs, wanted = word_pairs(train), defaultdict(set)
@@ -96,6 +109,9 @@ def next_item(
         sequences: Lists of items, oldest first, or a `Corpus`. Those of one item, or that end in
             the same item twice, are skipped. An unknown item is a miss.
         k: How many suggestions.
+
+    Returns:
+        Recall, mean reciprocal rank and coverage, beside the baselines.
 
     Raises:
         DataError: No sequence can be scored.

@@ -54,6 +54,21 @@ def along(
     """Words by their cosine with one direction, or with two.
 
     `labels` names the two ends of each, with the one that it points to first: [("she", "he")].
+
+    Args:
+        vectors: The model.
+        words: The words to show.
+        x: The direction across.
+        y: The direction up, if any.
+        labels: The names of each direction's two ends.
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        UnknownWordError: A word has no vector.
+        MissingExtraError: matplotlib is not installed.
     """
     words = listed(words)
     ends: list[Any] = [labels] if any(isinstance(end, str) for end in labels) else list(labels)
@@ -85,7 +100,19 @@ def along(
 
 
 def loss(models: Vectors | Mapping[str, Vectors], *, ax: Any = None) -> Any:
-    """The loss of each epoch, of one model or of several by name."""
+    """The loss of each epoch, of one model or of several by name.
+
+    Args:
+        models: Vectors, or a dict of several by name.
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        DataError: A model has no history.
+        MissingExtraError: matplotlib is not installed.
+    """
     ax, lines = axes_or_new(ax), []
     named = models if isinstance(models, Mapping) else {"the model": models}
     for (name, vectors), colour, marker in zip(named.items(), cycle(COLOURS), cycle(MARKERS)):
@@ -103,7 +130,19 @@ def loss(models: Vectors | Mapping[str, Vectors], *, ax: Any = None) -> Any:
 
 
 def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
-    """The `k` surest changes that `compare` found, with intervals, baselines and q-values."""
+    """The `k` surest changes that `compare` found, with intervals, baselines and q-values.
+
+    Args:
+        comparison: The result of `compare`.
+        k: How many.
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        MissingExtraError: matplotlib is not installed.
+    """
     require(comparison, Comparison, "the result of wv.compare")
     shown = comparison.changes[:k]
     has_steps = len(comparison.tokens) > 2
@@ -126,7 +165,19 @@ def changes(comparison: Comparison, k: int = 20, *, ax: Any = None) -> Any:
 
 
 def confusion(report: ClassifierReport, *, top: int = 30, ax: Any = None) -> Any:
-    """Which labels a classifier takes for which, among the `top` commonest of a test."""
+    """Which labels a classifier takes for which, among the `top` commonest of a test.
+
+    Args:
+        report: The result of `Classifier.test`.
+        top: How many labels.
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        MissingExtraError: matplotlib is not installed.
+    """
     require(report, ClassifierReport, "the result of Classifier.test")
     names = list(report.by_label)
     shown = sorted(range(len(names)), key=lambda at: -report.by_label[names[at]].support)[:top]

@@ -29,7 +29,20 @@ def _plane(ax: Any, rows: Floats) -> Floats:
 def words(
     vectors: Vectors, words: Iterable[Key] | Mapping[str, Iterable[Key]], *, ax: Any = None
 ) -> Any:
-    """A map of up to 200 words. Given as a dict of named groups, each has its colour."""
+    """A map of up to 200 words. Given as a dict of named groups, each has its colour.
+
+    Args:
+        vectors: The model.
+        words: The words, or a dict of lists of them.
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        UnknownWordError: A word has no vector.
+        MissingExtraError: matplotlib is not installed.
+    """
     ax, is_grouped = axes_or_new(ax), isinstance(words, Mapping)
     given = words if isinstance(words, Mapping) else {"": words}
     groups = {name: listed(group) for name, group in given.items()}
@@ -47,14 +60,41 @@ def words(
 
 
 def neighbors(vectors: Vectors, word: Key, k: int = 20, *, ax: Any = None) -> Any:
-    """A map of a word and its `k` nearest."""
+    """A map of a word and its `k` nearest.
+
+    Args:
+        vectors: The model.
+        word: The word at the centre.
+        k: How many.
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        UnknownWordError: A word has no vector.
+        MissingExtraError: matplotlib is not installed.
+    """
     core(vectors)
     near = [neighbor.word for neighbor in vectors.similar(word, k)]
     return words(vectors, {"neighbours": near, "query": [word]}, ax=ax)
 
 
 def analogies(vectors: Vectors, pairs: Iterable[tuple[Key, Key]], *, ax: Any = None) -> Any:
-    """An arrow from the first word of each pair to the second. Their mean runs to the right."""
+    """An arrow from the first word of each pair to the second. Their mean runs to the right.
+
+    Args:
+        vectors: The model.
+        pairs: Pairs such as ("man", "king").
+        ax: The matplotlib axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The axes.
+
+    Raises:
+        UnknownWordError: A word has no vector.
+        MissingExtraError: matplotlib is not installed.
+    """
     ax, ends = axes_or_new(ax), [listed(pair) for pair in pairs]
     if odd := [pair for pair in ends if len(pair) != 2]:
         raise InputTypeError(f"expected pairs such as ('man', 'king'), not {show(odd[0])}")

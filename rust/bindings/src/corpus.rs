@@ -158,6 +158,17 @@ impl Corpus {
         run.call(py, |control| self.0.save_with(file, control))
     }
 
+    fn count_runs(
+        &self,
+        connectors: Vec<String>,
+        joint: &str,
+        run: &Run,
+        py: Python,
+    ) -> PyResult<Vec<(Word, u64)>> {
+        let counts = run.call(py, |control| self.0.count_runs(connectors, joint, control))?;
+        Ok(counts.into_iter().map(|(run, count)| (Word(run), count)).collect())
+    }
+
     fn labels(&self) -> Vec<(Word, u64)> {
         self.0.labels().into_iter().map(|(label, count)| (Word(label), count)).collect()
     }

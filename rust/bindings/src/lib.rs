@@ -17,6 +17,7 @@ mod keys;
 mod loading;
 mod parts;
 mod phrases;
+mod pieces;
 mod rounds;
 mod search;
 mod sources;
@@ -54,16 +55,16 @@ mod _native {
         graph::{walk_edges, walk_file},
         loading::{Loader, file_checksum},
         parts::{
-            safetensors_file, tokenization, with_context, with_counts, with_pretrained_tokenizer,
-            with_settings, with_subwords_of,
+            ngram_buckets, ngram_rows, safetensors_file, tokenization, tree, with_context,
+            with_counts, with_pretrained_tokenizer, with_settings, with_subwords_of, with_tree,
+            with_word_vectors,
         },
         phrases::{PhraseRules, phrase_options},
+        pieces::Pieces,
         search::{Filter, nearest, odd_one_out, recommend, search},
         simd_level,
-        train::{Snapshot, Trainer},
-        transform::{
-            astype, embed, infer, mean_rows, normalize, prune, reduce, remove_components, subset,
-        },
+        train::{Snapshot, Trainer, plan_effort},
+        transform::{astype, embed, infer, normalize, prune, reduce, remove_components, subset},
         vectors::Vectors,
     };
 

@@ -52,3 +52,31 @@ pub fn safetensors_file<'py>(
 pub fn with_pretrained_tokenizer(vectors: &Vectors, description: String) -> Vectors {
     Vectors(vectors.0.clone().with_tokenizer(wordvec::Tokenizer::Pretrained(description)))
 }
+
+#[pyfunction]
+pub fn tree<'py>(py: Python<'py>, vectors: &Vectors) -> Option<Bound<'py, PyArray1<f32>>> {
+    vectors.0.tree().map(|nodes| PyArray1::from_slice(py, &nodes))
+}
+
+#[pyfunction]
+pub fn with_tree(vectors: &Vectors, nodes: &Bound<PyArray2<f32>>) -> PyResult<Vectors> {
+    vectors.0.clone().with_tree(nodes.to_vec()?).map(Vectors).map_err(to_python)
+}
+
+#[pyfunction]
+pub fn with_word_vectors(vectors: &Vectors, words: &Vectors) -> PyResult<Vectors> {
+    vectors.0.clone().with_word_vectors(&words.0).map(Vectors).map_err(to_python)
+}
+
+type NgramRows<'py> = (Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<f32>>);
+
+#[pyfunction]
+pub fn ngram_rows<'py>(py: Python<'py>, vectors: &Vectors) -> Option<NgramRows<'py>> {
+    let (buckets, rows) = vectors.0.ngram_rows()?;
+    Some((PyArray1::from_slice(py, buckets), PyArray1::from_slice(py, &rows)))
+}
+
+#[pyfunction]
+pub fn ngram_buckets(word: &[u8], minn: usize, maxn: usize, buckets: u32) -> Vec<u32> {
+    wordvec::Vectors::ngram_buckets(word, minn, maxn, buckets)
+}

@@ -27,6 +27,6 @@ pub fn train_round(workers: &Bound<PyAny>, round: Round) -> PyResult<Option<Roun
     };
     let tallies =
         tallies.into_iter().map(|(loss, examples, tokens)| Tally { loss, examples, tokens });
-    let merged = slices(&merged)?.into_iter().map(<[u16]>::to_vec).collect();
+    let merged = slices(&merged)?.into_iter().map(RoundEnd::copy_of).collect();
     Ok(Some(RoundEnd { tallies: tallies.collect(), merged }))
 }

@@ -1,6 +1,6 @@
 //! Trainers, and the callback at the end of each epoch.
 
-use crate::arguments::{bad_setting, count, from_json, path, switch, to_plain};
+use crate::arguments::{bad_setting, choice, count, from_json, path, switch, to_plain};
 use crate::control::{Run, attached, detached};
 use crate::errors::to_python;
 use crate::rounds::{read_census, train_round};
@@ -216,4 +216,17 @@ impl Drop for Loan<'_> {
     fn drop(&mut self) {
         self.snapshot.get().end.store(std::ptr::null_mut(), Relaxed);
     }
+}
+
+/// The model and settings that an effort chooses, and about how many seconds they take.
+#[pyfunction]
+pub fn plan_effort<'py>(
+    effort: &Bound<'py, PyAny>,
+    corpus: &Corpus,
+    threads: usize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let chosen: wordvec::Effort = choice("effort", effort)?;
+    let trainer = chosen.trainer(&corpus.0);
+    let seconds = chosen.duration(&corpus.0, threads).as_secs_f64();
+    to_plain(effort.py(), &(trainer.model(), trainer.settings(), seconds))
 }

@@ -5,7 +5,7 @@ use crate::control::Run;
 use crate::errors::{to_python, wrong_type};
 use crate::keys::{is_missing, keys, text_bytes};
 use crate::{phrases, vectors::Vectors};
-use numpy::{PyArray1, PyArrayDescr, PyArrayMethods};
+use numpy::{PyArray1, PyArrayDescr};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyMapping, PyString};
 use wordvec::{Pooling, Text};
@@ -127,18 +127,4 @@ pub fn infer<'py>(
     let py = texts.py();
     let texts = text_list(texts, plain_text)?;
     Ok(PyArray1::from_vec(py, run.call(py, |control| vectors.0.infer(&texts, control))?))
-}
-
-/// The mean of each run of `rows`. `bounds` has where each starts, and where the last ends.
-#[pyfunction]
-pub fn mean_rows<'py>(
-    vectors: &Vectors,
-    rows: &Bound<'py, PyArray1<u32>>,
-    bounds: Vec<usize>,
-    run: &Run,
-) -> PyResult<Bound<'py, PyArray1<f32>>> {
-    let py = rows.py();
-    let rows = rows.to_vec()?;
-    let lists: Vec<&[u32]> = bounds.windows(2).map(|ends| &rows[ends[0]..ends[1]]).collect();
-    Ok(PyArray1::from_vec(py, run.call(py, |control| vectors.0.mean_rows(&lists, control))?))
 }

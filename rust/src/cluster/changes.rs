@@ -5,6 +5,7 @@
 
 use crate::math::dense;
 use crate::math::simd::{Cpu, with_simd};
+use crate::memory;
 use crate::run::Tensors;
 use crate::run::merge::agreement;
 use rayon::prelude::*;
@@ -37,8 +38,10 @@ fn add(row: &mut [f32], change: &[u16]) {
 /// The rows in which `trained` differs from `base`, dealt into `stripes` by row number.
 /// Runs on the current pool.
 pub(super) fn between(base: &Tensors, trained: &Tensors, stripes: usize) -> Vec<Vec<u16>> {
+    let most = base.iter().map(|(_, own)| own.rows().div_ceil(stripes) * (HEADER + own.dim()));
+    let most: usize = most.sum();
     let stripe = |first: usize| {
-        let mut out = Vec::new();
+        let mut out = memory::roomy(most);
         with_simd!(Cpu::current(), |_simd| {
             for (tensor, ((_, base), (_, trained))) in (0..).zip(base.iter().zip(trained)) {
                 for row in (first..base.rows()).step_by(stripes) {
@@ -64,7 +67,7 @@ pub(super) fn between(base: &Tensors, trained: &Tensors, stripes: usize) -> Vec<
 pub fn merge(lists: &[&[u16]]) -> Vec<u16> {
     let mut all: Vec<Record> = lists.iter().flat_map(|changes| records(changes)).collect();
     all.sort_by_key(|record| record.0);
-    let mut out = Vec::new();
+    let mut out = memory::roomy(lists.iter().map(|list| list.len()).sum());
     let mut sum = Vec::new();
     let mut own = Vec::new();
     with_simd!(Cpu::current(), |_simd| {

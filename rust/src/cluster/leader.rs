@@ -34,6 +34,15 @@ pub struct RoundEnd {
     pub merged: Vec<Vec<u16>>,
 }
 
+impl RoundEnd {
+    /// A stripe of changes, copied faster than `to_vec` would.
+    pub fn copy_of(stripe: &[u16]) -> Vec<u16> {
+        let mut copy = memory::roomy(stripe.len());
+        copy.extend_from_slice(stripe);
+        copy
+    }
+}
+
 /// Trains a round on the workers, or returns `None` to be called again with the state.
 type Workers<'a> = &'a (dyn Fn(Round) -> Result<Option<RoundEnd>> + Send + Sync);
 

@@ -26,6 +26,9 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
         words.keys.write("words.keys", &mut out);
         words.table.write("words.vectors", &mut out);
         words.context.iter().for_each(|context| context.write("words.context", &mut out));
+        if let Some(Predictor::Tree(nodes)) = &words.predictor {
+            nodes.write("words.tree", &mut out);
+        }
         words.counts.iter().for_each(|counts| out.list("words.counts", counts));
     }
     vectors.tokenization.write(&mut out);
@@ -90,14 +93,17 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
 fn read_words(file: &TensorFile) -> Result<Box<Vectors>> {
     let mut words =
         Vectors::from_parts(Keys::read("words.keys", file)?, Table::read("words.vectors", file)?);
-    let context = Table::read("words.context", file)?;
+    let table = |name| file.has(name).then(|| Table::read(name, file)).transpose();
+    words.context = table("words.context")?;
+    words.predictor = table("words.tree")?.map(Predictor::Tree);
     let counts: Buffer<u64> = file.list("words.counts")?;
-    let lengths = [words.table.len(), context.len(), counts.len()];
-    let is_sound = lengths == [words.len(); 3]
-        && context.dim() == words.dim()
-        && counts.iter().all(|&count| count > 0);
-    file.require(is_sound, "its words' tensors differ in shape")?;
-    words.context = Some(context);
+    let has_counts = counts.len() == words.len() && counts.iter().all(|&count| count > 0);
     words.counts = Some(counts);
+    let fits = |table: &Table| (table.len(), table.dim()) == (words.len(), words.dim());
+    let is_sound = has_counts
+        && fits(&words.table)
+        && words.context.as_ref().is_none_or(fits)
+        && words.predictor.as_ref().is_none_or(|tree| tree.fits(&words));
+    file.require(is_sound, "its words' tensors differ in shape")?;
     Ok(words.into())
 }

@@ -30,6 +30,10 @@ impl HuffmanTree {
         out.truncate(self.leaves);
     }
 
+    pub fn leaves(&self) -> usize {
+        self.leaves
+    }
+
     fn build(counts: &[u64], signs: [f32; 2], leaf_goes_first: fn(u128, u128) -> bool) -> Self {
         let leaves = counts.len();
         let mut rising: Vec<usize> = (0..leaves).collect();

@@ -113,29 +113,6 @@ impl Vectors {
         Ok(mean)
     }
 
-    /// The mean of each list of rows, or zeros for an empty one, for tokenisers that give rows.
-    #[doc(hidden)]
-    pub fn mean_rows(&self, lists: &[&[u32]], control: &Control) -> Result<Vec<f32>> {
-        let are_rows = lists.iter().copied().flatten().all(|&row| (row as usize) < self.len());
-        ensure!(are_rows, Data, "a token's row is past the last");
-        let mut out = crate::memory::filled(0.0, lists.len() * self.dim())?;
-        let pool = |(mean, rows): (&mut [f32], &&[u32])| {
-            let share = 1.0 / rows.len() as f32;
-            for &row in *rows {
-                crate::math::dense::add_scaled(mean, share, &self.table.row(row as usize));
-            }
-        };
-        if lists.iter().map(|rows| rows.len()).sum::<usize>() < SMALL {
-            out.chunks_mut(self.dim()).zip(lists).for_each(pool);
-            return Ok(out);
-        }
-        control.supervise(|_| {
-            out.par_chunks_mut(self.dim()).zip(lists).for_each(pool);
-            Ok(())
-        })?;
-        Ok(out)
-    }
-
     pub(crate) fn tokens_of<'a>(&self, text: &'a Text) -> Result<Cow<'a, [Key]>> {
         Ok(match text {
             Text::Raw(bytes) => self.tokenize(bytes)?.into(),

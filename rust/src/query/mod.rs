@@ -3,6 +3,7 @@
 mod best;
 mod embed;
 mod filter;
+mod pieces;
 mod predict;
 mod question;
 mod rank;
@@ -13,6 +14,7 @@ mod translate;
 
 pub use embed::{Pooling, Text};
 pub use filter::Filter;
+pub use pieces::Pieces;
 pub use predict::Prediction;
 pub use question::{Combination, Question};
 pub use search::{Metric, SearchOptions, SearchResult, Side};

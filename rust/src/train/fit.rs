@@ -59,7 +59,7 @@ pub fn train<'m, Output: Outcome>(
         let identity = Identity {
             settings: recipe.description(),
             source: fingerprint(),
-            init: job.init.as_ref().map(|init| &init.vectors).or(job.pretrained.as_ref()).map(hash),
+            init: job.pretrained.as_ref().or(job.init.as_ref().map(|init| &init.vectors)).map(hash),
             freeze,
             init_weight,
         };
@@ -111,6 +111,10 @@ fn job<'a, Output: Outcome>(
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
         return Ok(Job::new(source, vocabulary, control));
     };
+    let (old, documents) = match old.word_vectors() {
+        Some(words) => (words, Some(old)),
+        None => (old, None),
+    };
     let dim = &recipe.values()["dim"];
     ensure!(
         *dim == old.dim(),
@@ -120,7 +124,7 @@ fn job<'a, Output: Outcome>(
     );
     let weight = if options.freeze { f64::INFINITY } else { options.init_weight };
     let (init, vocabulary) = Init::new(old, weight, corpus, limits, control)?;
-    Ok(Job { init: Some(init), ..Job::new(source, vocabulary, control) })
+    Ok(Job { init: Some(init), pretrained: documents, ..Job::new(source, vocabulary, control) })
 }
 
 /// Takes over the settings that `counts` were made with. One that is neither at its default nor

@@ -83,8 +83,13 @@ impl Init {
         let mut words: Vec<_> =
             old.chain(new.take(room).map(|(word, &count)| (word, count, None))).collect();
         ensure!(words.len() >= 2, Data, "need at least 2 words: lower min_count or add text");
-        // Without counts, the old order is all that is known of which words are common.
-        if vectors.counts.is_some() {
+        // A tree follows from the counts, so its nodes stay of use only if those stay as they are.
+        let has_tree = matches!(vectors.predictor, Some(Predictor::Tree(_)));
+        let kept_counts = vectors.counts().filter(|_| has_tree && words.len() == vectors.len());
+        if let Some(counts) = kept_counts {
+            words.iter_mut().zip(counts).for_each(|(word, &count)| word.1 = count);
+        } else if vectors.counts.is_some() {
+            // Without counts, the old order is all that is known of which words are common.
             words.sort_by_key(|&(_, count, _)| Reverse(count));
         }
         let mut rows = vec![0; vectors.len()];
@@ -112,6 +117,21 @@ impl Init {
         for (row, old) in self.rows() {
             matrix.row_mut(row)[..table.dim()].copy_from_slice(&table.row(old));
         }
+    }
+
+    /// The old tree's nodes, if no word has been added.
+    pub fn tree(&self) -> Option<&Table> {
+        match &self.vectors.predictor {
+            Some(Predictor::Tree(nodes)) if self.evidence.len() == self.rows.len() => Some(nodes),
+            _ => None,
+        }
+    }
+
+    /// The pace of each output row. Those that start afresh take whole steps.
+    pub fn output_paces(&self) -> Vec<f32> {
+        let mut paces = if self.vectors.context.is_some() { self.paces() } else { Vec::new() };
+        paces.extend(vec![self.overall_pace(); self.tree().map_or(0, Table::len)]);
+        paces
     }
 
     /// That of each word of the new model.

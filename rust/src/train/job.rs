@@ -85,7 +85,7 @@ pub(crate) struct Job<'a> {
     pub source: Source<'a>,
     pub vocabulary: Vocabulary,
     pub init: Option<Init>,
-    /// What `init` is to a trainer that does not learn words.
+    /// What `init` is to a trainer that does not learn words, or the documents that it has.
     pub pretrained: Option<Vectors>,
     pub control: &'a Control<'a>,
     /// The threads that will train one model together.
@@ -136,7 +136,10 @@ impl<'a> Job<'a> {
 
     /// How often it has its typical word, rare ones included.
     pub fn median_count(&self) -> Result<u64> {
-        let own = median_count(&self.corpus()?.counts);
+        let corpus = self.corpus()?;
+        // Walks learn little more of a leaf by passing it again, so there the mean decides.
+        let mean = corpus.tokens() / corpus.len().max(1) as u64;
+        let own = if corpus.is_walks { mean } else { median_count(&corpus.counts) };
         Ok(self.share.map_or(own, |share| share.median_count))
     }
 

@@ -1,6 +1,7 @@
 //! The trainers. Each declares its settings and turns them into a `Method` for the run loop.
 
 mod documents;
+mod effort;
 pub(crate) mod fit;
 mod glove;
 mod hogwild;
@@ -16,6 +17,7 @@ mod svd;
 mod window;
 
 pub use documents::{Doc2Vec, DocumentArchitecture};
+pub use effort::Effort;
 pub use glove::GloVe;
 pub use job::Source;
 pub use nnlm::NNLM;

@@ -8,7 +8,7 @@ use crate::run::Plan;
 /// The rate never falls below this share of its start.
 const FINAL_RATE: f32 = 1e-4;
 /// The median count of the words in prose of any size is 1 or 2.
-const FEW_RARE_WORDS: u64 = 10;
+pub const FEW_RARE_WORDS: u64 = 10;
 
 /// The rate when the share `elapsed` of `epoch` is done: it falls in a straight line over the run.
 /// A whole chunk takes the rate at its start, since a run of few chunks needs the larger steps.

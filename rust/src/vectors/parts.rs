@@ -1,9 +1,10 @@
 //! The optional parts of a model, for vectors that come from another library or go to one.
 
-use super::Vectors;
+use super::{Predictor, Vectors};
 use crate::error::{Result, ensure};
-use crate::text::key::KeyKind;
+use crate::text::{key::KeyKind, ngrams::Ngrams};
 use serde_json::{Map, Value, json};
+use std::borrow::Cow;
 
 impl Vectors {
     /// These vectors with how often each word occurred, in row order.
@@ -53,6 +54,51 @@ impl Vectors {
         ensure!(dim == theirs, Data, "the n-grams have dim {theirs}, but the words have dim {dim}");
         self.subwords.clone_from(&other.subwords);
         Ok(self)
+    }
+
+    /// The inner nodes of the hierarchical loss's tree, end to end.
+    #[doc(hidden)]
+    pub fn tree(&self) -> Option<Cow<'_, [f32]>> {
+        match &self.predictor {
+            Some(Predictor::Tree(nodes)) => Some(nodes.all()),
+            _ => None,
+        }
+    }
+
+    /// These vectors with such nodes.
+    #[doc(hidden)]
+    pub fn with_tree(mut self, nodes: Vec<f32>) -> Result<Self> {
+        let tree = Predictor::Tree(Self::new(1..self.len() as u64, nodes, self.dim())?.table);
+        ensure!(tree.fits(&self), Data, "a tree needs counts, and a node for each word but one");
+        self.predictor = Some(tree);
+        Ok(self)
+    }
+
+    /// These vectors as those of documents, with those of their words.
+    #[doc(hidden)]
+    pub fn with_word_vectors(mut self, words: &Self) -> Result<Self> {
+        let has_counts = words.counts().is_some_and(|counts| !counts.contains(&0));
+        ensure!(
+            has_counts && words.dim() == self.dim(),
+            Data,
+            "the words need counts, and this dim"
+        );
+        self.word_vectors = Some(words.clone().into());
+        Ok(self)
+    }
+
+    /// The buckets that have a row, and those rows end to end.
+    #[doc(hidden)]
+    pub fn ngram_rows(&self) -> Option<(&[u32], Cow<'_, [f32]>)> {
+        self.subwords.as_ref().map(|subwords| (&subwords.buckets[..], subwords.table.all()))
+    }
+
+    /// The bucket of each of a word's n-grams.
+    #[doc(hidden)]
+    pub fn ngram_buckets(word: &[u8], minn: usize, maxn: usize, buckets: u32) -> Vec<u32> {
+        let mut found = Vec::new();
+        Ngrams { minn, maxn, buckets }.each(word, |_, bucket| found.push(bucket));
+        found
     }
 
     /// These vectors with another tokeniser.

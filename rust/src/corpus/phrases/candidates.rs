@@ -6,6 +6,8 @@
 
 use crate::corpus::{Corpus, LINE_END};
 use crate::text::phrases::JOINT;
+use crate::{Control, Key, Result};
+use hashbrown::HashMap;
 use rayon::prelude::*;
 use std::{collections::BTreeSet, ops::Range};
 use xxhash_rust::xxh3::xxh3_64;
@@ -76,5 +78,39 @@ impl<'a> Candidates<'a> {
                 emit(start..at + 1, hash);
             }
         }
+    }
+}
+
+impl Corpus {
+    /// Every run that could be a phrase, spelt with `joint`, and its count. Unlike learning, this
+    /// holds them all in memory, for callers that score them in their own way.
+    #[doc(hidden)]
+    pub fn count_runs(
+        &self,
+        connectors: Vec<String>,
+        joint: &str,
+        control: &Control,
+    ) -> Result<Vec<(Key, u64)>> {
+        let spell = |ids: &[u32]| {
+            let words = ids.iter().map(|&id| self.keys.bytes(self.rows[id as usize] as usize));
+            Key::Text(words.collect::<Vec<_>>().join(joint.as_bytes()))
+        };
+        control.supervise(|watch| {
+            let candidates = Candidates::new(self, &connectors.into_iter().collect());
+            let mut places = HashMap::new();
+            let mut counts: Vec<(&[u32], u64)> = Vec::new();
+            for chunk in candidates.batches().flatten() {
+                watch.check()?;
+                candidates.each(chunk, |run, _| {
+                    let ids = &self.stream[run];
+                    let place = *places.entry(ids).or_insert_with(|| {
+                        counts.push((ids, 0));
+                        counts.len() - 1
+                    });
+                    counts[place].1 += 1;
+                });
+            }
+            Ok(counts.into_iter().map(|(ids, count)| (spell(ids), count)).collect())
+        })
     }
 }

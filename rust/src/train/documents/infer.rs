@@ -1,13 +1,15 @@
 //! A vector for a new text: the same descent as in training, with all other rows held still.
 
-use super::{Doc2Vec, DocumentArchitecture, NOISE_EXPONENT};
+use super::{Doc2Vec, DocumentArchitecture};
 use crate::control::Watch;
 use crate::corpus::chunks::window;
 use crate::error::{Error, Result};
 use crate::math::dense;
+use crate::math::huffman::HuffmanTree;
 use crate::math::random::{AliasTable, Random};
 use crate::math::simd::{Cpu, prefetch, with_simd};
-use crate::train::{Recipe, decayed};
+use crate::train::Recipe;
+use crate::vectors::Predictor;
 use crate::{Control, Text, Vectors, memory};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -16,8 +18,10 @@ use xxhash_rust::xxh3::xxh3_64;
 struct Frozen<'a> {
     settings: Doc2Vec,
     input: Cow<'a, [f32]>,
-    output: Cow<'a, [f32]>,
-    noise: AliasTable,
+    /// The context vectors, if the loss has them.
+    sampled: Option<(Cow<'a, [f32]>, AliasTable)>,
+    /// The inner nodes, if the loss has them.
+    tree: Option<(Cow<'a, [f32]>, HuffmanTree)>,
     /// Each word's chance of surviving subsampling.
     chances: Vec<f32>,
 }
@@ -45,12 +49,15 @@ impl Vectors {
             ratio => (ratio.sqrt() + ratio) as f32,
         };
         let weights: Vec<f64> =
-            counts.iter().map(|&count| (count as f64).powf(NOISE_EXPONENT)).collect();
+            counts.iter().map(|&count| (count as f64).powf(settings.noise_exponent)).collect();
         let frozen = Frozen {
             settings,
             input: words.matrix(),
-            output: words.context().ok_or_else(no_words)?,
-            noise: AliasTable::new(&weights),
+            sampled: words.context().map(|context| (context, AliasTable::new(&weights))),
+            tree: match &words.predictor {
+                Some(Predictor::Tree(nodes)) => Some((nodes.all(), HuffmanTree::new(counts))),
+                _ => None,
+            },
             chances: counts.iter().map(chance).collect(),
         };
         let mut out = memory::filled(0.0, texts.len() * self.dim())?;
@@ -74,52 +81,82 @@ impl Vectors {
 }
 
 impl Frozen<'_> {
+    /// Lists what each of `words` is scored against: rows, and 1 where a score should be high.
+    fn choose<'a>(&'a self, words: &[u32], random: &mut Random, out: &mut Targets<'a>) {
+        let Doc2Vec { dim, negatives, .. } = self.settings;
+        let row = |table: &'a [f32], row: u32| &table[row as usize * dim..][..dim];
+        out.rows.clear();
+        out.bounds.clear();
+        out.bounds.push(0);
+        for &word in words {
+            if let Some((context, noise)) = &self.sampled {
+                out.rows.push((row(context, word), 1.0));
+                let drawn = noise.draw_many(negatives, random);
+                out.rows.extend(drawn.map(|other| (row(context, other), 0.0)));
+            }
+            if let Some((nodes, tree)) = &self.tree {
+                let path = tree.path(word as usize);
+                out.rows.extend(path.map(|(node, sign)| (row(nodes, node), sign.max(0.0))));
+            }
+            out.bounds.push(out.rows.len());
+        }
+    }
+
     fn descend(&self, rows: &[u32], vector: &mut [f32], watch: &Watch) -> Result<()> {
-        let Doc2Vec { seed, epochs, lr, negatives, .. } = self.settings;
+        let settings = &self.settings;
         let dim = vector.len();
-        let mut random = Random::new(seed, "infer").branch(xxh3_64(bytemuck::cast_slice(rows)));
+        let stream = xxh3_64(bytemuck::cast_slice(rows));
+        let mut random = Random::new(settings.seed, "infer").branch(stream);
         let mut kept = Vec::new();
+        let mut targets = Targets::default();
         let mut hidden = vec![0.0; dim];
-        let mut steps = vec![0.0; 1 + negatives];
-        for epoch in 0..epochs {
+        let mut steps = Vec::new();
+        for epoch in 0..settings.epochs {
             watch.check()?;
-            let rate = decayed(lr as f32, epoch, 0.0, epochs);
+            let rate = settings.rate(epoch, 0.0);
             kept.clear();
             kept.extend(rows.iter().filter(|&&row| random.unit() < self.chances[row as usize]));
-            let noise: Vec<u32> =
-                self.noise.draw_many(kept.len() * negatives, &mut random).collect();
-            let outputs = |at: usize| {
-                let words = kept[at..=at].iter().chain(&noise[at * negatives..][..negatives]);
-                words.map(|&word| &self.output[word as usize * dim..][..dim])
-            };
+            self.choose(&kept, &mut random, &mut targets);
             with_simd!(Cpu::current(), |simd| for centre in 0..kept.len() {
-                for row in outputs((centre + 1) % kept.len()) {
+                for (row, _) in targets.of((centre + 1) % kept.len()) {
                     row.chunks(16).for_each(|line| prefetch(line.as_ptr()));
                 }
                 hidden.copy_from_slice(vector);
-                if self.settings.architecture == DocumentArchitecture::Dm {
+                if settings.architecture == DocumentArchitecture::Dm {
                     let mut parts = 1.0;
-                    for at in
-                        window(&(0..kept.len()), centre, 1 + random.below(self.settings.window))
-                    {
-                        dense::add_scaled(
-                            &mut hidden,
-                            1.0,
-                            &self.input[kept[at] as usize * dim..][..dim],
-                        );
+                    for at in window(&(0..kept.len()), centre, settings.reach(&mut random)) {
+                        let word = &self.input[kept[at] as usize * dim..][..dim];
+                        dense::add_scaled(&mut hidden, 1.0, word);
                         parts += 1.0;
                     }
                     dense::scale(&mut hidden, 1.0 / parts);
                 }
-                for (step, row) in steps.iter_mut().zip(outputs(centre)) {
-                    *step = -rate / (1.0 + (-dense::dot_with(simd, &hidden, row)).exp());
+                // The sigmoid, by way of the fast tanh.
+                steps.clear();
+                for (row, _) in targets.of(centre) {
+                    steps.push(0.5 * dense::dot_with(simd, &hidden, row));
                 }
-                steps[0] += rate;
-                for (&step, row) in steps.iter().zip(outputs(centre)) {
-                    dense::add_scaled(vector, step, row);
+                steps.resize(steps.len().next_multiple_of(8), 0.0);
+                dense::tanh(&mut steps);
+                for (tanh, (row, label)) in steps.iter().zip(targets.of(centre)) {
+                    dense::add_scaled(vector, rate * (label - 0.5 - 0.5 * tanh), row);
                 }
             });
         }
         Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Targets<'a> {
+    rows: Vec<(&'a [f32], f32)>,
+    /// Where each word's start, and where the last word's end.
+    bounds: Vec<usize>,
+}
+
+impl<'a> Targets<'a> {
+    #[inline(always)]
+    fn of(&self, word: usize) -> &[(&'a [f32], f32)] {
+        &self.rows[self.bounds[word]..self.bounds[word + 1]]
     }
 }

@@ -3,6 +3,7 @@
 mod infer;
 
 use super::hogwild::{HotRows, Kernels, Private, Shared, share_steps};
+use super::init::Init;
 use super::objective::{Goal, Loss, NegativeSharing, Objective, Outputs};
 use super::settings::{choice, trainer};
 use super::{Job, Recipe, decayed, sampled_plan};
@@ -17,7 +18,6 @@ use crate::text::{key::KeyKind, keys::Keys};
 use crate::vectors::{Table, Vectors};
 use std::ops::Range;
 
-const NOISE_EXPONENT: f64 = 0.75;
 /// The size of a thread's copy of the busiest words' rows.
 const HOT_FLOATS: usize = 1 << 17;
 /// In a shorter run, those copies would be merged too seldom.
@@ -43,6 +43,12 @@ trainer!(
         train_words: bool = false;
         /// The most words on each side that count as context.
         window: usize = 5, in [1, 1e18];
+        /// Draw each word's window from 1 to `window`, so that near words weigh more.
+        shrink_window: bool = true;
+        /// "negative" (sampling), "hierarchical" (a Huffman tree), or "both".
+        loss: Loss = Loss::Negative;
+        /// Noise words are drawn in proportion to their count to this power.
+        noise_exponent: f64 = 0.75, in [-10, 10];
         /// The noise words that each prediction is set against.
         negatives: usize = 5, in [1, 1000];
         /// Thin out words above this share of the text; 0 is off. By default 1e-4, and more
@@ -51,11 +57,23 @@ trainer!(
         /// Passes over the corpus, and over a new text.
         epochs: usize = 20, in [1, 1e6];
         /// The learning rate at the start. It falls in a straight line to zero.
-        lr: f64 = 0.025, in [1e-12, 1e12];
+        lr: f64 = 0.05, in [1e-12, 1e12];
+        /// The learning rate at the end. By default zero.
+        final_lr: Option<f64> = None, in [0, 1e12];
     }
 );
 
 impl Doc2Vec {
+    fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
+        let last = self.final_lr.unwrap_or(0.0) as f32;
+        last + decayed(self.lr as f32 - last, epoch, elapsed, self.epochs)
+    }
+
+    /// The words on each side of one prediction.
+    fn reach(&self, random: &mut Random) -> usize {
+        if self.shrink_window { 1 + random.below(self.window) } else { self.window }
+    }
+
     fn has_word_inputs(&self) -> bool {
         self.train_words || self.architecture == DocumentArchitecture::Dm
     }
@@ -64,12 +82,14 @@ impl Doc2Vec {
 impl Recipe for Doc2Vec {
     type Output = Vectors;
 
+    fn check(&self) -> Result<()> {
+        let fix = "use \"negative\" or \"hierarchical\"";
+        ensure!(self.loss != Loss::Softmax, Setting, "Doc2Vec has no exact softmax: {fix}");
+        Ok(())
+    }
+
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
-        ensure!(
-            job.init.is_none(),
-            Setting,
-            "Doc2Vec cannot go on from init: use infer for new texts"
-        );
+        let init = job.init.clone().map(|init| self.loss.inherit(init, job.control)).transpose()?;
         let corpus = job.corpus()?;
         let budget = job.control.id_budget();
         let mut spans = Spans::new(corpus, budget)?;
@@ -99,20 +119,28 @@ impl Recipe for Doc2Vec {
         let sharing =
             if job.vocabulary.len() < 1000 { NegativeSharing::Pair } else { NegativeSharing::Pool };
         let goal = Goal {
-            loss: Loss::Negative,
+            loss: self.loss,
             negatives: self.negatives,
             sharing,
-            noise_exponent: NOISE_EXPONENT,
+            noise_exponent: self.noise_exponent,
         };
         let has_copies =
             job.threads > 1 && chunks.len() * self.epochs >= LEAST_MERGES * job.threads;
+        let objective = Objective::new(goal, chunks.counts(), &job.vocabulary.counts);
+        let uses = objective.row_uses(&chunks.uses());
         let model = Model {
             settings: self.clone(),
             ids,
             empty,
             words: job.vocabulary.keys.clone(),
-            objective: Objective::new(goal, chunks.counts(), chunks.counts()),
-            hot: HotRows::new(&chunks.uses(), if has_copies { HOT_FLOATS / self.dim } else { 0 }),
+            objective,
+            paces: init
+                .as_ref()
+                .map(|init| [init.paces(), init.output_paces()])
+                .unwrap_or_default(),
+            init,
+            old_documents: job.pretrained.clone(),
+            hot: HotRows::new(&uses, if has_copies { HOT_FLOATS / self.dim } else { 0 }),
             chunks,
             threads: job.threads,
         };
@@ -130,6 +158,10 @@ struct Model {
     words: Keys,
     chunks: Chunks,
     objective: Objective,
+    init: Option<Init>,
+    /// Of the words' input and output rows.
+    paces: [Vec<f32>; 2],
+    old_documents: Option<Vectors>,
     hot: HotRows,
     threads: usize,
 }
@@ -145,7 +177,7 @@ impl Model {
     ) -> Result<Tally> {
         let settings = &self.settings;
         let kernels = Kernels::new(Cpu::current(), settings.dim);
-        let rate = decayed(settings.lr as f32, epoch, chunk.elapsed, settings.epochs);
+        let rate = settings.rate(epoch, chunk.elapsed);
         let mean = [0, 1].map(|row| kernels.row(&own, row));
         let mut outputs = Outputs::new(&self.objective, kernels, output, &mut random);
         let mut inputs = Vec::new();
@@ -158,7 +190,7 @@ impl Model {
                 inputs.clear();
                 inputs.push(kernels.row(&documents, document));
                 if settings.has_word_inputs() {
-                    let context = window(&line.context, centre, 1 + random.below(settings.window));
+                    let context = window(&line.context, centre, settings.reach(&mut random));
                     inputs.extend(context.map(|at| kernels.row(&input, chunk.rows[at] as usize)));
                 }
                 let target = chunk.rows[centre];
@@ -192,12 +224,19 @@ impl Method for Model {
             |rows, name| Matrix::uniform(rows, dim, 1.0 / dim as f32, &Random::new(seed, name));
         let mut documents = random(self.ids.len(), "documents")?;
         self.empty.iter().for_each(|&row| documents.row_mut(row).fill(0.0));
-        let inputs = if self.settings.has_word_inputs() { self.words.len() } else { 1 };
-        Ok(Layers {
-            documents,
-            input: random(inputs, "input")?,
-            output: Matrix::zeros(self.words.len(), dim)?,
-        })
+        if let Some(old) = &self.old_documents {
+            for (id, vector) in old.iter() {
+                if let Some(row) = self.ids.find_bytes(id) {
+                    documents.row_mut(row).copy_from_slice(&vector);
+                }
+            }
+        }
+        let mut input = random(self.words.len(), "input")?;
+        if let Some(init) = &self.init {
+            init.copy_rows(&init.vectors.table, &mut input);
+        }
+        let output = self.settings.loss.start(self.words.len(), dim, self.init.as_ref())?;
+        Ok(Layers { documents, input, output })
     }
 
     fn train(
@@ -207,7 +246,9 @@ impl Method for Model {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let [documents, input, output] = [documents, input, output].map(Shared::new);
+        let documents = Shared::new(documents);
+        let input = Shared::new(input).paced(&self.paces[0]);
+        let output = Shared::new(output).paced(&self.paces[1]);
         let random = &Random::new(self.settings.seed, "train").branch(epoch as u64);
         share_steps(steps, watch, || {
             let mut chunk = Chunk::default();
@@ -225,15 +266,12 @@ impl Method for Model {
     }
 
     fn finish(&self, Layers { documents, input, output }: Layers, _: &Watch) -> Result<Vectors> {
-        let context = Table::from_matrix(output);
+        let mut words = Vectors::from_parts(self.words.clone(), Table::from_matrix(input));
+        self.settings.loss.finish(output, &mut words)?;
         // Without inputs of their own, the words' output rows are all that was learnt of them.
-        let table = if self.settings.has_word_inputs() {
-            Table::from_matrix(input)
-        } else {
-            context.clone()
-        };
-        let mut words = Vectors::from_parts(self.words.clone(), table);
-        words.context = Some(context);
+        if let Some(context) = words.context.as_ref().filter(|_| !self.settings.has_word_inputs()) {
+            words.table = context.clone();
+        }
         let mut vectors = Vectors::from_parts(self.ids.clone(), Table::from_matrix(documents));
         vectors.word_vectors = Some(words.into());
         Ok(vectors)

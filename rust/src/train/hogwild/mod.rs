@@ -18,7 +18,7 @@ pub use tile::MAX_OUTPUTS;
 use crate::control::Watch;
 use crate::error::Result;
 use crate::math::matrix::Matrix;
-use crate::math::simd::{Cpu, Lanes, MAX_LANES, prefetch_to_write, with_simd};
+use crate::math::simd::{Cpu, Lanes, MAX_LANES, prefetch, with_simd};
 use crate::run::Tally;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{hint::select_unpredictable, marker::PhantomData, ops::Range};
@@ -159,7 +159,7 @@ impl Row<'_> {
     #[inline(always)]
     pub fn prefetch(self) {
         let lines = 0..usize::from(self.lines.min(8));
-        lines.for_each(|line| prefetch_to_write(self.start.wrapping_add(line * MAX_LANES)));
+        lines.for_each(|line| prefetch(self.start.wrapping_add(line * MAX_LANES)));
     }
 
     /// # Safety

@@ -1,5 +1,6 @@
 //! What a prediction is scored against: noise words, a path in a tree, or every word.
 
+mod layer;
 mod noise;
 
 pub use noise::NegativeSharing;
@@ -19,6 +20,8 @@ choice!(
         Hierarchical = "hierarchical",
         /// The exact softmax over all words. Only for small vocabularies.
         Softmax = "softmax",
+        /// The sum of the negative and the hierarchical loss, as gensim has it under `hs=1`.
+        Both = "both",
     }
 );
 
@@ -38,16 +41,17 @@ pub enum Objective {
     Negative(Noise),
     Hierarchical(HuffmanTree),
     Softmax,
+    /// The tree's nodes follow the words' rows.
+    Both(Noise, HuffmanTree),
 }
 
 impl Objective {
     /// `seen` are the counts in the text at hand, and `kept` those that the model will keep.
     pub fn new(goal: Goal, seen: &[u64], kept: &[u64]) -> Self {
+        let noise = || Noise::new(seen, goal.noise_exponent, goal.negatives, goal.sharing);
         match goal.loss {
-            Loss::Negative => {
-                let Goal { negatives, sharing, noise_exponent, .. } = goal;
-                Self::Negative(Noise::new(seen, noise_exponent, negatives, sharing))
-            }
+            Loss::Negative => Self::Negative(noise()),
+            Loss::Both => Self::Both(noise(), HuffmanTree::new(kept)),
             Loss::Hierarchical => Self::Hierarchical(HuffmanTree::new(kept)),
             Loss::Softmax => Self::Softmax,
         }
@@ -57,6 +61,7 @@ impl Objective {
     pub fn untrained_loss(&self, words: usize) -> f64 {
         match self {
             Self::Negative(noise) => (1 + noise.negatives) as f64 * LN_2,
+            Self::Both(noise, _) => (2 + noise.negatives) as f64 * LN_2 + (words as f64).ln(),
             _ => (words as f64).ln() + LN_2,
         }
     }
@@ -98,7 +103,7 @@ impl<'a> Outputs<'a> {
         let mut rows = Vec::new();
         let mut signs = vec![1.0];
         match objective {
-            Objective::Negative(noise) => {
+            Objective::Negative(noise) | Objective::Both(noise, _) => {
                 pool =
                     Some(NoisePool::new(noise, random, |word| kernels.row(&output, word as usize)));
                 rows.resize(1 + noise.negatives, kernels.row(&output, 0));
@@ -140,14 +145,20 @@ impl<'a> Outputs<'a> {
     #[inline]
     fn choose(&mut self, target: u32, random: &mut Random) {
         let row = |index: u32| self.kernels.row(&self.output, index as usize);
+        let (tree, first_node, sampled) = match self.objective {
+            Objective::Hierarchical(tree) => (Some(tree), 0, 0),
+            Objective::Both(noise, tree) => (Some(tree), tree.leaves(), 1 + noise.negatives),
+            _ => (None, 0, self.rows.len()),
+        };
         if let Some(pool) = &mut self.pool {
             self.rows[0] = row(target);
-            pool.draw(random, row, &mut self.rows[1..], |row| self.ahead.push(row));
-        } else if let Objective::Hierarchical(tree) = self.objective {
-            self.rows.clear();
-            self.signs.clear();
+            pool.draw(random, row, &mut self.rows[1..sampled], |row| self.ahead.push(row));
+        }
+        if let Some(tree) = tree {
+            self.rows.truncate(sampled);
+            self.signs.truncate(sampled);
             for (node, sign) in tree.path(target as usize) {
-                self.rows.push(row(node));
+                self.rows.push(row(first_node as u32 + node));
                 self.signs.push(sign);
             }
         }
@@ -176,7 +187,7 @@ impl<'a> Outputs<'a> {
         rate: f32,
         random: &mut Random,
     ) {
-        if self.pool.is_some() && self.rows.len() <= MAX_OUTPUTS {
+        if matches!(self.objective, Objective::Negative(_)) && self.rows.len() <= MAX_OUTPUTS {
             self.choose(target, random);
             let Self { kernels, rows, signs, ahead, .. } = self;
             let loss = kernels.mean_step(context, mean[0], rows, signs, rate, ahead);

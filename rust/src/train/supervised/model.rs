@@ -17,10 +17,14 @@ use std::ops::Range;
 const TEXTS_PER_STEP: usize = 256;
 /// Texts that pass through a learnt layer together, so that it is read once for all of them.
 const BATCH: usize = 8;
-/// No step of the layer moves a score further. Larger ones feed on each other and diverge.
-const LARGEST_SHIFT: f32 = 16.0;
+/// A text with a lower loss has little left to teach, and writing its rows takes half the time.
+const LEARNT: f32 = 1e-3;
 /// Each thread has its own copy of this many rows of the layer, which every text changes.
 const HOT_LABELS: usize = 4096;
+/// And of this many numbers in the rows of the commonest features.
+const HOT_FLOATS: usize = 1 << 16;
+/// A copy pays only for a row that is written this often between merges.
+const BUSY_USES: f64 = 8.0;
 
 pub struct Config {
     /// `None` for a column for each label, and no layer.
@@ -40,7 +44,8 @@ pub struct Model {
     texts: Texts,
     /// For the losses that score only some labels.
     sampled: Option<Objective>,
-    hot: HotRows,
+    /// Of the features and of the layer.
+    hot: [HotRows; 2],
     pretrained: Option<Vectors>,
     threads: usize,
 }
@@ -50,7 +55,6 @@ pub struct Model {
 struct Member<'a> {
     rows: Vec<Row<'a>>,
     labels: Vec<u32>,
-    rate: f32,
 }
 
 impl Model {
@@ -71,7 +75,14 @@ impl Model {
             _ => None,
         };
         let has_copies = job.threads > 1 && config.dim.is_some() && sampled.is_none();
-        let hot = HotRows::new(&vec![1.0; counts.len()], if has_copies { HOT_LABELS } else { 0 });
+        let layer = HotRows::new(&vec![1.0; counts.len()], if has_copies { HOT_LABELS } else { 0 });
+        let mut uses = vec![0.0; texts.features.len()];
+        let entries = (0..examples.len()).flat_map(|example| texts.weights.row(example));
+        entries.for_each(|entry| uses[entry.column as usize] += 1.0);
+        let steps = examples.len().div_ceil(TEXTS_PER_STEP) as f64;
+        let busy = uses.iter().filter(|&&uses| uses > BUSY_USES * steps).count();
+        let most = config.dim.filter(|_| job.threads > 1).map_or(0, |dim| HOT_FLOATS / dim);
+        let hot = [HotRows::new(&uses, most.min(busy)), layer];
         Self {
             config,
             examples,
@@ -135,6 +146,7 @@ impl Model {
             .map(|objective| Outputs::new(objective, kernels, output, &mut random));
         let batch_len = if dim.is_some() && sampled.is_none() { BATCH } else { 1 };
         let mut batch: Vec<Member> = (0..batch_len).map(|_| Member::default()).collect();
+        let mut paced = hidden.to_vec();
         let mut scores = Vec::new();
         let mut tally = Tally::default();
         let turns = step * TEXTS_PER_STEP..len.min((step + 1) * TEXTS_PER_STEP);
@@ -142,48 +154,52 @@ impl Model {
             watch.check()?;
             let rate = decayed(lr, epoch, first as f32 / len as f32, epochs);
             let mut filled = 0;
+            let mut losses = [f32::INFINITY; BATCH];
             for example in (first..turns.end).take(batch_len).map(|turn| order.at(turn)) {
                 tally.tokens += self.examples.size(example) as u64;
-                let Member { rows, labels, rate: own_rate } = &mut batch[filled];
+                let Member { rows, labels } = &mut batch[filled];
                 self.examples.labels(example, labels);
                 if labels.is_empty() {
                     continue;
                 }
+                // As in fastText. Under a learnt layer, this noise keeps it from learning by heart.
+                if dim.is_some() && self.config.loss == LabelLoss::Softmax {
+                    *labels = vec![labels[random.below(labels.len())]];
+                }
                 let entries = self.texts.weights.row(example);
+                // The sum moves only as far as its rows will take it. Its whole gradient would
+                // carry it far off, while the rest of the layer has yet to learn from it.
+                let squares: f32 = entries.iter().map(|entry| entry.value * entry.value).sum();
+                let pace = if dim.is_some() { squares } else { 1.0 };
+                paced[filled] = hidden[filled].weighted(pace);
                 rows.clear();
-                rows.extend(
-                    entries.iter().map(|entry| {
-                        kernels.row(&input, entry.column as usize).weighted(entry.value)
-                    }),
-                );
+                rows.extend(entries.iter().map(|entry| {
+                    kernels.row(&input, entry.column as usize).weighted(entry.value / pace)
+                }));
                 rows.iter().for_each(|row| row.prefetch());
                 kernels.gather(rows, |at| entries[at].value, [hidden[filled], backups[filled]]);
-                scores.clear();
-                sums.append_row(filled, &mut scores);
-                *own_rate = match dim {
-                    Some(_) => rate.min(LARGEST_SHIFT / dense::dot(&scores, &scores)),
-                    None => rate,
-                };
                 filled += 1;
             }
             let batch = &batch[..filled];
-            let Some(&Member { ref labels, rate, .. }) = batch.first() else { continue };
+            let Some(Member { labels, .. }) = batch.first() else { continue };
             if let Some(outputs) = &mut sampled {
                 let label = labels[random.below(labels.len())];
-                outputs.predict(&hidden[..1], label, rate, &mut random);
+                outputs.predict(&paced[..1], label, rate, &mut random);
             } else if dim.is_some() {
                 let steps = |at: usize, scores: &mut [f32]| {
-                    self.steps(scores, &batch[at].labels, batch[at].rate)
+                    losses[at] = self.steps(scores, &batch[at].labels, rate);
+                    losses[at]
                 };
                 tally.loss +=
-                    f64::from(kernels.dense_step(&hidden[..filled], &layer, &mut scores, steps));
+                    f64::from(kernels.dense_step(&paced[..filled], &layer, &mut scores, steps));
             } else {
                 scores.clear();
                 sums.append_row(0, &mut scores);
-                tally.loss += f64::from(self.steps(&mut scores, labels, rate));
+                losses[0] = self.steps(&mut scores, labels, rate);
+                tally.loss += f64::from(losses[0]);
                 sums.add_scaled(0, 1.0, &scores);
             }
-            for (at, member) in batch.iter().enumerate() {
+            for (at, member) in batch.iter().enumerate().filter(|&(at, _)| losses[at] > LEARNT) {
                 kernels.scatter(&member.rows, [hidden[at], backups[at]]);
             }
             tally.examples += filled as u64;
@@ -239,15 +255,17 @@ impl Method for Model {
         let input = Shared::new(input);
         let output = Shared::new(output);
         share_steps(steps, watch, || {
-            let mut layer = Private::new(output, &self.hot)?;
+            let mut features = Private::new(input, &self.hot[0])?;
+            let mut layer = Private::new(output, &self.hot[1])?;
             let mut sums = Matrix::zeros(2 * BATCH, self.dim())?;
             Ok(move |step| {
                 let tally = self.train_step(
-                    [input, layer.rows(), Shared::new(&mut sums)],
+                    [features.rows(), layer.rows(), Shared::new(&mut sums)],
                     epoch,
                     step,
                     watch,
                 );
+                features.merge();
                 layer.merge();
                 tally
             })

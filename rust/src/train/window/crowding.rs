@@ -4,7 +4,7 @@
 //! Among many words those gradients are nearly unrelated, and summing them is harmless. Among few,
 //! they push the same rows the same way, so the sum overshoots as a rate many times higher would.
 
-use super::{Config, Loss};
+use super::Config;
 use crate::corpus::chunks::Chunks;
 
 const FEW_WORDS: usize = 1000;
@@ -18,7 +18,7 @@ pub fn is_crowded(chunks: &Chunks, config: &Config) -> bool {
         seen().map(|&count| (count as f64).powf(config.goal.noise_exponent)).collect();
     seen().count() < FEW_WORDS
         || chance_of_the_same(&chunks.uses()) > OFTEN_THE_SAME
-        || (config.goal.loss == Loss::Negative && chance_of_the_same(&noise) > OFTEN_THE_SAME)
+        || (config.goal.loss.has_noise() && chance_of_the_same(&noise) > OFTEN_THE_SAME)
 }
 
 fn chance_of_the_same(weights: &[f64]) -> f64 {

@@ -1,6 +1,7 @@
 //! Models that predict a word from those around it: skip-gram and CBOW (Mikolov et al. 2013), and
 //! the same over subwords (Bojanowski et al. 2017).
 
+mod blend;
 mod composition;
 mod crowding;
 mod inputs;
@@ -21,7 +22,7 @@ use crate::error::{Result, ensure};
 use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
 use crate::run::{Method, Plan, Tally, state};
 use crate::text::{keys::Keys, ngrams::Ngrams};
-use crate::vectors::{Predictor, Table, Vectors};
+use crate::vectors::{Table, Vectors};
 use composition::Composition;
 use std::ops::Range;
 use worker::Worker;
@@ -50,6 +51,8 @@ struct Config {
     sample: f64,
     epochs: usize,
     lr: f32,
+    final_lr: f32,
+    context_weight: Option<f32>,
 }
 
 state!(Layers { input, output });
@@ -98,19 +101,16 @@ impl WindowModel {
             config.stream_seed,
         );
         let is_crowded = crowding::is_crowded(&chunks, &config);
-        if is_crowded && config.goal.loss == Loss::Negative {
+        if is_crowded && config.goal.loss.has_noise() {
             config.goal.sharing = NegativeSharing::Pair;
         }
         let pair_by_pair = match config.goal.loss {
-            Loss::Negative => config.goal.sharing == NegativeSharing::Pair,
+            Loss::Negative | Loss::Both => config.goal.sharing == NegativeSharing::Pair,
             _ => is_crowded,
         };
         let objective = Objective::new(config.goal, chunks.counts(), &job.vocabulary.counts);
-        let has_word_outputs = config.goal.loss != Loss::Hierarchical;
-        let suits =
-            |model: &str| has_word_outputs && ["skipgram", "cbow", "fasttext"].contains(&model);
-        let init =
-            job.init.clone().map(|init| init.keep_context(suits, job.control)).transpose()?;
+        let inherit = |init| config.goal.loss.inherit(init, job.control);
+        let init = job.init.clone().map(inherit).transpose()?;
         let composition =
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
         let paces = init.as_ref().map(|init| paces(init, composition.as_ref())).unwrap_or_default();
@@ -141,7 +141,8 @@ impl WindowModel {
     }
 
     fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
-        decayed(self.config.lr, epoch, elapsed, self.config.epochs)
+        let Config { lr, final_lr, epochs, .. } = self.config;
+        final_lr + decayed(lr - final_lr, epoch, elapsed, epochs)
     }
 }
 
@@ -152,21 +153,14 @@ fn row_uses(
     objective: &Objective,
 ) -> [Vec<f64>; 2] {
     let words = chunks.uses();
-    let spread = |len: usize, rows_of: &dyn Fn(usize) -> Vec<u32>| {
-        let mut uses = vec![0.0; len];
+    let spread = |parts: &Composition| {
+        let mut uses = vec![0.0; parts.len];
         for (word, count) in words.iter().enumerate() {
-            rows_of(word).into_iter().for_each(|row| uses[row as usize] += count);
+            parts.parts(word).0.iter().for_each(|&row| uses[row as usize] += count);
         }
         uses
     };
-    let input = composition.map(|parts| spread(parts.len, &|word| parts.parts(word).0.to_vec()));
-    let output = match objective {
-        Objective::Hierarchical(tree) => {
-            spread(words.len() - 1, &|word| tree.path(word).map(|(node, _)| node).collect())
-        }
-        _ => words.clone(),
-    };
-    [input.unwrap_or(words), output]
+    [composition.map_or_else(|| words.clone(), spread), objective.row_uses(&words)]
 }
 
 fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<Composition> {
@@ -182,11 +176,10 @@ fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<Composition
     job.control.supervise(|watch| Composition::new(keys, ngrams, inherited, watch))
 }
 
-/// Of the input and of the output. Output rows that start afresh take whole steps.
+/// Of the input and of the output.
 fn paces(init: &Init, composition: Option<&Composition>) -> [Vec<f32>; 2] {
     let input = composition.map_or_else(|| init.paces(), |parts| parts.paces(init));
-    let output = if init.vectors.context.is_some() { init.paces() } else { Vec::new() };
-    [input, output]
+    [input, init.output_paces()]
 }
 
 impl Method for WindowModel {
@@ -208,15 +201,11 @@ impl Method for WindowModel {
             1.0 / dim as f32,
             &Random::new(self.config.seed, "input"),
         )?;
-        let outputs = words - usize::from(self.config.goal.loss == Loss::Hierarchical);
-        let mut output = Matrix::zeros(outputs, dim)?;
+        let output = self.config.goal.loss.start(words, dim, self.init.as_ref())?;
         if let Some(init) = &self.init {
             match &self.composition {
                 Some(composition) => composition.inherit(init, &mut input),
                 None => init.copy_rows(&init.vectors.table, &mut input),
-            }
-            if let Some(context) = &init.vectors.context {
-                init.copy_rows(context, &mut output);
             }
         }
         Ok(Layers { input, output })
@@ -248,11 +237,9 @@ impl Method for WindowModel {
         let table = table.unwrap_or_else(|| Table::from_matrix(input));
         let mut vectors = Vectors::from_parts(self.keys.clone(), table);
         vectors.subwords = subwords;
-        match self.config.goal.loss {
-            Loss::Hierarchical => {
-                vectors.predictor = Some(Predictor::Tree(Table::from_matrix(output)))
-            }
-            _ => vectors.context = Some(Table::from_matrix(output)),
+        self.config.goal.loss.finish(output, &mut vectors)?;
+        if let Some(weight) = self.config.context_weight {
+            blend::add_context(&mut vectors, weight)?;
         }
         Ok(vectors)
     }

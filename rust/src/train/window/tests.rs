@@ -151,6 +151,8 @@ fn config(architecture: Architecture) -> Config {
         sample: 0.0,
         epochs: 1,
         lr: RATE,
+        final_lr: 0.0,
+        context_weight: None,
     }
 }
 
@@ -188,6 +190,11 @@ fn prediction_loss(loss: Loss, x: &[f64], output: &Rows, target: usize) -> f64 {
         }
         Loss::Hierarchical => {
             HuffmanTree::new(&[2, 1, 1, 1, 1, 1, 1]).path(target).map(node_loss).sum()
+        }
+        Loss::Both => {
+            let nodes = output[7..].to_vec();
+            prediction_loss(Loss::Negative, x, output, target)
+                + prediction_loss(Loss::Hierarchical, x, &nodes, target)
         }
         Loss::Softmax => -(score(&output[target]) / output.iter().map(score).sum::<f64>()).ln(),
     }

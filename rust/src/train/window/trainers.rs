@@ -23,7 +23,7 @@ choice!(
 const LARGE_CORPUS: f64 = 1e7;
 
 /// If the typical word occurs this often, a second epoch would only fit noise.
-const ENOUGH_SIGHTS: f64 = 600.0;
+const ENOUGH_SIGHTS: f64 = 500.0;
 
 /// A small corpus needs more passes: twice as many for a quarter of the text. They serve its rare
 /// words, so a corpus that has few of those, such as random walks, needs fewer.
@@ -41,7 +41,8 @@ macro_rules! window_trainer {
             window: usize = 5, in [1, 1e18];
             /// Draw each word's window from 1 to `window`, so that near words weigh more.
             shrink_window: bool = true;
-            /// "negative" (sampling), "hierarchical" (a Huffman tree) or "softmax" (exact, slow).
+            /// "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or "softmax"
+            /// (exact, slow).
             loss: Loss = Loss::Negative;
             /// The noise words that each prediction is set against.
             negatives: usize = 5, in [0, 1000];
@@ -57,12 +58,19 @@ macro_rules! window_trainer {
             /// most words occur hundreds of times.
             epochs: Option<usize> = None, in [1, 1e6];
             $($fields)*
+            /// The learning rate at the end. By default zero.
+            final_lr: Option<f64> = None, in [0, 1e12];
+            /// Centre the vectors, and add this much of each word's context vector, which helps
+            /// with meaning. The result keeps no context vectors to predict or go on with.
+            context_weight: Option<f64> = None, in [0, 100];
         });
 
         impl $name {
             fn check_loss(&self) -> Result<()> {
-                let sound = self.negatives > 0 || self.loss != Loss::Negative;
+                let sound = self.negatives > 0 || !self.loss.has_noise();
                 ensure!(sound, Setting, "negatives must be at least 1 with negative sampling, not 0");
+                let has_context = self.context_weight.is_none() || self.loss != Loss::Hierarchical;
+                ensure!(has_context, Setting, "context_weight needs a loss with context vectors");
                 Ok(())
             }
 
@@ -74,6 +82,8 @@ macro_rules! window_trainer {
                 job: &Job,
             ) -> Result<AnyMethod<'static, Vectors>> {
                 let epochs = default_epochs(job.tokens(), job.median_count()?);
+                let is_plain = self.context_weight.is_none() || job.init.is_none();
+                ensure!(is_plain, Setting, "context_weight would move init's words: leave one out");
                 let config = Config {
                     architecture,
                     ngrams,
@@ -91,6 +101,8 @@ macro_rules! window_trainer {
                     sample: *self.sample.get_or_insert(default_sample(job)?),
                     epochs: *self.epochs.get_or_insert(epochs),
                     lr: lr as f32,
+                    context_weight: self.context_weight.map(|weight| weight as f32),
+                    final_lr: self.final_lr.unwrap_or(0.0) as f32,
                 };
                 let model = WindowModel::new(config, job)?;
                 self.negative_sharing = model.config.goal.sharing;

@@ -1,0 +1,81 @@
+//! A trainer and its settings, chosen from the corpus and the time that it is worth.
+//!
+//! `benches/effort.py` measures these choices; docs/training.md lists what was tried.
+
+use super::schedule::FEW_RARE_WORDS;
+use super::settings::choice;
+use super::{Architecture, CBOW, FastText, SkipGram, Trainer};
+use crate::corpus::vocabulary::median_count;
+use crate::{Corpus, KeyKind};
+use std::time::Duration;
+
+choice!(
+    /// How much time to spend on better vectors.
+    Effort {
+        /// About the quality of word2vec's skip-gram, in a thirtieth of its time.
+        Quick = "quick",
+        /// Clearly better, and with vectors for unseen words, in about ten times as long.
+        Good = "good",
+        /// The best that was found, in about twice as long again.
+        Best = "best",
+    }
+);
+
+/// The corpus for which the epochs below were chosen.
+const USUAL_TOKENS: f64 = 17e6;
+/// Below this, most words are too rare to learn but from their spelling.
+const SMALL_CORPUS: f64 = 5e6;
+
+impl Effort {
+    /// What this effort trains on that corpus.
+    ///
+    /// ```
+    /// use wordvec::{Control, Corpus, Effort, FitOptions};
+    ///
+    /// let corpus = Corpus::open("LICENSE-APACHE")?;
+    /// let vectors = Effort::Quick.trainer(&corpus).fit_with(&corpus, &Control::new(), FitOptions::new())?;
+    /// # Ok::<(), wordvec::Error>(())
+    /// ```
+    pub fn trainer(self, corpus: &Corpus) -> Trainer {
+        let is_prose = corpus.keys.kind() == KeyKind::Text
+            && !corpus.is_walks
+            && median_count(&corpus.counts) < FEW_RARE_WORDS;
+        if !is_prose {
+            // Items and nodes have no spelling to learn from, and `recommend` needs the context.
+            return SkipGram::new().negatives(if self == Self::Quick { 5 } else { 11 }).into();
+        }
+        let tokens = corpus.tokens() as f64;
+        let epochs = |usual: f64, least: f64, most: f64| {
+            (usual * (USUAL_TOKENS / tokens).sqrt()).clamp(least, most).round() as usize
+        };
+        let words = CBOW::new().dim(128).window(8).lr(0.1).context_weight(1.0);
+        let subwords = FastText::new().architecture(Architecture::Cbow).window(10).negatives(11);
+        let small = subwords.clone().context_weight(0.2);
+        let large = subwords.minn(4).maxn(5).lr(0.07).context_weight(0.6);
+        match (self, tokens < SMALL_CORPUS) {
+            (Self::Quick, _) => words.epochs(epochs(6.0, 2.0, 30.0)).into(),
+            (Self::Good, true) => small.dim(96).epochs(epochs(6.0, 1.0, 30.0)).into(),
+            (Self::Best, true) => small.dim(160).epochs(epochs(8.0, 1.0, 40.0)).into(),
+            (Self::Good, false) => large.dim(192).epochs(epochs(9.0, 3.0, 12.0)).into(),
+            (Self::Best, false) => large.dim(256).negatives(17).epochs(epochs(13.0, 5.0, 20.0)).into(),
+        }
+    }
+
+    /// About how long that takes. Machines differ by a factor of two either way.
+    pub fn duration(self, corpus: &Corpus, threads: usize) -> Duration {
+        let trainer = self.trainer(corpus);
+        let settings = trainer.settings();
+        let get = |name: &str, usual| settings.get(name).and_then(|v| v.as_f64()).unwrap_or(usual);
+        let negatives = get("negatives", 5.0);
+        let rows_for_each_token = match trainer {
+            Trainer::SkipGram(_) => 3.0 * (1.0 + negatives),
+            _ => get("window", 5.0) + negatives + 6.0 * (1.0 + get("maxn", 0.0) - get("minn", 1.0)),
+        };
+        let rows = corpus.tokens() as f64 * get("epochs", 10.0) * rows_for_each_token;
+        let seconds = rows * get("dim", 100.0) * SECONDS_FOR_EACH_NUMBER;
+        Duration::from_secs_f64(seconds / (threads.max(1) as f64).powf(0.9))
+    }
+}
+
+/// On one core of a Zen 3.
+const SECONDS_FOR_EACH_NUMBER: f64 = 2.4e-10;
