@@ -1,12 +1,10 @@
-"""The Python and shell examples of the README and the manual run, and their links lead somewhere.
+"""The Python and shell examples of the README and the manual run. `mkdocs build` checks the links.
 
-A page's blocks share one namespace, in a folder that holds real text as `corpus.txt`.
-A block after `<!-- needs a large library -->` runs only under `-m heavy`.
+A page's blocks share one namespace, in a folder that holds real text as `corpus.txt` and the public
+data that the page names. A block that is marked as needing a large library runs under `-m heavy`.
 """
 
-import gzip
 import hashlib
-import lzma
 import os
 import re
 import shutil
@@ -22,15 +20,14 @@ import matplotlib
 import pytest
 
 import wordvec as wv
-from wordvec._cli import stdlib_text
 
 matplotlib.use("agg")
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LARGE = "<!-- needs a large library -->"
-BLOCK = re.compile(rf"({LARGE}\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"(<!-- needs .*? -->\s*)?^```python\n((?s:.*?))^```", re.MULTILINE)
+PUBLIC_FILE = re.compile(r'"([\w.-]+\.xz|news-sample\.bin|wordsim353\.tsv)"')
 COMMAND = re.compile(r"^(?:tr .*\| )?wordvec [a-z]+ .*\.(?:wv|bin)\b.*$", re.MULTILINE)
-LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)")
 PROGRAM = f'wordvec() {{ "{sys.executable}" -m wordvec "$@"; }}; '
 needs_shell = pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 
@@ -38,15 +35,10 @@ needs_shell = pytest.mark.skipif(os.name != "posix", reason="the examples are fo
 def examples(page, large=False):
     """Each block to run, after enough blank lines that a traceback gives the page's line."""
     text = page.read_text("utf-8")
-    blocks = (block for block in BLOCK.finditer(text) if large or not block[1])
+    blocks = (
+        block for block in BLOCK.finditer(text) if not block[1] or (large and LARGE in block[1])
+    )
     return ["\n" * text.count("\n", 0, block.start(2)) + block[2] for block in blocks]
-
-
-@pytest.fixture(scope="module")
-def real_text(tmp_path_factory):
-    path = tmp_path_factory.mktemp("docs") / "corpus.txt"
-    path.write_text("".join(" ".join(words) + "\n" for words in stdlib_text.sentences()))
-    return path
 
 
 @pytest.fixture
@@ -66,9 +58,17 @@ def runs():
             yield pytest.param(page, True, id=f"{page.name}-large", marks=heavy)
 
 
+def copy_public_files(page, request):
+    for name in set(PUBLIC_FILE.findall(page.read_text("utf-8"))):
+        shutil.copy(next(request.getfixturevalue("shared").glob(f"data/*/{name}")), name)
+
+
 @pytest.mark.parametrize(("page", "large"), list(runs()))
-def test_examples_run(page, large, real_text, glove_zip, tmp_path, monkeypatch):
+def test_examples_run(page, large, real_text, glove_zip, tmp_path, monkeypatch, request):
     shutil.copy(real_text, tmp_path)
+    copy_public_files(page, request)
+    for name in "fasttext", "fasttext.FastText":  # An example redirects these.
+        monkeypatch.setitem(sys.modules, name, None)
     # The cache already holds the file that is asked for by address, so nothing is fetched.
     pinned = hashlib.sha256(glove_zip.read_bytes()).hexdigest()
     shutil.copy(glove_zip, pinned)
@@ -81,22 +81,11 @@ def test_examples_run(page, large, real_text, glove_zip, tmp_path, monkeypatch):
             subprocess.run([sys.executable, "example.py"], check=True, timeout=120)
         else:
             exec(compile(code, str(page), "exec"), namespace)
-
-
-@needs_shell
-@pytest.mark.usefixtures("glove_zip")
-def test_shell_examples_run(sentences):
-    named = ["she", "he", "man", "woman", "king", "bank", "nurse", "pilot", "judge", "poet"]
-    text = "\n".join(" ".join([*line, named[at % 10]]) for at, line in enumerate(sentences[:200]))
-    Path("news").mkdir()
-    for name in ("corpus.txt", "news/1.txt"):
-        Path(name).write_text(text)
-    Path("books.txt.gz").write_bytes(gzip.compress(text.encode()))
-    Path("speeches.csv.xz").write_bytes(lzma.compress(f"text\n{text}".encode()))
-    for page in PAGES:
-        for command in COMMAND.findall(page.read_text("utf-8")):
-            if "--scheduler" not in command:
-                subprocess.run(["sh", "-c", PROGRAM + command], check=True, timeout=120)
+    for command in COMMAND.findall(page.read_text("utf-8")) if os.name == "posix" else ():
+        if "--scheduler" not in command:
+            if not Path("model.wv").exists():
+                wv.CBOW(epochs=1).fit("corpus.txt").save("model.wv")
+            subprocess.run(["sh", "-c", PROGRAM + command], check=True, timeout=120)
 
 
 @needs_shell
@@ -126,9 +115,3 @@ def test_cluster_scripts_run_on_loopback(block, corpus_file, tmp_path):
             with suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)
     assert len(wv.load(tmp_path / "model.wv")) == len(set(corpus_file.read_text().split()))
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = LINK.findall(page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
