@@ -11,6 +11,7 @@ import sys
 import tempfile
 import tomllib
 import warnings
+from contextlib import chdir
 from itertools import chain
 from pathlib import Path
 
@@ -72,7 +73,7 @@ def main() -> int:
     judge = Judge()
     files = [str(folder / f"test_{name}.py") for name in FILES]
     options = ["-q", "--tb=line", "-p", "no:cacheprovider", "-c", os.devnull, "-W", "ignore"]
-    with tempfile.TemporaryDirectory() as tempfile.tempdir:
+    with tempfile.TemporaryDirectory() as tempfile.tempdir, chdir(tempfile.tempdir):
         pytest.main([*files, *options, "--rootdir", str(folder), *sys.argv[1:]], [judge])
     outcomes = list(judge.outcomes.values())
     counts = {kind: outcomes.count(kind) for kind in ("passed", "failed", "skipped", "excluded")}

@@ -323,7 +323,7 @@ class Doc2Vec(Trainer):
         negatives: int = 5,
         sample: float | None = None,
         epochs: int = 20,
-        lr: float = 0.025,
+        lr: float = 0.05,
         final_lr: float | None = None,
     ) -> None: ...
 

@@ -76,7 +76,13 @@ pub fn roomy<T>(capacity: usize) -> Vec<T> {
         let skipped = start.align_offset(HUGE_PAGE);
         let bytes = (values.capacity() * size_of::<T>()).saturating_sub(skipped);
         // SAFETY: the range lies within the list's allocation, and the advice changes no content.
-        unsafe { libc::madvise(start.wrapping_add(skipped).cast(), bytes / HUGE_PAGE * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+        unsafe {
+            libc::madvise(
+                start.wrapping_add(skipped).cast(),
+                bytes / HUGE_PAGE * HUGE_PAGE,
+                libc::MADV_HUGEPAGE,
+            )
+        };
     }
     values
 }

@@ -57,7 +57,9 @@ impl Effort {
             (Self::Good, true) => small.dim(96).epochs(epochs(6.0, 1.0, 30.0)).into(),
             (Self::Best, true) => small.dim(160).epochs(epochs(8.0, 1.0, 40.0)).into(),
             (Self::Good, false) => large.dim(192).epochs(epochs(9.0, 3.0, 12.0)).into(),
-            (Self::Best, false) => large.dim(256).negatives(17).epochs(epochs(13.0, 5.0, 20.0)).into(),
+            (Self::Best, false) => {
+                large.dim(256).negatives(17).epochs(epochs(13.0, 5.0, 20.0)).into()
+            }
         }
     }
 
