@@ -29,6 +29,8 @@ BLOCK = re.compile(r"(<!-- needs .*? -->\s*)?^```python\n((?s:.*?))^```", re.MUL
 PUBLIC_FILE = re.compile(r'"([\w.-]+\.xz|news-sample\.bin|wordsim353\.tsv)"')
 COMMAND = re.compile(r"^(?:tr .*\| )?wordvec [a-z]+ .*\.(?:wv|bin)\b.*$", re.MULTILINE)
 PROGRAM = f'wordvec() {{ "{sys.executable}" -m wordvec "$@"; }}; '
+# The warnings that a page tells its reader to expect.
+WARNINGS = {"bias.md": ".* unknown words among", "fasttext.md": "the text looks like raw prose"}
 needs_shell = pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 
 
@@ -53,7 +55,9 @@ def glove_zip(tmp_path, monkeypatch):
 def runs():
     heavy = [pytest.mark.heavy, pytest.mark.filterwarnings("default")]
     for page in filter(examples, PAGES):
-        yield pytest.param(page, False, id=page.name)
+        expected = [f"ignore:{WARNINGS[page.name]}"] if page.name in WARNINGS else []
+        marks = [pytest.mark.filterwarnings(rule) for rule in expected]
+        yield pytest.param(page, False, id=page.name, marks=marks)
         if LARGE in page.read_text("utf-8"):
             yield pytest.param(page, True, id=f"{page.name}-large", marks=heavy)
 

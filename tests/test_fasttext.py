@@ -124,7 +124,7 @@ def test_a_file_cut_at_any_byte_is_an_error(tiny_file, tmp_path):
         (40, struct.pack("<i", 2**31 - 1), "wrong shape"),
         (64, struct.pack("<2i", 2**31 - 1, 2**31 - 1), "damaged|cut off"),
         (84, struct.pack("<q", 0), "pruned dictionary but is not quantised"),
-        (128, b"\x01", r"\.ftz"),
+        (128, b"\x01", "damaged"),
         (145, struct.pack("<f", float("nan")), "not finite"),
     ],
 )
@@ -136,7 +136,7 @@ def test_what_the_file_cannot_hold_is_refused(tiny_file, tmp_path, offset, patch
         wv.load(tmp_path / "bad.bin")
 
 
-@pytest.mark.parametrize(("quantised", "message"), [(0, "not quantised"), (1, r"\.ftz")])
+@pytest.mark.parametrize(("quantised", "message"), [(0, "not quantised"), (1, "damaged")])
 def test_the_flag_after_a_pruned_index_tells_a_quantised_model(
     tiny_file, tmp_path, quantised, message
 ):

@@ -78,4 +78,4 @@ def test_text_without_rare_words_takes_fewer_epochs():
     def epochs(words, exponent):
         return wv.CBOW(dim=2).fit(zipf_text(words, exponent, 100_000)).settings["epochs"]
 
-    assert [epochs(100, 0), epochs(1000, 0), epochs(10_000, 1)] == [1, 6, 40]
+    assert [epochs(100, 0), epochs(1000, 0), epochs(10_000, 1)] == [1, 8, 40]

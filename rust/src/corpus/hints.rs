@@ -48,7 +48,8 @@ pub fn warn(corpus: &Corpus, raw_text: bool, control: &Control) -> Result<()> {
         && count(is_punctuated) >= PUNCTUATED_LEAST.max(PUNCTUATED_SHARE * tokens)
     {
         "the text looks like raw prose: punctuation clings to its words, so \"bank\" and \"bank,\" \
-         differ. Pass tokenizer=\"words\" (--tokenizer words on the command line)"
+         differ. Pass tokenizer=\"words\" (--tokenizer words on the command line), or put spaces \
+         around the punctuation"
     } else {
         return Ok(());
     };
