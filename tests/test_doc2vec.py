@@ -9,14 +9,14 @@ from click.testing import CliRunner
 import wordvec as wv
 from wordvec._cli import main
 
-KINDS = [{}, {"train_words": True}, {"architecture": "dm"}]
+KINDS = [{}, {"train_words": True, "epochs": 50}, {"architecture": "dm"}]
 
 
 @pytest.fixture(scope="module", params=KINDS, ids=str)
 def documents(request, sentences):
     texts = [" ".join(words) for words in sentences[:400]]
     corpus = wv.Corpus.from_texts(texts, ids=[f"{text[0]}{at}" for at, text in enumerate(texts)])
-    return wv.Doc2Vec(dim=16, sample=0, epochs=100, **request.param).fit(corpus, threads=1)
+    return wv.Doc2Vec(dim=16, sample=0, **{"epochs": 100} | request.param).fit(corpus, threads=1)
 
 
 def test_documents_find_themselves_and_their_topic(documents, sentences):

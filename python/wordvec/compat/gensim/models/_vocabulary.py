@@ -69,6 +69,8 @@ class Vocabulary:
         """Also counts them, in `_lists_read`."""
         self._lists_read = 0
         for sentence in sentences:
+            if sentence is None:
+                raise TypeError(f"sentence {self._lists_read} is None: give a list of words")
             if isinstance(sentence, str):
                 if not self._lists_read:
                     logger.warning("%s A string is read letter by letter.", self._STRING_WARNING)

@@ -192,7 +192,7 @@ class FastText(Word2Vec):
 def _read(path: Any, encoding: str) -> wordvec.Vectors:
     is_utf8 = encoding.lower().replace("-", "") == "utf8"
     native = wordvec.load(path, encoding=None if is_utf8 else encoding)
-    if native.settings.get("model") == "supervised":
+    if native.settings.get("architecture") == "supervised":
         raise NotImplementedError(f"{path} is a classifier: use wordvec.load_classifier")
     return native
 
