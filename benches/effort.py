@@ -23,6 +23,13 @@ import wordvec as wv
 from wordvec.evaluate import _conllu
 
 EFFORTS = ["quick", "good", "best"]
+LABELS = {effort: f"wordvec, {effort}" for effort in EFFORTS} | {
+    "skipgram": "wordvec's skip-gram",
+    "gensim-cbow": "gensim's CBOW",
+    "gensim-skipgram": "gensim's skip-gram",
+    "gensim-benchmark": "the same at dim 300",
+    "fasttext": "fastText",
+}
 PANELS = {
     "semantic": "Semantic analogies",
     "syntactic": "Syntactic analogies",
@@ -79,14 +86,16 @@ def judge(v):
     }
 
 
-def draw(rows, across, title, path):
-    figure = Figure((9, 3.2), layout="constrained")
+def draw(rows, across, title, ticks, path):
+    figure = Figure((9, 3.4), layout="constrained")
     for axes, (score, name) in zip(figure.subplots(1, 3), PANELS.items(), strict=True):
-        for program, own in rows.sort_values(across).groupby("program", sort=True):
-            style = "o-" if program in EFFORTS else "x:"
-            label = f"wordvec, {program}" if program in [*EFFORTS, "skipgram"] else program
-            axes.plot(own[across], own[score], style, label=label)
+        for at, (program, label) in enumerate(LABELS.items()):
+            own = rows[rows.program == program].sort_values(across)
+            style = "o-" if label.startswith("wordvec") else "x:"
+            axes.plot(own[across], own[score], style, color=f"C{at}", label=label)
         axes.set(xscale="log", xlabel=title, title=name)
+        axes.set_xticks(ticks, map(str, ticks))
+        axes.minorticks_off()
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig(path, metadata={"Date": None})
 
@@ -114,7 +123,8 @@ if args.plot:
     rows = pd.read_json(args.results, lines=True).drop_duplicates(
         ["corpus", "program"], keep="last"
     )
-    sizes = rows.tokens.drop_duplicates()
-    usual = rows[rows.tokens == sizes[(sizes - 17e6).abs().idxmin()]]
-    draw(usual, "seconds", "seconds on 17 million tokens", args.plot / "quality-by-time.svg")
-    draw(rows, "tokens", "tokens", args.plot / "quality-by-size.svg")
+    rows["millions"] = rows.tokens / 1e6
+    usual = rows[rows.corpus == rows.corpus[(rows.millions - 17).abs().idxmin()]]
+    by_time, by_size = args.plot / "quality-by-time.svg", args.plot / "quality-by-size.svg"
+    draw(usual, "seconds", "seconds on 17 million tokens", [10, 30, 100, 300, 1000], by_time)
+    draw(rows, "millions", "millions of tokens", [1, 3, 10, 30, 100], by_size)

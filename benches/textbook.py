@@ -4,29 +4,47 @@ import argparse
 import time
 
 import numpy as np
+from gensim.models import Word2Vec
 from gensim.test.utils import datapath
 
 import wordvec as wv
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus")
-path = parser.parse_args().corpus
+parser.add_argument(
+    "--gensim", action="store_true", help="only ask if gensim falls at dim 1000 too"
+)
+args = parser.parse_args()
+path = args.corpus
 corpus = wv.Corpus(path)
 
 
-def show(**settings):
+def ours(**settings):
+    return wv.SkipGram(**{"sample": 1e-4} | settings).fit(path)
+
+
+def gensim(dim, epochs):
+    equal = {"sg": 1, "sample": 1e-4, "alpha": 0.05, "workers": 2}
+    return wv.from_gensim(Word2Vec(corpus_file=path, vector_size=dim, epochs=epochs, **equal))
+
+
+def show(train=ours, **settings):
     start = time.perf_counter()
-    v = wv.SkipGram(**{"sample": 1e-4} | settings).fit(path)
+    v = train(**settings)
     seconds = time.perf_counter() - start
     analogy = wv.evaluate.analogies(v, datapath("questions-words.txt"), 30_000).accuracy
     pairs = [
         wv.evaluate.similarity(v, datapath(n)).spearman for n in ("wordsim353.tsv", "simlex999.txt")
     ]
-    print(
-        f"| {settings} | {seconds:.0f} | {100 * analogy:.1f} | {pairs[0]:.3f} | {pairs[1]:.3f} |",
-        flush=True,
-    )
+    scores = f"{100 * analogy:.1f} | {pairs[0]:.3f} | {pairs[1]:.3f}"
+    print(f"| {train.__name__} {settings} | {seconds:.0f} | {scores} |", flush=True)
 
+
+if args.gensim:
+    for dim in 100, 1000:
+        show(ours, dim=dim, epochs=5)
+        show(gensim, dim=dim, epochs=5)
+    raise SystemExit
 
 counts = np.array([count for count in corpus.counts.values() if count >= 5])
 ratios = 1e-4 * counts.sum() / counts

@@ -134,3 +134,9 @@ def test_the_shell_goes_from_a_table_to_recommendations(shop, tmp_path, monkeypa
     CliRunner().invoke(main, "train a.csv -o m.wv --column item --group user --order when")
     found = json.loads(CliRunner().invoke(main, "recommend m.wv 50 52 -k 3 --json").stdout)
     assert [abs(int(hit["word"]) - 52) < 9 for hit in found] == [True] * 3
+
+
+def test_a_space_after_each_separator_is_no_part_of_a_code(tmp_path):
+    (tmp_path / "events.csv").write_text("user, item\n1, a b\n1,  c\n")
+    corpus = wv.Corpus(tmp_path / "events.csv", column="item", group="user")
+    assert [events.tokens for events in corpus.iter_documents()] == [["a b", " c"]]

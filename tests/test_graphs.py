@@ -57,6 +57,15 @@ def test_files_as_people_save_them_give_the_same_walks(form, tmp_path):
     assert walks(tmp_path / "edges.txt", threads=1) == walks(graph(), threads=2)
 
 
+def test_named_columns_may_stand_anywhere_among_others(tmp_path):
+    rows = "".join(f"{weight},note,{b},{a}\n" for a, b, weight in EDGES)
+    (tmp_path / "edges.csv").write_text("Weight,Type,Target,Source\n" + rows)
+    assert walks(tmp_path / "edges.csv") == walks(graph())
+    (tmp_path / "edges.csv").write_text(f"Weight,Type,Target,Source\n{rows}1,note\n")
+    with pytest.raises(wv.DataError, match=f"line {len(EDGES) + 2}"):
+        walks(tmp_path / "edges.csv")
+
+
 def test_frames_and_matrices_give_the_same_walks():
     expected = walks(graph())
     assert walks(pd.DataFrame(EDGES)) == expected

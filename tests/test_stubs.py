@@ -26,10 +26,15 @@ def parameter(setting):
 def stub():
     text = HEAD
     for model, trainer in MODELS.items():
-        doc = textwrap.indent(f'"""{inspect.getdoc(trainer)}\n"""', " " * 4)
+        # The site's reference takes the class's own docstring from the source, and adds this one.
+        summary, _, arguments = inspect.getdoc(trainer).partition("\n\nArgs:")
+        own = textwrap.indent(
+            f'"""{summary}\n"""' if "\n" in summary else f'"""{summary}"""', " " * 4
+        )
+        doc = textwrap.indent(f'"""All settings are optional.\n\nArgs:{arguments}\n"""', " " * 8)
         parameters = "".join(map(parameter, describe(model)))
-        text += f"\nclass {trainer.__name__}({trainer.__base__.__name__}):\n{doc}\n\n"
-        text += f"    def __init__(\n        self,\n        *,\n{parameters}    ) -> None: ...\n"
+        text += f"\nclass {trainer.__name__}({trainer.__base__.__name__}):\n{own}\n\n"
+        text += f"    def __init__(\n        self,\n        *,\n{parameters}    ) -> None:\n{doc}\n"
     return text
 
 

@@ -5,33 +5,7 @@ from ._fitting import Trainer
 from ._supervised import Classifying
 
 class SkipGram(Trainer):
-    """Skip-gram: each word predicts the words around it, one at a time.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        window: The most words on each side that count as context.
-        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
-            more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
-            "softmax" (exact, slow).
-        negatives: The noise words that each prediction is set against.
-        negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
-            (the textbook). A small or very skewed vocabulary always takes "pair".
-        noise_exponent: Noise words are drawn in proportion to their count to this power.
-        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens or if few words are rare, as among items.
-        epochs: Passes over the corpus. By default 5, more below ten million tokens, and
-            fewer if most words occur hundreds of times.
-        lr: The learning rate at the start. It falls in a straight line to zero. If one
-            epoch is chosen for you, as on random walks, this default is halved.
-        final_lr: The learning rate at the end. By default zero.
-        context_weight: Centre the vectors, and add this much of each word's context vector,
-            which helps with meaning. The result keeps no context vectors to predict or go
-            on with.
-    """
+    """Skip-gram: each word predicts the words around it, one at a time."""
 
     def __init__(
         self,
@@ -51,35 +25,37 @@ class SkipGram(Trainer):
         lr: float = 0.05,
         final_lr: float | None = None,
         context_weight: float | None = None,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            window: The most words on each side that count as context.
+            shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+                more.
+            loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
+                "softmax" (exact, slow).
+            negatives: The noise words that each prediction is set against.
+            negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
+                (the textbook). A small or very skewed vocabulary always takes "pair".
+            noise_exponent: Noise words are drawn in proportion to their count to this power.
+            sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+                more below a million tokens or if few words are rare, as among items.
+            epochs: Passes over the corpus. By default 5, more below ten million tokens, and
+                fewer if most words occur hundreds of times.
+            lr: The learning rate at the start. It falls in a straight line to zero. If one
+                epoch is chosen for you, as on random walks, this default is halved.
+            final_lr: The learning rate at the end. By default zero.
+            context_weight: Centre the vectors, and add this much of each word's context vector,
+                which helps with meaning. The result keeps no context vectors to predict or go
+                on with.
+        """
 
 class CBOW(Trainer):
-    """Continuous bag of words: the mean of a word's context predicts it.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        window: The most words on each side that count as context.
-        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
-            more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
-            "softmax" (exact, slow).
-        negatives: The noise words that each prediction is set against.
-        negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
-            (the textbook). A small or very skewed vocabulary always takes "pair".
-        noise_exponent: Noise words are drawn in proportion to their count to this power.
-        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens or if few words are rare, as among items.
-        epochs: Passes over the corpus. By default 5, more below ten million tokens, and
-            fewer if most words occur hundreds of times.
-        lr: The learning rate at the start. It falls in a straight line to zero.
-        final_lr: The learning rate at the end. By default zero.
-        context_weight: Centre the vectors, and add this much of each word's context vector,
-            which helps with meaning. The result keeps no context vectors to predict or go
-            on with.
-    """
+    """Continuous bag of words: the mean of a word's context predicts it."""
 
     def __init__(
         self,
@@ -99,40 +75,36 @@ class CBOW(Trainer):
         lr: float = 0.05,
         final_lr: float | None = None,
         context_weight: float | None = None,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            window: The most words on each side that count as context.
+            shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+                more.
+            loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
+                "softmax" (exact, slow).
+            negatives: The noise words that each prediction is set against.
+            negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
+                (the textbook). A small or very skewed vocabulary always takes "pair".
+            noise_exponent: Noise words are drawn in proportion to their count to this power.
+            sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+                more below a million tokens or if few words are rare, as among items.
+            epochs: Passes over the corpus. By default 5, more below ten million tokens, and
+                fewer if most words occur hundreds of times.
+            lr: The learning rate at the start. It falls in a straight line to zero.
+            final_lr: The learning rate at the end. By default zero.
+            context_weight: Centre the vectors, and add this much of each word's context vector,
+                which helps with meaning. The result keeps no context vectors to predict or go
+                on with.
+        """
 
 class FastText(Trainer):
-    """Skip-gram or CBOW over words and their character n-grams: unseen words get vectors too.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        window: The most words on each side that count as context.
-        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
-            more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
-            "softmax" (exact, slow).
-        negatives: The noise words that each prediction is set against.
-        negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
-            (the textbook). A small or very skewed vocabulary always takes "pair".
-        noise_exponent: Noise words are drawn in proportion to their count to this power.
-        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens or if few words are rare, as among items.
-        epochs: Passes over the corpus. By default 5, more below ten million tokens, and
-            fewer if most words occur hundreds of times.
-        lr: The learning rate at the start. It falls in a straight line to zero. By default
-            0.025 for skip-gram, and 0.05 for CBOW.
-        architecture: "skipgram" or "cbow".
-        minn: The shortest n-gram, in characters.
-        maxn: The longest n-gram, in characters.
-        buckets: N-grams are hashed into this many buckets. Only those in use take memory.
-        final_lr: The learning rate at the end. By default zero.
-        context_weight: Centre the vectors, and add this much of each word's context vector,
-            which helps with meaning. The result keeps no context vectors to predict or go
-            on with.
-    """
+    """Skip-gram or CBOW over words and their character n-grams: unseen words get vectors too."""
 
     def __init__(
         self,
@@ -156,26 +128,43 @@ class FastText(Trainer):
         buckets: int = 2000000,
         final_lr: float | None = None,
         context_weight: float | None = None,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            window: The most words on each side that count as context.
+            shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+                more.
+            loss: "negative" (sampling), "hierarchical" (a Huffman tree), "both" of those, or
+                "softmax" (exact, slow).
+            negatives: The noise words that each prediction is set against.
+            negative_sharing: How noise words are shared: "pool" (fastest), "window", or "pair"
+                (the textbook). A small or very skewed vocabulary always takes "pair".
+            noise_exponent: Noise words are drawn in proportion to their count to this power.
+            sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+                more below a million tokens or if few words are rare, as among items.
+            epochs: Passes over the corpus. By default 5, more below ten million tokens, and
+                fewer if most words occur hundreds of times.
+            lr: The learning rate at the start. It falls in a straight line to zero. By default
+                0.025 for skip-gram, and 0.05 for CBOW.
+            architecture: "skipgram" or "cbow".
+            minn: The shortest n-gram, in characters.
+            maxn: The longest n-gram, in characters.
+            buckets: N-grams are hashed into this many buckets. Only those in use take memory.
+            final_lr: The learning rate at the end. By default zero.
+            context_weight: Centre the vectors, and add this much of each word's context vector,
+                which helps with meaning. The result keeps no context vectors to predict or go
+                on with.
+        """
 
 class GloVe(Trainer):
     """GloVe: dot products plus biases fit the logs of co-occurrence counts.
 
     The result is w + c; `v.context` is c, and so `v.matrix - v.context` is w.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        window: The most words on each side that count as context.
-        weighting: What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
-        symmetric: If false, only the words to the left of a word are its context.
-        epochs: Passes over the counts.
-        lr: The learning rate that AdaGrad scales down.
-        weight_exponent: A cell with count x weighs (x / x_max) to this power, at most 1.
-        x_max: The count from which a cell has full weight. By default 10, rising to 100 at
-            a billion tokens.
     """
 
     def __init__(
@@ -192,25 +181,26 @@ class GloVe(Trainer):
         lr: float = 0.15,
         weight_exponent: float = 0.75,
         x_max: float | None = None,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            window: The most words on each side that count as context.
+            weighting: What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
+            symmetric: If false, only the words to the left of a word are its context.
+            epochs: Passes over the counts.
+            lr: The learning rate that AdaGrad scales down.
+            weight_exponent: A cell with count x weighs (x / x_max) to this power, at most 1.
+            x_max: The count from which a cell has full weight. By default 10, rising to 100 at
+                a billion tokens.
+        """
 
 class PPMI(Trainer):
-    """The truncated SVD of positive pointwise mutual information.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        window: The most words on each side that count as context.
-        weighting: What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
-        symmetric: If false, only the words to the left of a word are its context.
-        shift: The log of this is taken from each PMI, as skip-gram does with its negatives.
-        smoothing: Context counts are raised to this power, so that rare contexts weigh
-            less; 1 is off.
-        power: The vectors are scaled by the singular values to this power.
-        epochs: Power iterations of the randomised SVD.
-    """
+    """The truncated SVD of positive pointwise mutual information."""
 
     def __init__(
         self,
@@ -226,19 +216,26 @@ class PPMI(Trainer):
         smoothing: float = 0.75,
         power: float = 0.5,
         epochs: int = 6,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            window: The most words on each side that count as context.
+            weighting: What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
+            symmetric: If false, only the words to the left of a word are its context.
+            shift: The log of this is taken from each PMI, as skip-gram does with its negatives.
+            smoothing: Context counts are raised to this power, so that rare contexts weigh
+                less; 1 is off.
+            power: The vectors are scaled by the singular values to this power.
+            epochs: Power iterations of the randomised SVD.
+        """
 
 class LSA(Trainer):
-    """Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        power: The vectors are scaled by the singular values to this power.
-        epochs: Power iterations of the randomised SVD.
-    """
+    """Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights."""
 
     def __init__(
         self,
@@ -249,22 +246,20 @@ class LSA(Trainer):
         seed: int = 1,
         power: float = 0.5,
         epochs: int = 6,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            power: The vectors are scaled by the singular values to this power.
+            epochs: Power iterations of the randomised SVD.
+        """
 
 class NNLM(Trainer):
-    """A feed-forward language model (Bengio et al. 2003), whose lookup table is the result.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        window: The words before a word that predict it.
-        hidden: The units of the tanh layer.
-        negatives: The noise words that each batch is set against.
-        epochs: Passes over the corpus.
-        lr: AdaGrad's learning rate at the start. It falls in a straight line to zero.
-    """
+    """A feed-forward language model (Bengio et al. 2003), whose lookup table is the result."""
 
     def __init__(
         self,
@@ -278,33 +273,25 @@ class NNLM(Trainer):
         negatives: int = 255,
         epochs: int = 2,
         lr: float = 0.1,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            window: The words before a word that predict it.
+            hidden: The units of the tanh layer.
+            negatives: The noise words that each batch is set against.
+            epochs: Passes over the corpus.
+            lr: AdaGrad's learning rate at the start. It falls in a straight line to zero.
+        """
 
 class Doc2Vec(Trainer):
     """A vector for each document, keyed by its id or else by its position from 0.
 
     The documents of a single text file are its lines. `Vectors.infer` gives vectors to new texts.
-
-    Args:
-        dim: The length of each vector.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        architecture: "dbow" (the document predicts its words) or "dm" (with the words
-            around each).
-        train_words: Under "dbow", also train skip-gram on the words, in the documents'
-            space.
-        window: The most words on each side that count as context.
-        shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
-            more.
-        loss: "negative" (sampling), "hierarchical" (a Huffman tree), or "both".
-        noise_exponent: Noise words are drawn in proportion to their count to this power.
-        negatives: The noise words that each prediction is set against.
-        sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
-            more below a million tokens.
-        epochs: Passes over the corpus, and over a new text.
-        lr: The learning rate at the start. It falls in a straight line to zero.
-        final_lr: The learning rate at the end. By default zero.
     """
 
     def __init__(
@@ -325,33 +312,36 @@ class Doc2Vec(Trainer):
         epochs: int = 20,
         lr: float = 0.05,
         final_lr: float | None = None,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            architecture: "dbow" (the document predicts its words) or "dm" (with the words
+                around each).
+            train_words: Under "dbow", also train skip-gram on the words, in the documents'
+                space.
+            window: The most words on each side that count as context.
+            shrink_window: Draw each word's window from 1 to `window`, so that near words weigh
+                more.
+            loss: "negative" (sampling), "hierarchical" (a Huffman tree), or "both".
+            noise_exponent: Noise words are drawn in proportion to their count to this power.
+            negatives: The noise words that each prediction is set against.
+            sample: Thin out words above this share of the text; 0 is off. By default 1e-4, and
+                more below a million tokens.
+            epochs: Passes over the corpus, and over a new text.
+            lr: The learning rate at the start. It falls in a straight line to zero.
+            final_lr: The learning rate at the end. By default zero.
+        """
 
 class Supervised(Classifying):
     """Learns a `Classifier` from labelled texts. Settings left out are chosen from the data.
 
     A source is a file of lines with `__label__` tokens, or a `Corpus` that has labels. Files are
     cut into lower-case words, unless a tokenizer is named or the weighting is "mean".
-
-    Args:
-        dim: The length of each feature's row, under a learnt linear layer. By default a row
-            has a number for each label and needs no layer, unless that would take over a
-            gigabyte.
-        min_count: Words that occur fewer times are left out.
-        max_vocab: Keep at most this many of the commonest words.
-        seed: The start of all random streams.
-        weighting: "tfidf", or "mean" as in fastText, whose files hold only that. By default
-            "tfidf", unless `lr` or `init` is given.
-        loss: By default "softmax", or under "tfidf" "hinge" if a text has several labels.
-        negatives: The other labels that each is set against under the loss "negative".
-        word_ngrams: Runs of up to this many words are features too. Under "tfidf", by
-            default 2 for up to 100 labels and no character n-grams; otherwise 1.
-        minn: The shortest character n-gram. By default 1.
-        maxn: The longest character n-gram; 0 is none. Under "tfidf", by default 4 if many
-            words occur only once; otherwise 0.
-        buckets: N-grams are hashed into this many buckets. Only those in use take memory.
-        epochs: Passes over the texts. By default from 5 to 25, and more for fewer texts.
-        lr: The learning rate at the start. It falls in a straight line to zero.
     """
 
     def __init__(
@@ -370,4 +360,26 @@ class Supervised(Classifying):
         buckets: int = 2000000,
         epochs: int | None = None,
         lr: float | None = None,
-    ) -> None: ...
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each feature's row, under a learnt linear layer. By default a row
+                has a number for each label and needs no layer, unless that would take over a
+                gigabyte.
+            min_count: Words that occur fewer times are left out.
+            max_vocab: Keep at most this many of the commonest words.
+            seed: The start of all random streams.
+            weighting: "tfidf", or "mean" as in fastText, whose files hold only that. By default
+                "tfidf", unless `lr` or `init` is given.
+            loss: By default "softmax", or under "tfidf" "hinge" if a text has several labels.
+            negatives: The other labels that each is set against under the loss "negative".
+            word_ngrams: Runs of up to this many words are features too. Under "tfidf", by
+                default 2 for up to 100 labels and no character n-grams; otherwise 1.
+            minn: The shortest character n-gram. By default 1.
+            maxn: The longest character n-gram; 0 is none. Under "tfidf", by default 4 if many
+                words occur only once; otherwise 0.
+            buckets: N-grams are hashed into this many buckets. Only those in use take memory.
+            epochs: Passes over the texts. By default from 5 to 25, and more for fewer texts.
+            lr: The learning rate at the start. It falls in a straight line to zero.
+        """

@@ -20,9 +20,13 @@ pub fn read(sink: &mut Sink, stream: Stream, path: &Path, column: Option<&str>) 
     let id = place(&sink.options.id)?;
     if let Some(group) = place(&sink.options.group)? {
         let order = place(&sink.options.order)?;
+        // Codes keep their spaces, but for those that the header shows to follow each separator.
+        let name = table.names().cell(index);
+        let padding = name[..name.len() - name.trim_ascii_start().len()].to_vec();
         while table.next(&mut row)? {
             let present = |at: usize| if row.is_missing(at) { &[] } else { row.trimmed(at) };
             let item = if row.is_missing(index) { &[] } else { row.cell(index) };
+            let item = item.strip_prefix(&padding[..]).unwrap_or(item);
             let added = sink.event(&item.into(), present(group), order.map(present));
             added.map_err(|error| error.on_line(path, row.line()))?;
             sink.control.poll()?;

@@ -32,6 +32,9 @@ pub struct Pieces {
 
 impl Pieces {
     /// The texts' vectors end to end. `cut` gives the rows of the pieces of new words.
+    ///
+    /// # Errors
+    /// If `cut` fails, or `control` stops the work.
     pub fn embed(
         &mut self,
         vectors: &Vectors,

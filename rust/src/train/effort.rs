@@ -12,11 +12,11 @@ use std::time::Duration;
 choice!(
     /// How much time to spend on better vectors.
     Effort {
-        /// About the quality of word2vec's skip-gram, in a thirtieth of its time.
+        /// About the quality of word2vec's skip-gram, in a small part of its time.
         Quick = "quick",
-        /// Clearly better, and with vectors for unseen words, in about ten times as long.
+        /// Clearly better, and with vectors for unseen words, in about five times as long.
         Good = "good",
-        /// The best that was found, in about twice as long again.
+        /// The best that was found, in about three times as long again.
         Best = "best",
     }
 );

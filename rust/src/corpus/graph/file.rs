@@ -19,6 +19,7 @@ pub struct GraphFile {
 
 impl GraphFile {
     /// An edge list: each line has two nodes, and either all or none have a weight after them.
+    /// Columns that are named `source`, `target` and `weight` may stand anywhere among others.
     pub fn edges() -> Self {
         Self::default()
     }
@@ -74,6 +75,7 @@ impl GraphFile {
                 row.cells().all(|cell| cell.first().is_some_and(u8::is_ascii_alphabetic));
             FIRST_COLUMN.iter().any(|name| is_named(row.cell(0), name))
                 || (has_numbers && has_only_words)
+                || named_columns(row).is_some()
         };
         let mut table = Table::open(stream, path, &options, Header::If(&is_header))?;
         let mut graph = Graph::new();
@@ -87,9 +89,14 @@ impl GraphFile {
                 "this line is not like the edges below it: mend it, or start it with #",
             ));
         }
+        // Beside only the two nodes, a column of any name is the weight.
+        let named =
+            named_columns(table.names()).filter(|(.., weight)| weight.is_some() || width != 3);
         while table.next_ragged(&mut row)? {
             let added = if self.is_adjacency {
                 add_neighbors(&mut graph, &row)
+            } else if let Some(columns) = named {
+                add_named_edge(&mut graph, &row, columns, table.names().len())
             } else {
                 add_edge(&mut graph, &row, first, width)
             };
@@ -98,6 +105,14 @@ impl GraphFile {
         table.warn_of_skipped_rows(control)?;
         Ok(graph)
     }
+}
+
+/// Where the source, the target and any weight are.
+type Columns = (usize, usize, Option<usize>);
+
+fn named_columns(names: &Row) -> Option<Columns> {
+    let find = |role| names.cells().position(|name| is_named(name, role));
+    Some((find("source")?, find("target")?, find("weight")))
 }
 
 fn skip_comments(stream: &mut impl BufRead) -> io::Result<u64> {
@@ -127,12 +142,27 @@ fn add_edge(graph: &mut Graph, row: &Row, first: usize, width: usize) -> Result<
          mend it, or set format to \"adjacency\" for lists of neighbours",
         row.width().saturating_sub(first)
     );
-    let weight = match row.trimmed(first + 2) {
+    graph.join(row.trimmed(first), row.trimmed(first + 1), weight_of(row.trimmed(first + 2))?)
+}
+
+fn add_named_edge(graph: &mut Graph, row: &Row, columns: Columns, width: usize) -> Result<()> {
+    let (source, target, weight) = columns;
+    let is_whole = [source, target].into_iter().chain(weight).all(|at| !row.is_blank(at));
+    ensure!(
+        is_whole && row.width() <= width,
+        Data,
+        "this line lacks a node or its weight, or has more cells than the header: mend it"
+    );
+    let weight = weight.map_or(Ok(1.0), |at| weight_of(row.trimmed(at)))?;
+    graph.join(row.trimmed(source), row.trimmed(target), weight)
+}
+
+fn weight_of(written: &[u8]) -> Result<f32> {
+    match written {
         // NetworkX writes this for an edge without attributes.
-        b"" | b"{}" => 1.0,
-        written => fast_float2::parse(written).map_err(|_| {
+        b"" | b"{}" => Ok(1.0),
+        _ => fast_float2::parse(written).map_err(|_| {
             Error::Data(format!("the weight {} is not a number like 1.5", quote(written)))
-        })?,
-    };
-    graph.join(row.trimmed(first), row.trimmed(first + 1), weight)
+        }),
+    }
 }
