@@ -22,6 +22,8 @@ __all__ = ["KeyedVectors", "LineSentence", "PathLineSentences", "Text8Corpus", "
 logger = logging.getLogger(__name__)
 MAX_WORDS_IN_BATCH = 10_000
 _NO_NEW_WORDS = 10**18
+# Among fewer words, noise words that are shared give a result that differs from gensim's.
+_FEW_WORDS = 5000
 _HOOKS = ("_do_train_job", "_do_train_epoch", "_train_epoch", "_raw_word_count", "_get_next_alpha")
 _NATIVE_NAMES = {
     "dim": "vector_size",
@@ -171,6 +173,8 @@ class Word2Vec(Vocabulary, Stored):
         return settings | own | {"loss": loss, "seed": seed, "negatives": self.negative or 1}
 
     def _trainer(self, **changes: Any) -> wordvec.Trainer:
+        if len(self.wv) < _FEW_WORDS:
+            changes["negative_sharing"] = "pair"
         return (wordvec.SkipGram if self.sg else wordvec.CBOW)(**self._settings() | changes)
 
     def _train(self, corpus: Any, epochs: int, callbacks: Any) -> tuple[int, int]:
