@@ -1,6 +1,6 @@
 """The models, at gensim's module paths."""
 
-from . import callbacks, doc2vec, fasttext, keyedvectors, phrases, word2vec
+from . import basemodel, callbacks, doc2vec, fasttext, keyedvectors, phrases, word2vec
 from .doc2vec import Doc2Vec
 from .fasttext import FastText
 from .keyedvectors import KeyedVectors
@@ -13,6 +13,7 @@ __all__ = [
     "KeyedVectors",
     "Phrases",
     "Word2Vec",
+    "basemodel",
     "callbacks",
     "doc2vec",
     "fasttext",
