@@ -86,7 +86,9 @@ def spec2vec():
     documents = [SpectrumDocument(spectrum, n_decimals=2) for spectrum in spectra]
     with tempfile.TemporaryDirectory() as folder:
         how = {"filename": f"{folder}/a.model", "workers": 2, "progress_logger": False}
-        model = train_new_word2vec_model(documents, iterations=[10, 20, 30], **how)
+        # gensim trains in order, so a sorted list would tell it the compounds.
+        shuffled = [documents[at] for at in rng.permutation(1000)]
+        model = train_new_word2vec_model(shuffled, iterations=[10, 20, 30], **how)
     scores = Spec2Vec(model=model, intensity_weighting_power=0.5).matrix(documents, documents)
     return np.mean(np.argsort(-scores, axis=1)[:, 1:11] // 100 == np.arange(1000)[:, None] // 100)
 
