@@ -79,3 +79,13 @@ def test_text_without_rare_words_takes_fewer_epochs():
         return wv.CBOW(dim=2).fit(zipf_text(words, exponent, 100_000)).settings["epochs"]
 
     assert [epochs(100, 0), epochs(1000, 0), epochs(10_000, 1)] == [1, 8, 40]
+
+
+def test_two_threads_learn_a_short_run_as_far_as_one():
+    rng = np.random.default_rng(1)
+    kinds = rng.integers(0, 850, (10, 60))
+    sets = [np.union1d(rng.choice(own, 6), rng.integers(0, 850, 20)) for own in [*kinds] * 100]
+    corpus = wv.Corpus([own.tolist() for own in sets])
+    trainer = wv.CBOW(dim=300, window=500, sample=1e-3, epochs=30, lr=0.025, final_lr=0.0175)
+    one, two = (np.linalg.norm(trainer.fit(corpus, threads=n).matrix) for n in (1, 2))
+    assert two > 0.9 * one

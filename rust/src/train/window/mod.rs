@@ -34,8 +34,10 @@ const SLOW_SOFTMAX: usize = 3000;
 const HOT_FLOATS: usize = 1 << 17;
 /// If each thread merged less often in a run, the copies would cost quality.
 const LEAST_MERGES: usize = 100;
-/// A run so short that it would need more is over in a moment, and takes no copies.
+/// A run that would need more takes no copies.
 const MOST_MERGES_IN_A_CHUNK: usize = 8;
+/// A run of fewer chunks is over in a moment, and merging would slow its first, small steps.
+const LEAST_STEPS_FOR_COPIES: usize = 200;
 
 /// The settings that these models share, with none left to choose.
 struct Config {
@@ -118,8 +120,10 @@ impl WindowModel {
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
         let reach = longest_line.unwrap_or(corpus.stream.len()).min(config.window);
         let threads = job.threads;
-        let merges = (LEAST_MERGES * threads).div_ceil((chunks.len() * config.epochs).max(1));
-        let has_copies = threads > 1 && merges <= MOST_MERGES_IN_A_CHUNK;
+        let steps = chunks.len() * config.epochs;
+        let merges = (LEAST_MERGES * threads).div_ceil(steps.max(1));
+        let has_copies =
+            threads > 1 && steps >= LEAST_STEPS_FOR_COPIES && merges <= MOST_MERGES_IN_A_CHUNK;
         let most = if has_copies { HOT_FLOATS / config.dim } else { 0 };
         let hot = row_uses(&chunks, composition.as_ref(), &objective)
             .map(|uses| HotRows::new(&uses, most));
