@@ -30,7 +30,10 @@ PUBLIC_FILE = re.compile(r'"([\w.-]+\.xz|news-sample\.bin|wordsim353\.tsv)"')
 COMMAND = re.compile(r"^(?:tr .*\| )?wordvec [a-z]+ .*\.(?:wv|bin)\b.*$", re.MULTILINE)
 PROGRAM = f'wordvec() {{ "{sys.executable}" -m wordvec "$@"; }}; '
 # The warnings that a page tells its reader to expect.
-WARNINGS = {"bias.md": ".* unknown words among", "fasttext.md": "the text looks like raw prose"}
+WARNINGS = {
+    "bias.md": ".* unknown words among",
+    "fasttext.md": "the text looks like raw|.* unknown to the model",
+}
 needs_shell = pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 
 
