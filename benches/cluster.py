@@ -12,7 +12,6 @@ import wordvec as wv
 from wordvec._cluster import Cluster
 
 BENCHMARK = wv.SkipGram(dim=300, epochs=5, sample=1e-4)
-SMALL = wv.SkipGram(dim=100, epochs=5, sample=1e-4)
 GLOVE = wv.GloVe(window=10, epochs=15, x_max=10)
 
 
@@ -60,20 +59,13 @@ def speed():
         run("deterministic", BENCHMARK, threads=2, deterministic=True)
 
 
-def quality():
-    run("one machine", SMALL)
-    run_on_cluster("8 workers", SMALL, 8)
-    for replicas in 4, 32:
-        run(f"{replicas} replicas", SMALL, threads=replicas, deterministic=True)
-
-
 def glove():
     run("one machine", GLOVE)
     run_on_cluster("2 workers", GLOVE, 2)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, quality, glove)}
+    parts = {part.__name__: part for part in (speed, glove)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -41,7 +41,12 @@ def similarity(index, unit, name):
 
 def score(path):
     vectors = KeyedVectors.load_word2vec_format(path, binary=path.suffix == ".bin")
-    index, unit = vectors.key_to_index, np.nan_to_num(vectors.get_normed_vectors())
+    return score_matrix(vectors.index_to_key, vectors.vectors)
+
+
+def score_matrix(words, matrix):
+    index = {word: row for row, word in enumerate(words)}
+    unit = matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
     return {
         "analogy": float(analogy(index, unit)),
         "wordsim": float(similarity(index, unit, "wordsim353.tsv")),

@@ -11,8 +11,6 @@ from pathlib import Path
 import numpy as np
 from measure import measure
 
-import wordvec as wv
-
 FROM_FILE = "path"
 FROM_GENERATOR = "(line.split() for line in open(path, encoding='utf-8'))"
 
@@ -50,23 +48,6 @@ def threads(corpus):
     plt.savefig("scaling.svg")
 
 
-def writes(corpus):
-    """Predicts from the counts how many shared cache lines each token writes, at dim 300."""
-    counts = np.array([count for count in wv.Corpus(corpus).counts.values() if count >= 5])
-    ratio = 1e-4 * counts.sum() / counts
-    kept = counts * np.minimum(1, np.sqrt(ratio) + ratio) / counts.sum()
-    noise = counts**0.75 / (counts**0.75).sum()
-    lines, hot, chunk, epochs = 19, 2**17 // 300, 16_384, 5
-    for count in 2, 16, 64:
-        merges = np.ceil(100 * count / (epochs * counts.sum() / chunk))
-        # Six input rows, one target and five noise words in each window.
-        cold = 7 * kept[hot:].sum() + 5 * kept.sum() * noise[hot:].sum()
-        merged = 2 * hot * merges / chunk
-        print(
-            f"{count} threads: {lines * cold:.0f} lines in rare rows, {lines * merged:.1f} merged"
-        )
-
-
 def sources(corpus):
     plain, generated = fit(corpus), fit(corpus, FROM_GENERATOR)
     print(
@@ -84,7 +65,7 @@ def sources(corpus):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (threads, writes, sources)}
+    parts = {part.__name__: part for part in (threads, sources)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -51,6 +51,11 @@ def text(topics, tmp_path_factory):
     return path
 
 
+def on(client):
+    """So short a run would take one worker."""
+    return {"client": client, "replicas": 3}
+
+
 def knows_topics(v):
     return all(near[:6] == word[:6] for word in v for near, _ in v.similar(word, 10))
 
@@ -71,7 +76,7 @@ def held_fits():
 )
 def test_a_cluster_gives_what_one_machine_does(trainer, client, text):
     seen = []
-    v, local = trainer.fit(text, client=client, on_epoch=seen.append), trainer.fit(text)
+    v, local = trainer.fit(text, **on(client), on_epoch=seen.append), trainer.fit(text)
     assert (v.words, list(v.counts), v.settings) == (
         local.words,
         list(local.counts),
@@ -89,7 +94,9 @@ def test_any_files_give_exactly_the_local_counts(client, text, ending, tmp_path)
     (tmp_path / "b.gz").write_bytes(gzip.compress(b"rare words here\n" * 5))
     (tmp_path / "c.txt").write_text("")
     (tmp_path / "d.txt").write_text(" \n" * 2_000_000 * (ending == "\n"))
-    options = dict.fromkeys(["init", "freeze", "deterministic", "threads", "memory", "checkpoint"])
+    options = dict.fromkeys(
+        ["init", "freeze", "deterministic", "replicas", "threads", "memory", "checkpoint"]
+    )
     with Cluster(client, wv.GloVe()._core, "glove", tmp_path, options) as workers:
         assert workers.prepare()[1] == 3
     cells = wv.cooccurrence(tmp_path).to_scipy().tocoo()
@@ -102,14 +109,25 @@ def test_tables_go_whole_to_the_workers(client, text, suffix, tmp_path):
     frame = pd.DataFrame({"body": text.read_text().upper().splitlines()})
     for part in range(3):
         getattr(frame[part::3], f"to_{suffix}")(tmp_path / f"{part}.{suffix}")
-    v = wv.SkipGram(**SETTINGS).fit(wv.Corpus(tmp_path, column="body"), client=client)
+    v = wv.SkipGram(**SETTINGS).fit(wv.Corpus(tmp_path, column="body"), **on(client))
     assert (v.counts.sum(), v.tokenize("Animal1!")) == (TOKENS, ["animal1"])
 
 
 def test_idle_workers_get_a_warning(client, text, tmp_path):
     (tmp_path / "one.gz").write_bytes(gzip.compress(text.read_bytes()))
     with pytest.warns(wv.WordvecWarning, match="only 1 of 3 workers"):
-        assert knows_topics(wv.SkipGram(**SETTINGS).fit(tmp_path, client=client))
+        assert knows_topics(wv.SkipGram(**SETTINGS).fit(tmp_path, **on(client)))
+
+
+@pytest.mark.parametrize("trainer", [wv.CBOW(**SETTINGS), wv.FastText(**SETTINGS)], ids=["c", "f"])
+def test_a_short_run_takes_one_worker_and_learns_what_one_thread_does(
+    trainer, client, text, tmp_path
+):
+    with pytest.warns(wv.WordvecWarning, match="only 1 of 3 workers train: more would learn less"):
+        trainer.fit(text, client=client, checkpoint=tmp_path, on_epoch=wv.EpochEnd.stop)
+    with pytest.warns(wv.WordvecWarning, match="the run began with that many"):
+        v = trainer.fit(text, client=client, checkpoint=tmp_path)
+    np.testing.assert_allclose(v.matrix, trainer.fit(text, threads=1).matrix, atol=0.02)
 
 
 def die_in_a_round(number):
@@ -128,10 +146,10 @@ def die_in_a_round(number):
 @pytest.mark.parametrize("trainer", [wv.SkipGram(**SETTINGS), wv.GloVe(dim=16, epochs=8)], ids=str)
 def test_a_killed_worker_costs_one_round(trainer, client, text):
     client.wait_for_workers(3, timeout=120)
-    expected = trainer.fit(text, client=client).history
+    expected = trainer.fit(text, **on(client)).history
     client.run(die_in_a_round, 5, workers=[min(client.nthreads())])
     with pytest.warns(wv.WordvecWarning, match="worker was lost") as caught:
-        v = trainer.fit(text, client=client)
+        v = trainer.fit(text, **on(client))
     client.wait_for_workers(3, timeout=120)
     assert (len(caught), [epoch.tokens for epoch in v.history]) == (1, [TOKENS] * trainer.epochs)
     assert [epoch.loss for epoch in v.history] == pytest.approx(
@@ -147,13 +165,13 @@ from distributed import Client
 die = lambda epoch: os.kill(os.getpid(), 9)
 client = Client({client.scheduler.address!r})
 trainer = wv.SkipGram(**{SETTINGS})
-trainer.fit({str(text)!r}, client=client, checkpoint={str(tmp_path)!r}, on_epoch=die)
+trainer.fit({str(text)!r}, client=client, replicas=3, checkpoint={str(tmp_path)!r}, on_epoch=die)
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == -9
     trainer, seen = wv.SkipGram(**SETTINGS), []
-    resumed = trainer.fit(text, client=client, checkpoint=tmp_path, on_epoch=seen.append)
+    resumed = trainer.fit(text, **on(client), checkpoint=tmp_path, on_epoch=seen.append)
     assert [epoch.number for epoch in seen] == [2, 3]
-    assert np.array_equal(resumed.matrix, trainer.fit(text, client=client).matrix)
+    assert np.array_equal(resumed.matrix, trainer.fit(text, **on(client)).matrix)
     assert set(client.run(held_fits).values()) == {0}
 
 
@@ -171,13 +189,14 @@ def test_ctrl_c_stops_the_workers_threads(client, text):
     # One round of this would take many minutes, and each worker has one thread for tasks.
     endless = wv.SkipGram(dim=5000, negatives=1000, negative_sharing="pair", sample=0)
     with pytest.raises(KeyboardInterrupt):
-        endless.fit(text, client=client, round_tokens=TOKENS)
+        endless.fit(text, **on(client), round_tokens=TOKENS)
     for worker in client.nthreads():
         assert client.submit(held_fits, workers=[worker], pure=False).result(timeout=20) == 0
 
 
 def test_the_command_takes_a_scheduler(client, text, tmp_path):
     arguments = [str(text), "-o", f"{tmp_path}/v.wv", "--scheduler", client.scheduler.address]
+    arguments += ["--replicas", "3"]
     assert CliRunner().invoke(main, ["train", *arguments, "--epochs", "2"]).exit_code == 0
     assert wv.load(tmp_path / "v.wv").history[-1].tokens == TOKENS
 
@@ -191,6 +210,7 @@ def test_what_cannot_run_says_so(client, text, sentences, fit):
         refused(wv.SettingError, "cannot run on a cluster", trainer=trainer)
     refused(wv.SettingError, "init cannot", init=fit(sentences))
     refused(wv.SettingError, "deterministic cannot", deterministic=True)
+    refused(wv.SettingError, "replicas must be", replicas=0)
     refused(wv.SettingError, "phrases cannot", wv.Corpus(text, phrases=True))
     refused(wv.SettingError, "standard input", "-")
     refused(wv.InputTypeError, "reads files", sentences)
@@ -219,7 +239,7 @@ def test_a_worker_without_the_right_wordvec(client, text):
         client.run(change, wrong, workers=one)
         try:
             with pytest.raises(wv.ClusterError, match=f"{one[0]}.*{message}"):
-                wv.SkipGram().fit(text, client=client)
+                wv.SkipGram().fit(text, **on(client))
         finally:
             client.run(change, right, workers=one)
 

@@ -59,8 +59,8 @@ def close(client, place):
 
 def test_any_client_and_workers_in_one_process_give_the_usual_model(text):
     with cluster(2) as client:
-        v = SKIPGRAM.fit(text, client=client)
-    local = SKIPGRAM.fit(text, threads=2, deterministic=True)
+        v = SKIPGRAM.fit(text, client=client, replicas=2)
+    local = SKIPGRAM.fit(text, replicas=2, deterministic=True)
     assert v.history[-1].loss == pytest.approx(local.history[-1].loss, rel=0.02)
     assert np.linalg.norm(v.matrix) == pytest.approx(np.linalg.norm(local.matrix), rel=0.1)
 
@@ -81,7 +81,7 @@ def test_a_fit_survives_a_loss(trainer, step, place, text, before):
     with cluster(2) as client:
         before(step, lambda: close(client, place))
         with pytest.warns(wv.WordvecWarning, match="worker was lost"):
-            v = trainer.fit(text, client=client)
+            v = trainer.fit(text, client=client, replicas=2)
     assert [epoch.tokens for epoch in v.history] == [40_000] * 2
     assert v.history[1].loss < v.history[0].loss
 

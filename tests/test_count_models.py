@@ -128,7 +128,6 @@ def test_default_counts_are_gloves_default_counts(sentences):
     assert from_table.settings == trainer.fit(sentences).settings
 
 
-def test_glove_uses_more_than_32_threads_and_learns_the_same(sentences, topics):
+def test_glove_gives_the_same_bits_on_any_threads(sentences):
     few, many = (wv.GloVe(dim=8).fit(sentences, threads=threads) for threads in (1, 64))
-    assert many.history[-1].loss == pytest.approx(few.history[-1].loss, rel=0.3)
-    assert {hit.word for hit in many.similar("animal1")} <= set(topics[0])
+    assert many.matrix.tobytes() == few.matrix.tobytes()

@@ -11,24 +11,51 @@ def corpus(sentences):
     return wv.Corpus(sentences * 20)
 
 
-@pytest.mark.parametrize("trainer", [wv.SkipGram, wv.CBOW, wv.FastText, wv.NNLM, wv.GloVe])
-def test_three_threads_repeat_and_learn(trainer, corpus):
+def small(trainer):
     own = {wv.NNLM: {"hidden": 16}, wv.GloVe: {}}.get(trainer, {"sample": 0})
-    chosen = trainer(dim=8, epochs=2, **own)
-    v, again = (chosen.fit(corpus, threads=3, deterministic=True) for _ in range(2))
-    assert (v.matrix.tobytes(), v.history) == (again.matrix.tobytes(), again.history)
-    alone = chosen.fit(corpus, threads=1).history[-1]
-    assert v.history[-1][1:3] == (pytest.approx(alone.loss, rel=0.05), alone.tokens)
+    return trainer(dim=8, epochs=2, **own)
+
+
+@pytest.mark.parametrize("trainer", [wv.SkipGram, wv.CBOW, wv.FastText, wv.NNLM, wv.Doc2Vec])
+def test_replicas_give_the_same_bits_on_any_threads_and_learn(trainer, corpus):
+    first, *others = (
+        small(trainer).fit(corpus, threads=threads, deterministic=True, replicas=3)
+        for threads in (1, 2, 16)
+    )
+    for v in others:
+        assert (v.matrix.tobytes(), v.history) == (first.matrix.tobytes(), first.history)
+    alone = small(trainer).fit(corpus, threads=1)
+    assert not np.array_equal(first.matrix, alone.matrix)
+    last = alone.history[-1]
+    assert first.history[-1][1:3] == (pytest.approx(last.loss, rel=0.05), last.tokens)
+
+
+@pytest.mark.parametrize("trainer", [wv.SkipGram, wv.FastText, wv.NNLM, wv.GloVe])
+def test_a_short_run_has_the_bits_of_one_thread(trainer, corpus):
+    v = small(trainer).fit(corpus, threads=64, deterministic=True)
+    assert v.matrix.tobytes() == small(trainer).fit(corpus, threads=1).matrix.tobytes()
+
+
+def test_a_long_run_takes_more_replicas(corpus):
+    trainer = wv.CBOW(dim=2, epochs=200, sample=1e-4)  # 88 million tokens and line ends.
+    chosen, one, two = (
+        trainer.fit(corpus, deterministic=True, replicas=replicas).matrix
+        for replicas in (None, 1, 2)
+    )
+    assert chosen.tobytes() == two.tobytes() != one.tobytes()
 
 
 def test_a_resumed_run_ends_with_the_same_bits(corpus, tmp_path):
-    trainer, how = wv.SkipGram(dim=8, epochs=3), {"threads": 2, "deterministic": True}
-    trainer.fit(corpus, checkpoint=tmp_path, on_epoch=wv.EpochEnd.stop, **how)
-    resumed = trainer.fit(corpus, checkpoint=tmp_path, **how).matrix
+    trainer, how = wv.SkipGram(dim=8, epochs=3), {"replicas": 2, "deterministic": True}
+    trainer.fit(corpus, checkpoint=tmp_path, on_epoch=wv.EpochEnd.stop, threads=1, **how)
+    resumed = trainer.fit(corpus, checkpoint=tmp_path, threads=2, **how).matrix
     assert np.array_equal(resumed, trainer.fit(corpus, **how).matrix)
     assert not np.array_equal(resumed, trainer.fit(corpus, round_tokens=300_000, **how).matrix)
 
 
-def test_rounds_need_replicas(corpus):
-    with pytest.raises(wv.SettingError, match="round_tokens applies only"):
-        wv.SkipGram().fit(corpus, round_tokens=10)
+@pytest.mark.parametrize("name", ["round_tokens", "replicas"])
+def test_rounds_need_replicas(name, corpus):
+    with pytest.raises(wv.SettingError, match="apply only where replicas are merged"):
+        wv.SkipGram().fit(corpus, **{name: 10})
+    with pytest.raises(wv.SettingError, match=name):
+        wv.SkipGram().fit(corpus, deterministic=True, **{name: 0})

@@ -114,6 +114,31 @@ def test_a_checkpoint_of_format_version_1_still_resumes(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("trainer", "last_loss"),
+    [
+        (wv.CBOW(dim=4, epochs=4, sample=0), 2.3257),
+        (wv.FastText(dim=4, epochs=4, sample=0, minn=4, maxn=4), 2.6156),
+        (wv.GloVe(dim=4, epochs=4), 0.0285),
+        (wv.NNLM(dim=4, epochs=4, hidden=2, window=1), 1.7907),
+        (wv.Doc2Vec(dim=4, epochs=4, sample=0), 3.8563),
+        (wv.Supervised(dim=4, epochs=4), 0.0015),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_each_trainer_resumes_its_checkpoint_of_format_version_1(trainer, last_loss, tmp_path):
+    """Each file holds three epochs. `last_loss` is what the release that wrote it went on to."""
+    stored = Path(__file__).parent / "data" / "checkpoints-1" / f"{type(trainer).__name__}.state"
+    shutil.copy(stored, tmp_path / "checkpoint.state")
+    lines, seen = [["red", "green", "blue"], ["oak", "ash", "elm"]] * 30, []
+    if isinstance(trainer, wv.Supervised):
+        lines = [[f"__label__{line[0]}", *line] for line in lines]
+    trainer.fit(lines, checkpoint=tmp_path, on_epoch=seen.append, threads=1)
+    assert [(epoch.number, epoch.loss) for epoch in seen] == [
+        (4, pytest.approx(last_loss, rel=0.03))
+    ]
+
+
 @pytest.mark.parametrize("trainer", GOING_ON)
 def test_more_text_adds_words_and_sums_counts(trainer):
     old = trainer(dim=4, min_count=1).fit([list("abc")])

@@ -115,6 +115,7 @@ class Fitter(Generic[Result]):
         freeze: bool = False,
         deterministic: bool = False,
         client: Any = None,
+        replicas: int | None = None,
         round_tokens: int | None = None,
     ) -> Result:
         """Learn from a source. Other Python threads run meanwhile, and Ctrl-C stops it.
@@ -138,10 +139,12 @@ class Fitter(Generic[Result]):
                 text. At 0, old words move as freely as new ones.
             freeze: Leave the vectors and context vectors of `init`'s words as they are, and train
                 only new words.
-            deterministic: Merge a replica for each thread in rounds, so that the same seed,
-                threads and `simd_level` give the same bits.
+            deterministic: Make the same seed and `simd_level` give the same bits, on any number
+                of threads. It trains on only as many threads as there are replicas.
             client: A Dask `Client`, whose workers read the files and train. `threads` and
                 `memory` are then each worker's.
+            replicas: How many copies of the model train apart and are merged, under
+                `deterministic` or on a cluster. By default, as many as cost no quality.
             round_tokens: The tokens, over all replicas, between two merges. By default rounds
                 grow during the run.
 
@@ -168,6 +171,7 @@ class Fitter(Generic[Result]):
             "init_weight": init_weight,
             "freeze": freeze,
             "deterministic": deterministic,
+            "replicas": replicas,
             "round_tokens": round_tokens,
         }
         callback = None if on_epoch is None else partial(_end_epoch, on_epoch)

@@ -103,8 +103,9 @@ def connect(address: str) -> Any:
     "--init-weight", default=1.0, show_default=True, help="What its text counts for beside CORPUS."
 )
 @click.option("--freeze", is_flag=True, help="Train only the words that --init lacks.")
-@click.option("--deterministic", is_flag=True, help="Repeat bit for bit on as many threads.")
+@click.option("--deterministic", is_flag=True, help="Repeat bit for bit on any threads.")
 @click.option("--scheduler", metavar="ADDRESS", help="Train on this Dask cluster.")
+@click.option("--replicas", type=int, help="How many replicas to merge, at some cost in quality.")
 @click.option("--round-tokens", type=int, help="Tokens between merges of replicas.")
 @threads_option
 @click.option("--memory", metavar="SIZE", help="Budget past which data spills, as in 256MB.")
@@ -125,6 +126,7 @@ def train(
     freeze: bool,
     deterministic: bool,
     scheduler: str | None,
+    replicas: int | None,
     round_tokens: int | None,
     threads: int | None,
     memory: str | None,
@@ -166,6 +168,7 @@ def train(
             freeze=freeze,
             deterministic=deterministic,
             client=client,
+            replicas=replicas,
             round_tokens=round_tokens,
         )
     seconds = time.perf_counter() - start

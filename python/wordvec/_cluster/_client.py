@@ -32,6 +32,7 @@ T = TypeVar("T")
 _MOST_LOSSES_IN_A_ROUND = 5
 # How long a fit that has lost its last worker waits for another.
 _REPLACEMENT_SECONDS = 120
+_PARTS_FILE = "cluster.parts"
 
 
 class Cluster:
@@ -53,6 +54,11 @@ class Cluster:
                 f"client must be a synchronous distributed.Client, not {show(client)}"
             )
         self._most_parts, self._is_counted = _native.plan_cluster(trainer)
+        if (replicas := options["replicas"]) is not None:
+            if type(replicas) is not int or replicas < 1:
+                raise SettingError(f"replicas must be a whole number from 1, not {show(replicas)}")
+            self._most_parts = min(self._most_parts, replicas)
+        self._replicas: int | None = replicas
         for name in ("init", "freeze", "deterministic"):
             if options[name] not in (None, False):
                 raise SettingError(f"{name} cannot run on a cluster: leave out {name} or client")
@@ -65,6 +71,7 @@ class Cluster:
         how = corpus._recipe, options["threads"], options["memory"]
         self._tasks = Tasks(client, _worker.Fit(uuid.uuid4().hex, client.id, model, settings, *how))
         self._checkpoint = options["checkpoint"]
+        self._resumed_parts = self._parts_of_checkpoint()
         self._pieces: list[str] = []
         self._census = b""
         self._owners: dict[int, str] = {}
@@ -144,9 +151,14 @@ class Cluster:
         tasks.wait(counted)
         census = tasks.submit(tasks.workers[0], _worker.sum_censuses, counted)
         (found,) = tasks.gather([census])
-        if found != (self._census or found):
+        if not self._census:
+            if self._has_too_many_parts(census):
+                self._pieces = []
+                return
+            self._census = found
+            self._warn_of_idle_workers(len(members))
+        elif found != self._census:
             raise DataError("the files have changed during the run")
-        self._census = found
         if self._is_counted:
             dealt = [
                 tasks.split(
@@ -169,28 +181,47 @@ class Cluster:
         self._is_prepared = True
 
     def _divide(self, members: list[str]) -> None:
-        wanted = self._remembered(min(len(members), self._most_parts))
+        self._tasks.wait([self._tasks.submit(worker, _worker.forget_text) for worker in members])
+        wanted = self._resumed_parts or min(len(members), self._most_parts)
+        if isinstance(self._checkpoint, str | os.PathLike):
+            with file_errors("keep checkpoints in"):
+                Path(self._checkpoint).mkdir(parents=True, exist_ok=True)
+            write_file(Path(self._checkpoint, _PARTS_FILE), b"%d" % wanted)
         dividing = self._tasks.submit(members[0], _worker.divide, self._paths, wanted)
         (self._pieces,) = self._tasks.gather([dividing])
-        if len(self._pieces) < len(members):
-            warn(
-                f"only {len(self._pieces)} of {len(members)} workers have text. Only plain text is "
-                "cut, at line ends: give at least a file for each worker. GloVe uses up to 32, and "
-                "a resumed run as many as it began with"
-            )
+        self._owners = {}
 
-    def _remembered(self, parts: int) -> int:
+    def _parts_of_checkpoint(self) -> int | None:
         """The parts that the checkpoint's run began with, so that any cluster resumes it."""
         if not isinstance(self._checkpoint, str | os.PathLike):
-            return parts
-        note = Path(self._checkpoint, "cluster.parts")
+            return None
+        note = Path(self._checkpoint, _PARTS_FILE)
         with file_errors("keep checkpoints in"):
-            if note.with_name("checkpoint.state").exists():
-                kept = note.read_bytes() if note.exists() else b""
-                return int(kept) if kept.isdigit() and 0 < len(kept) < 6 and int(kept) else parts
-            note.parent.mkdir(parents=True, exist_ok=True)
-        write_file(note, b"%d" % parts)
-        return parts
+            if not (note.with_name("checkpoint.state").exists() and note.exists()):
+                return None
+            kept = note.read_bytes()
+        return int(kept) if kept.isdigit() and len(kept) < 6 else None
+
+    def _has_too_many_parts(self, census: Any) -> bool:
+        """Lower the most parts to what the run bears, which is known once the text is counted."""
+        if self._is_counted or self._replicas or self._resumed_parts:
+            return False
+        asking = self._tasks.submit(self._tasks.workers[0], _worker.bearable_parts, census)
+        (self._most_parts,) = self._tasks.gather([asking])
+        return len(self._pieces) > self._most_parts
+
+    def _warn_of_idle_workers(self, workers: int) -> None:
+        used = len(self._pieces)
+        if self._resumed_parts:
+            cause = "the run began with that many"
+        elif used < self._most_parts:
+            cause = "only plain text is cut, at line ends. Give at least a file for each worker"
+        elif self._is_counted:
+            cause = "GloVe uses no more"
+        else:
+            cause = "more would learn less from a run of this length"
+        if used < min(workers, self._replicas or workers):
+            warn(f"only {used} of {workers} workers train: {cause}")
 
     def _train(self, epoch: int, steps: Sequence[int], state: NDArray[np.float32] | None) -> Any:
         tasks = self._tasks

@@ -107,6 +107,14 @@ def sum_censuses(held: Holdings, run: _native.Run, parts: list[bytes]) -> bytes:
     return _native.sum_censuses(parts, held.trainer, run)
 
 
+def bearable_parts(held: Holdings, run: _native.Run, census: bytes) -> int:
+    return _native.bearable_parts(held.trainer, census, run)
+
+
+def forget_text(held: Holdings, _run: _native.Run) -> None:
+    held.corpora.clear()
+
+
 def prepare_text(held: Holdings, run: _native.Run, census: bytes, index: int, parts: int) -> int:
     corpus = held.corpora[index]
     held.parts[index] = _native.Part.of_text(held.trainer, census, corpus, (index, parts), run)

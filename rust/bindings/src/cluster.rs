@@ -56,6 +56,13 @@ pub fn sum_censuses(
 }
 
 #[pyfunction]
+pub fn bearable_parts(py: Python, trainer: &Trainer, census: &[u8], run: &Run) -> PyResult<usize> {
+    let trainer = trainer.words()?;
+    let census = read_census(census)?;
+    run.call(py, |control| cluster::bearable_parts(trainer, &census, control))
+}
+
+#[pyfunction]
 pub fn count_cells<'py>(
     py: Python<'py>,
     trainer: &Trainer,

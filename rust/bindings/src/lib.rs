@@ -42,7 +42,8 @@ mod _native {
         bias::Bias,
         classify::Classifier,
         cluster::{
-            Part, Replica, census, count_cells, divide, merge_changes, plan_cluster, sum_censuses,
+            Part, Replica, bearable_parts, census, count_cells, divide, merge_changes,
+            plan_cluster, sum_censuses,
         },
         compare::{compare, fit_resampled, periods},
         control::Run,

@@ -36,6 +36,7 @@ struct Start<'py> {
     init_weight: Bound<'py, PyAny>,
     freeze: Bound<'py, PyAny>,
     deterministic: Bound<'py, PyAny>,
+    replicas: Option<Bound<'py, PyAny>>,
     round_tokens: Option<Bound<'py, PyAny>>,
 }
 
@@ -119,6 +120,8 @@ impl Trainer {
             ),
         };
         let deterministic = switch("deterministic", &start.deterministic)?.unwrap_or_default();
+        let replicas =
+            start.replicas.map(|replicas| count("replicas", &replicas, 1)).transpose()?;
         let round_tokens =
             start.round_tokens.map(|tokens| count("round_tokens", &tokens, 1)).transpose()?;
         let folder = start.checkpoint.as_ref().map(path).transpose()?;
@@ -133,6 +136,9 @@ impl Trainer {
                 .init_weight(init_weight)
                 .freeze(freeze)
                 .deterministic(deterministic);
+            if let Some(replicas) = replicas {
+                options = options.replicas(replicas);
+            }
             if let Some(tokens) = round_tokens {
                 options = options.round_tokens(tokens as u64);
             }

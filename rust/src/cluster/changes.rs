@@ -126,14 +126,14 @@ mod tests {
     }
 
     #[test]
-    fn equal_changes_are_averaged_and_unrelated_ones_summed() {
+    fn equal_changes_are_damped_and_unrelated_ones_summed() {
         let mut base = tensors([[1., 1.]; 4]);
         let a = between(&base, &tensors([[3., 1.], [2., 1.], [1., 5.], [1., 1.]]), 2);
         let b = between(&base, &tensors([[3., 1.], [1., 4.], [1., 1.], [1., 1.]]), 2);
         assert_eq!(a.concat().len(), 3 * (HEADER + 2), "only changed rows travel");
         let merged = [0, 1].map(|stripe| merge(&[&a[stripe], &b[stripe]]));
         apply(&[&merged[0], &merged[1]], &mut base, None);
-        let expected = tensors([[3., 1.], [2., 4.], [1., 5.], [1., 1.]]);
+        let expected = tensors([[4., 1.], [2., 4.], [1., 5.], [1., 1.]]);
         assert_eq!(base[0].1.padded(), expected[0].1.padded());
     }
 }

@@ -6,10 +6,10 @@ use crate::cooccur::sparse::SparseBuilder;
 use crate::corpus::chunks::CHUNK_LEN;
 use crate::error::{Result, ensure};
 use crate::memory;
-use crate::run::merge::Rounds;
+use crate::run::merge::{Rounds, bearable_replicas};
 use crate::run::{AnyMethod, Method, Plan, Tensors};
-use crate::train::fit::train;
-use crate::{Control, Cooccurrence, CorpusOptions, FitOptions, Source, Trainer, Vectors};
+use crate::train::{Job, fit::train};
+use crate::{Control, Cooccurrence, Corpus, CorpusOptions, FitOptions, Source, Trainer, Vectors};
 use std::ops::Range;
 
 /// What the workers are asked to train.
@@ -46,6 +46,23 @@ impl RoundEnd {
 /// Trains a round on the workers, or returns `None` to be called again with the state.
 type Workers<'a> = &'a (dyn Fn(Round) -> Result<Option<RoundEnd>> + Send + Sync);
 
+/// The client has no text: its trainer only plans, starts and finishes the model.
+fn no_text(control: &Control) -> Result<Corpus> {
+    CorpusOptions::new().of_part().read(control, |_| Ok(()))
+}
+
+fn steps_of_all_parts(job: &Job) -> usize {
+    (job.tokens() as usize).div_ceil(CHUNK_LEN)
+}
+
+/// The most parts with which a trainer that reads text learns as much as on one machine.
+pub fn bearable_parts(trainer: &Trainer, census: &Census, control: &Control) -> Result<usize> {
+    let corpus = no_text(control)?;
+    let job = census.job((&corpus).into(), 0, 1, control);
+    let epochs = trainer.clone().recipe_mut().prepare(&job)?.plan().epochs;
+    Ok(bearable_replicas(epochs * steps_of_all_parts(&job)))
+}
+
 /// Runs a fit whose training is done by `workers`, on the calling thread. The client's model
 /// follows every round, so a lost worker costs only the round that it was in.
 pub fn lead(
@@ -59,12 +76,11 @@ pub fn lead(
     ensure!(options.init.is_none(), Setting, "init cannot run on a cluster");
     let _call = control.call();
     census.warnings.iter().try_for_each(|warning| control.warn(warning))?;
-    // The client has no text: its trainer only starts and finishes the model.
     let words = census.vocabulary.len();
     let mut no_cells = SparseBuilder::new(usize::MAX);
     (0..words).try_for_each(|_| no_cells.push_row(&[]))?;
     let counts = Cooccurrence::of_matrix(census.vocabulary.clone(), no_cells.finish(words)?);
-    let corpus = CorpusOptions::new().of_part().read(control, |_| Ok(()))?;
+    let corpus = no_text(control)?;
     let is_counted = cell_division(trainer).is_some();
     ensure!(
         !is_counted || options.round_tokens.is_none(),
@@ -78,8 +94,8 @@ pub fn lead(
     let wrap = |method: AnyMethod<'static, Vectors>| {
         let own = method.plan();
         let text = Plan {
-            steps: (job.tokens() as usize).div_ceil(CHUNK_LEN),
-            rounds: Some(Rounds { replicas: parts, words, tokens }),
+            steps: steps_of_all_parts(&job),
+            rounds: Some(Rounds { replicas: parts, tokens }),
             ..own
         };
         let plan =

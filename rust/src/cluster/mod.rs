@@ -15,7 +15,7 @@ pub use crate::run::Tally;
 pub use census::Census;
 pub use changes::merge;
 pub use divide::{Piece, divide};
-pub use leader::{Round, RoundEnd, lead};
+pub use leader::{Round, RoundEnd, bearable_parts, lead};
 pub use worker::{Part, Replica, count_cells};
 
 use crate::train::{CellDivision, Division};

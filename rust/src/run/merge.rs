@@ -2,39 +2,53 @@
 
 use crate::corpus::chunks::CHUNK_LEN;
 
-/// The longest round of two replicas, for each word of the vocabulary.
-const TOKENS_PER_WORD: usize = 240;
-const FIRST_STEPS: usize = 32;
+/// A run of n² times this many steps bears n replicas.
+const STEPS_FOR_ONE_REPLICA: usize = 1280;
+/// A run has at least this many merges. Between fewer, replicas learn the same things twice.
+const LEAST_ROUNDS: usize = 80;
+/// The steps of the first round, for each replica.
+const FIRST_STEPS: usize = 4;
+/// Changes that agree are merged to this many times their mean. Replicas agree both on rows that
+/// have settled, which need the mean, and on rows that are still under way, which need the sum.
+/// From 2 on, settled rows would swing ever wider.
+const OVERSHOOT: f32 = 1.5;
 
 /// The factor on the sum of the replicas' changes to a row, from the sum of their squared lengths
-/// and the squared length of their sum. It gives the sum where they are unrelated, and the mean
-/// where they are equal: plain sums diverge on common words, and plain means starve rare ones.
+/// and the squared length of their sum. It gives the sum where they are unrelated, and less where
+/// they agree: plain sums diverge on common words, and plain means starve rare ones.
 #[inline]
 pub fn agreement(squares: f32, square_of_sum: f32) -> f32 {
-    if square_of_sum > squares { squares / square_of_sum } else { 1.0 }
+    let most = OVERSHOOT * squares;
+    if square_of_sum > most { most / square_of_sum } else { 1.0 }
+}
+
+/// The most replicas with which a run of so many steps learns as much as it would with one.
+///
+/// Every merge loses a little, so the number follows from the run and never from the machine.
+pub fn bearable_replicas(steps: usize) -> usize {
+    (steps / STEPS_FOR_ONE_REPLICA).isqrt().max(1)
 }
 
 /// The length of the rounds between merges.
 #[derive(Clone, Copy)]
 pub struct Rounds {
     pub replicas: usize,
-    pub words: usize,
     /// The tokens of a round over all replicas, if the caller chose them.
     pub tokens: Option<u64>,
 }
 
 impl Rounds {
-    /// The chunks of the round that starts after `done` of the run's `total`.
+    /// The steps of the round that starts after `done` of the run's `total`.
     ///
-    /// Rounds start short, while replicas could still settle on different axes, and grow until
-    /// a merge, whose cost follows the vocabulary, is small beside them.
+    /// Rounds start short, while replicas could still settle on different axes.
     pub fn steps(self, done: usize, total: usize) -> usize {
-        // More replicas drift further apart, and so must meet more often.
-        let meetings = self.replicas.clamp(2, 9) - 1;
-        let longest =
-            (TOKENS_PER_WORD * self.words / CHUNK_LEN / meetings).min(total / (5 * meetings));
-        let chosen = (done / meetings).max(FIRST_STEPS).min(longest);
-        let steps = self.tokens.map_or(chosen, |tokens| (tokens / CHUNK_LEN as u64) as usize);
+        let longest = total / LEAST_ROUNDS;
+        let steps = match self.tokens {
+            Some(tokens) => (tokens / CHUNK_LEN as u64) as usize,
+            // With nothing to merge, a round is only a chance to save a checkpoint.
+            None if self.replicas == 1 => longest.max(STEPS_FOR_ONE_REPLICA),
+            None => (done / 4).max(FIRST_STEPS * self.replicas).min(longest),
+        };
         steps.max(1).next_multiple_of(self.replicas)
     }
 }

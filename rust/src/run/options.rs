@@ -33,6 +33,7 @@ pub struct FitOptions<'a> {
     pub(crate) init_weight: f64,
     pub(crate) freeze: bool,
     pub(crate) deterministic: bool,
+    pub(crate) replicas: Option<usize>,
     pub(crate) round_tokens: Option<u64>,
 }
 
@@ -46,6 +47,7 @@ impl Default for FitOptions<'_> {
             init_weight: 1.0,
             freeze: false,
             deterministic: false,
+            replicas: None,
             round_tokens: None,
         }
     }
@@ -90,10 +92,16 @@ impl<'a> FitOptions<'a> {
         Self { freeze, ..self }
     }
 
-    /// Gives each thread its own replica of the model, and merges them in rounds. The same seed,
-    /// threads and [`simd_level`](crate::simd_level) then give the same bits.
+    /// Makes the same seed and [`simd_level`](crate::simd_level) give the same bits, on any number
+    /// of threads. Each thread that trains has a replica of the model, and rounds end in a merge.
     pub fn deterministic(self, deterministic: bool) -> Self {
         Self { deterministic, ..self }
+    }
+
+    /// How many replicas are merged. By default, as many as the run bears without a loss of
+    /// quality: one below 84 million tokens over all epochs, and twice as many for four times that.
+    pub fn replicas(self, replicas: usize) -> Self {
+        Self { replicas: Some(replicas), ..self }
     }
 
     /// The tokens, over all replicas, between two merges. By default rounds grow during the run.
@@ -108,6 +116,7 @@ impl<'a> FitOptions<'a> {
             Setting,
             "init_weight must be a finite number that is not negative, not {weight}"
         );
+        ensure!(self.replicas != Some(0), Setting, "replicas must be at least 1, not 0");
         if self.init.is_none() {
             ensure!(!self.freeze, Setting, "freeze needs init: the vectors to keep");
             ensure!(weight == 1.0, Setting, "init_weight needs init: the vectors to go on from");

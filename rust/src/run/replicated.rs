@@ -1,30 +1,80 @@
-//! Repeatable training on several threads: each trains its own replica, and rounds end in a merge.
+//! Repeatable training: replicas train apart, each on one thread, and rounds end in a merge.
+//!
+//! The number of replicas does not depend on the threads. With fewer threads than replicas, they
+//! train in waves, and their changes are added in the same order, so the bits are the same.
 
-use super::merge::{Rounds, agreement};
+use super::merge::{Rounds, agreement, bearable_replicas};
 use super::{AnyMethod, Method, Outcome, Plan, Tally, Tensors, copy_of};
 use crate::control::Watch;
-use crate::math::dense;
 use crate::math::simd::{Cpu, with_simd};
+use crate::math::{dense, matrix::Matrix};
 use crate::{Control, Result};
 use rayon::prelude::*;
 use std::{ops::Range, sync::Mutex};
 
-/// With fewer chunks of an epoch than this, one more replica costs more quality than it saves time.
-const LEAST_STEPS: usize = 8;
 const BLOCK_ROWS: usize = 256;
 
 pub struct Replicated<Output> {
     method: AnyMethod<'static, Output>,
     rounds: Rounds,
     /// Made at the first round, once a checkpoint has been restored.
-    replicas: Mutex<Vec<Tensors>>,
+    workspace: Mutex<Option<Workspace>>,
+}
+
+struct Workspace {
+    /// A copy of the model for each replica of a wave.
+    copies: Vec<Tensors>,
+    /// For each tensor, what the round's earlier waves changed: in each row, the sum of the
+    /// changes and then the sum of their squared lengths. A round of one wave never touches it.
+    pending: Vec<Matrix>,
+}
+
+impl Workspace {
+    fn new(tensors: &Tensors, copies: usize) -> Result<Self> {
+        let pending = tensors.iter().map(|(_, own)| Matrix::zeros(own.rows(), own.dim() + 1));
+        Ok(Self {
+            copies: (0..copies).map(|_| copy_of(tensors)).collect::<Result<_>>()?,
+            pending: pending.collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// Where a wave stands in its round.
+#[derive(Clone, Copy)]
+struct Wave {
+    is_first: bool,
+    is_last: bool,
 }
 
 impl<Output: Outcome> Replicated<Output> {
-    /// `method` must have been prepared for one thread. At most `rounds.replicas` are used.
-    pub fn new(method: AnyMethod<'static, Output>, rounds: Rounds) -> Self {
-        let replicas = rounds.replicas.min(method.plan().steps / LEAST_STEPS).max(1);
-        Self { method, rounds: Rounds { replicas, ..rounds }, replicas: Mutex::default() }
+    /// `method` must have been prepared for one thread.
+    pub fn new(
+        method: AnyMethod<'static, Output>,
+        replicas: Option<usize>,
+        round_tokens: Option<u64>,
+    ) -> Self {
+        let Plan { epochs, steps, .. } = method.plan();
+        let replicas = replicas.unwrap_or(bearable_replicas(epochs * steps)).min(steps.max(1));
+        Self {
+            method,
+            rounds: Rounds { replicas, tokens: round_tokens },
+            workspace: Mutex::default(),
+        }
+    }
+
+    /// Trains each model on its own steps, on a thread of its own.
+    fn train_apart(
+        &self,
+        models: &mut [Tensors],
+        epoch: usize,
+        steps: &[Range<usize>],
+        watch: &Watch,
+    ) -> Result<Vec<Tally>> {
+        let train = |(model, steps): (&mut Tensors, &Range<usize>)| {
+            let alone = Control::new().threads(1);
+            alone.pool()?.install(|| self.method.train(model, epoch, steps.clone(), watch))
+        };
+        models.par_iter_mut().zip(steps).with_max_len(1).map(train).collect()
     }
 }
 
@@ -47,43 +97,28 @@ impl<Output: Outcome> Method for Replicated<Output> {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let mut replicas = self.replicas.lock().expect("rounds take turns");
-        let count = self.rounds.replicas;
-        while replicas.len() < count {
-            replicas.push(copy_of(tensors)?);
+        let replicas = self.rounds.replicas;
+        let cut = |index: usize| steps.start + steps.len() * index / replicas;
+        let shares: Vec<_> = (0..replicas).map(|index| cut(index)..cut(index + 1)).collect();
+        if replicas == 1 {
+            return Ok(self.train_apart(std::slice::from_mut(tensors), epoch, &shares, watch)?[0]);
         }
-        let cut = |index: usize| steps.start + steps.len() * index / count;
-        let train = |index: usize, replica: &mut Tensors| {
-            let own = cut(index)..cut(index + 1);
-            Control::new()
-                .threads(1)
-                .pool()?
-                .install(|| self.method.train(replica, epoch, own, watch))
+        let wave_len = replicas.min(rayon::current_num_threads());
+        let mut workspace = self.workspace.lock().expect("rounds take turns");
+        let Workspace { copies, pending } = match &mut *workspace {
+            Some(workspace) => workspace,
+            none => none.insert(Workspace::new(tensors, wave_len)?),
         };
-        let tallies: Vec<Result<Tally>> = std::thread::scope(|scope| {
-            let spawn = |(index, replica)| scope.spawn(move || train(index, replica));
-            let threads: Vec<_> = replicas.iter_mut().enumerate().map(spawn).collect();
-            let join = |thread: std::thread::ScopedJoinHandle<_>| thread.join();
-            threads
-                .into_iter()
-                .map(join)
-                .map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        let total = tallies.into_iter().sum::<Result<Tally>>()?;
-        for (index, (_, base)) in tensors.iter_mut().enumerate() {
-            let stride = base.stride();
-            let mut others: Vec<_> = replicas
-                .iter_mut()
-                .map(|own| own[index].1.padded_mut().chunks_mut(BLOCK_ROWS * stride))
-                .collect();
-            let blocks = base.padded_mut().chunks_mut(BLOCK_ROWS * stride);
-            let blocks: Vec<_> = blocks
-                .map(|block| (block, others.iter_mut().filter_map(Iterator::next).collect()))
-                .collect();
-            blocks.into_par_iter().for_each(|(block, copies)| merge(block, copies, stride));
+        let mut tallies = Vec::new();
+        for shares in shares.chunks(wave_len) {
+            let is_first = tallies.is_empty();
+            tallies.extend(self.train_apart(copies, epoch, shares, watch)?);
+            let wave = Wave { is_first, is_last: tallies.len() == replicas };
+            for (index, ((_, base), pending)) in tensors.iter_mut().zip(&mut *pending).enumerate() {
+                merge(base, copies.iter_mut().map(|copy| &mut copy[index].1), pending, wave);
+            }
         }
-        Ok(total)
+        Ok(tallies.into_iter().sum())
     }
 
     fn perplexity(&self, tensors: &mut Tensors, watch: &Watch) -> Result<Option<f64>> {
@@ -95,21 +130,46 @@ impl<Output: Outcome> Method for Replicated<Output> {
     }
 }
 
-/// Moves each row of `base` by its copies' changes, and sets the copies to the result.
-fn merge(base: &mut [f32], mut copies: Vec<&mut [f32]>, stride: usize) {
-    let mut sum = vec![0.0; stride];
-    with_simd!(Cpu::current(), |_simd| {
-        for (row, base) in base.chunks_mut(stride).enumerate() {
-            let mut squares = 0.0;
-            sum.fill(0.0);
-            for copy in &mut copies {
-                let change = &mut copy[row * stride..][..stride];
-                dense::add_scaled(change, -1.0, base);
-                dense::add_scaled(&mut sum, 1.0, change);
-                squares += dense::dot(change, change);
+fn blocks(matrix: &mut Matrix) -> impl Iterator<Item = Vec<&mut [f32]>> {
+    let (dim, stride) = (matrix.dim(), matrix.stride());
+    let blocks = matrix.padded_mut().chunks_mut(BLOCK_ROWS * stride);
+    blocks.map(move |block| block.chunks_mut(stride).map(|row| &mut row[..dim]).collect())
+}
+
+/// Adds up the copies' changes, and after the last wave moves `base` by them. Sets the copies to
+/// `base`. Runs on the current pool.
+fn merge<'a>(
+    base: &mut Matrix,
+    copies: impl Iterator<Item = &'a mut Matrix>,
+    pending: &mut Matrix,
+    wave: Wave,
+) {
+    let dim = base.dim();
+    let mut copies: Vec<_> = copies.map(blocks).collect();
+    let with_copies = |block| (block, Vec::from_iter(copies.iter_mut().filter_map(Iterator::next)));
+    let blocks: Vec<_> = blocks(base).zip(blocks(pending)).map(with_copies).collect();
+    blocks.into_par_iter().for_each(|((bases, pending), mut copies)| {
+        let mut totals = vec![0.0; dim + 1];
+        with_simd!(Cpu::current(), |_simd| {
+            for (row, (base, pending)) in bases.into_iter().zip(pending).enumerate() {
+                if wave.is_first {
+                    totals.fill(0.0)
+                } else {
+                    totals.copy_from_slice(pending)
+                }
+                let (sum, squares) = totals.split_at_mut(dim);
+                for copy in &mut copies {
+                    dense::add_scaled(copy[row], -1.0, base);
+                    dense::add_scaled(sum, 1.0, copy[row]);
+                    squares[0] += dense::dot(copy[row], copy[row]);
+                }
+                if wave.is_last {
+                    dense::add_scaled(base, agreement(squares[0], dense::dot(sum, sum)), sum);
+                } else {
+                    pending.copy_from_slice(&totals);
+                }
+                copies.iter_mut().for_each(|copy| copy[row].copy_from_slice(base));
             }
-            dense::add_scaled(base, agreement(squares, dense::dot(&sum, &sum)), &sum);
-            copies.iter_mut().for_each(|copy| copy[row * stride..][..stride].copy_from_slice(base));
-        }
+        })
     })
 }

@@ -6,7 +6,6 @@ use super::recipe::Recipe;
 use super::settings::SettingInfo;
 use crate::corpus::vocabulary::Vocabulary;
 use crate::error::ensure;
-use crate::run::merge::Rounds;
 use crate::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Record, Replicated, run};
 use crate::text::tokenizer::Tokenization;
 use crate::{Control, Cooccurrence, Result, Vectors, memory};
@@ -23,21 +22,22 @@ pub fn fit<Output: Outcome + 'static>(
     recipe.check()?;
     let _call = control.call();
     let mut job = job(recipe, source, &options, control)?;
-    job.is_checkpointed = options.checkpoint.is_some();
-    let is_repeatable = options.deterministic && recipe.has_races();
+    let is_replicated = options.deterministic && recipe.has_races();
+    let FitOptions { replicas, round_tokens, .. } = options;
     ensure!(
-        options.round_tokens.is_none() || is_repeatable,
+        is_replicated || (replicas.is_none() && round_tokens.is_none()),
         Setting,
-        "round_tokens applies only where replicas are merged: on a cluster, or to a deterministic fit that samples"
+        "replicas and round_tokens apply only where replicas are merged: on a cluster, or to a deterministic fit that samples"
     );
-    let rounds =
-        Rounds { replicas: job.threads, words: job.vocabulary.len(), tokens: options.round_tokens };
-    let is_replicated = is_repeatable && job.threads > 1;
     if is_replicated {
         job.threads = 1;
     }
     let wrap = |method| {
-        if is_replicated { Box::new(Replicated::new(method, rounds)) as _ } else { method }
+        if is_replicated {
+            Box::new(Replicated::new(method, replicas, round_tokens)) as _
+        } else {
+            method
+        }
     };
     train(recipe, &job, options, &|| source.fingerprint(), &wrap, source.tokenization())
 }

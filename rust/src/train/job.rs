@@ -91,7 +91,6 @@ pub(crate) struct Job<'a> {
     /// The threads that will train one model together.
     pub threads: usize,
     pub share: Option<Share>,
-    pub is_checkpointed: bool,
 }
 
 /// Says that the source is one part of a cluster's text, while the vocabulary is of all of it.
@@ -114,7 +113,6 @@ impl<'a> Job<'a> {
             control,
             threads: control.thread_count(),
             share: None,
-            is_checkpointed: false,
         }
     }
 

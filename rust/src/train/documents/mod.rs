@@ -2,7 +2,7 @@
 
 mod infer;
 
-use super::hogwild::{HotRows, Kernels, Private, Shared, share_steps};
+use super::hogwild::{Kernels, Shared, share_steps};
 use super::init::Init;
 use super::objective::{Goal, Loss, NegativeSharing, Objective, Outputs};
 use super::settings::{choice, trainer};
@@ -17,11 +17,6 @@ use crate::run::{AnyMethod, Method, Plan, Tally, state};
 use crate::text::{key::KeyKind, keys::Keys};
 use crate::vectors::{Table, Vectors};
 use std::ops::Range;
-
-/// The size of a thread's copy of the busiest words' rows.
-const HOT_FLOATS: usize = 1 << 17;
-/// In a shorter run, those copies would be merged too seldom.
-const LEAST_MERGES: usize = 100;
 
 choice!(
     /// What predicts a word of a document.
@@ -124,10 +119,7 @@ impl Recipe for Doc2Vec {
             sharing,
             noise_exponent: self.noise_exponent,
         };
-        let has_copies =
-            job.threads > 1 && chunks.len() * self.epochs >= LEAST_MERGES * job.threads;
         let objective = Objective::new(goal, chunks.counts(), &job.vocabulary.counts);
-        let uses = objective.row_uses(&chunks.uses());
         let model = Model {
             settings: self.clone(),
             ids,
@@ -140,7 +132,6 @@ impl Recipe for Doc2Vec {
                 .unwrap_or_default(),
             init,
             old_documents: job.pretrained.clone(),
-            hot: HotRows::new(&uses, if has_copies { HOT_FLOATS / self.dim } else { 0 }),
             chunks,
             threads: job.threads,
         };
@@ -162,7 +153,6 @@ struct Model {
     /// Of the words' input and output rows.
     paces: [Vec<f32>; 2],
     old_documents: Option<Vectors>,
-    hot: HotRows,
     threads: usize,
 }
 
@@ -250,17 +240,13 @@ impl Method for Model {
         let input = Shared::new(input).paced(&self.paces[0]);
         let output = Shared::new(output).paced(&self.paces[1]);
         let random = &Random::new(self.settings.seed, "train").branch(epoch as u64);
-        share_steps(steps, watch, || {
+        share_steps(steps, self.threads, watch, || {
             let mut chunk = Chunk::default();
-            let mut output = Private::new(output, &self.hot)?;
             let mut own = Matrix::zeros(2, self.settings.dim)?;
             Ok(move |step| {
                 self.chunks.read(epoch, step, &mut chunk);
-                let layers = [documents, input, output.rows(), Shared::new(&mut own)];
-                let tally =
-                    self.train_chunk(&chunk, layers, epoch, random.branch(step as u64), watch);
-                output.merge();
-                tally
+                let layers = [documents, input, output, Shared::new(&mut own)];
+                self.train_chunk(&chunk, layers, epoch, random.branch(step as u64), watch)
             })
         })
     }

@@ -1,7 +1,7 @@
 //! GloVe (Pennington et al. 2014): weighted least squares on the logs of co-occurrence counts.
 //!
 //! Cells lie in a square grid of blocks, by row and column modulo its side. The blocks of one
-//! diagonal share no row and no column, so threads never race, and up to 32 give the same bits.
+//! diagonal share no row and no column, so threads never race, and any number gives the same bits.
 
 mod grid;
 mod kernel;
@@ -18,7 +18,7 @@ use crate::math::{dense, matrix::Matrix, simd::Cpu};
 use crate::run::{AnyMethod, Method, Plan, Tally, state};
 use crate::text::keys::Keys;
 use crate::vectors::{Table, Vectors};
-use grid::{Grid, SIDE, WIDEST_SIDE};
+use grid::{Grid, SIDE};
 use kernel::{Block, Objective, STATE_LEN};
 use order::Order;
 use rayon::prelude::*;
@@ -75,22 +75,15 @@ impl Recipe for GloVe {
         let is_mirrored = self.symmetric && job.share.is_none();
         let counts =
             job.cooccurrence(&CooccurrenceOptions { lower_half: is_mirrored, ..self.counting() })?;
-        // A checkpoint must resume on any machine, and its layout follows the side.
-        let is_portable = job.is_checkpointed || job.share.is_some();
-        let side = if is_portable {
-            SIDE
-        } else {
-            job.threads.next_power_of_two().clamp(SIDE, WIDEST_SIDE)
-        };
         // The authors use 10 on 17 million tokens, and 100 on billions.
         let x_max = *self
             .x_max
             .get_or_insert((job.tokens() as f64 / 1e5).sqrt().clamp(10.0, 100.0).floor());
         let budget = job.control.budget() / 3;
         let random = Random::new(self.seed, "rows");
-        let grid = job.control.supervise(|watch| {
-            Grid::new(&counts.matrix, side, is_mirrored, budget, random, watch)
-        })?;
+        let grid = job
+            .control
+            .supervise(|watch| Grid::new(&counts.matrix, is_mirrored, budget, random, watch))?;
         let objective = Objective {
             log_x_max: x_max.ln() as f32,
             exponent: self.weight_exponent as f32,
@@ -109,7 +102,7 @@ impl Recipe for GloVe {
             keys,
             init,
             tokens: job.tokens(),
-            order: Order { side, seed: self.seed, share: job.share },
+            order: Order { seed: self.seed, share: job.share },
         }
         .boxed())
     }
@@ -130,12 +123,12 @@ struct Model {
 impl Model {
     /// The rows of one block, with a spare one at the end that pads short tiles.
     fn block_rows(&self) -> usize {
-        self.keys.len().div_ceil(self.grid.side) + 1
+        self.keys.len().div_ceil(SIDE) + 1
     }
 
     /// Where a word's row is: each block's rows lie together.
     fn place(&self, word: usize) -> usize {
-        word % self.grid.side * self.block_rows() + word / self.grid.side
+        word % SIDE * self.block_rows() + word / SIDE
     }
 
     /// Splits each old vector into its two sides; into halves if they are not known.
@@ -152,8 +145,7 @@ impl Model {
             dense::scale(context.row_mut(place), share);
             word.row_mut(place).copy_from_slice(&sum);
             dense::add_scaled(word.row_mut(place), -share, &c);
-            let state = &mut states.row_mut(row % self.grid.side)
-                [row / self.grid.side * STATE_LEN..][..STATE_LEN];
+            let state = &mut states.row_mut(row % SIDE)[row / SIDE * STATE_LEN..][..STATE_LEN];
             kernel::set_pace(state, init.evidence()[row].pace());
         }
     }
@@ -199,7 +191,7 @@ impl Method for Model {
         let dim = self.settings.dim;
         let vectors = |side| {
             Matrix::uniform(
-                self.grid.side * rows,
+                SIDE * rows,
                 dim,
                 0.5 / dim as f32,
                 &Random::new(self.settings.seed, side),
@@ -207,7 +199,7 @@ impl Method for Model {
         };
         let mut word = vectors("word")?;
         let mut context = vectors("context")?;
-        let mut states = Matrix::zeros(self.grid.side, rows * STATE_LEN)?;
+        let mut states = Matrix::zeros(SIDE, rows * STATE_LEN)?;
         if let Some(init) = &self.init {
             self.inherit(init, [&mut word, &mut context], &mut states);
         }

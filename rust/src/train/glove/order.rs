@@ -18,8 +18,6 @@ pub fn part_of(row: usize, parts: usize) -> usize {
 /// While they stay, the parts train on disjoint words, and an untrained model would settle on
 /// other axes in each. So in the first epoch they move on after every slice.
 pub struct Order {
-    /// That of the grid, which on a cluster is `SIDE`.
-    pub side: usize,
     pub seed: u64,
     pub share: Option<Share>,
 }
@@ -30,7 +28,7 @@ impl Order {
     }
 
     pub fn steps(&self) -> usize {
-        self.share.map_or(self.side, |share| share.parts * slices(share.parts))
+        self.share.map_or(SIDE, |share| share.parts * slices(share.parts))
     }
 
     /// The steps between two looks at the loss, which on a cluster are also merges.
@@ -42,8 +40,8 @@ impl Order {
     pub fn diagonals(&self, epoch: usize, step: usize) -> Vec<Vec<(usize, usize)>> {
         let random = Random::new(self.seed, "order").branch(epoch as u64);
         let Some(Share { index, parts, .. }) = self.share else {
-            let shift = Permutation::new(self.side, random).at(step);
-            return vec![(0..self.side).map(|row| (row, (row + shift) % self.side)).collect()];
+            let shift = Permutation::new(SIDE, random).at(step);
+            return vec![(0..SIDE).map(|row| (row, (row + shift) % SIDE)).collect()];
         };
         let side = SIDE.div_ceil(parts);
         let slices = slices(parts);
@@ -74,7 +72,6 @@ mod tests {
             [1, 2, 3, 5, 32].into_iter().flat_map(|parts| [(parts, 0), (parts, 1)])
         {
             let order = |index| Order {
-                side: SIDE,
                 seed: 1,
                 share: Some(Share { index, parts, tokens: 0, median_count: 0 }),
             };

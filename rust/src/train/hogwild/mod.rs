@@ -5,27 +5,29 @@
 //! that is undefined behaviour; relaxed atomics would be sound, but do not vectorise. It is confined
 //! so that the worst outcome on real hardware is a lost or stale update: no reference into a shared
 //! row ever exists, and no value read from one decides an index or a length.
+//!
+//! All threads share every row. A busy row moves so fast that a private copy of it is stale at
+//! once, and merging such copies loses more quality the more threads there are.
 #![allow(unsafe_code)]
 
-mod hot;
 mod logistic;
 mod products;
 mod tile;
 
-pub use hot::{HotRows, Private};
 pub use tile::MAX_OUTPUTS;
 
 use crate::control::Watch;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::matrix::Matrix;
 use crate::math::simd::{Cpu, Lanes, MAX_LANES, prefetch, with_simd};
 use crate::run::Tally;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{hint::select_unpredictable, marker::PhantomData, ops::Range};
+use std::{marker::PhantomData, ops::Range};
 
-/// Hands out `steps` to the threads of the pool, each of which builds its own worker.
+/// Hands out `steps` to `threads` of the pool's threads, each of which builds its own worker.
 pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
     steps: Range<usize>,
+    threads: usize,
     watch: &Watch,
     new_worker: impl Fn() -> Result<W> + Sync,
 ) -> Result<Tally> {
@@ -43,8 +45,9 @@ pub fn share_steps<W: FnMut(usize) -> Result<Tally>>(
         Ok(total)
     };
     // A worker that fails uses up the steps, which stops the rest.
-    let tallies = rayon::broadcast(|_| work().inspect_err(|_| next.store(steps.end, Relaxed)));
-    tallies.into_iter().sum()
+    let stop = |_: &Error| next.store(steps.end, Relaxed);
+    let tallies = rayon::broadcast(|own| (own.index() < threads).then(|| work().inspect_err(stop)));
+    tallies.into_iter().flatten().sum()
 }
 
 /// A matrix that many workers change at once, borrowed exclusively for as long as they do.
@@ -54,14 +57,9 @@ pub struct Shared<'a> {
     rows: usize,
     dim: usize,
     stride: usize,
-    /// The thread's own copies of the hot rows, and which row is where: see [`Private`].
-    copies: *mut f32,
-    slots: &'a [u16],
     /// The factor on each row's steps. Rows past its end take whole steps.
     paces: &'a [f32],
 }
-
-const NOT_HOT: u16 = u16::MAX;
 
 // SAFETY: racing on the rows is the point; see the module's documentation.
 unsafe impl Send for Shared<'_> {}
@@ -74,7 +72,7 @@ impl<'a> Shared<'a> {
         let dim = matrix.dim();
         let stride = matrix.stride();
         let first = matrix.padded_mut().as_mut_ptr();
-        Self { first, rows, dim, stride, copies: first, slots: &[NOT_HOT], paces: &[] }
+        Self { first, rows, dim, stride, paces: &[] }
     }
 
     /// Slows each row's steps by its factor, from 0 (frozen) to 1.
@@ -92,17 +90,9 @@ impl<'a> Shared<'a> {
     }
 
     #[inline(always)]
-    fn slot(&self, row: usize) -> u16 {
-        self.slots[row.min(self.slots.len() - 1)]
-    }
-
-    #[inline(always)]
     fn start(&self, row: usize) -> *mut f32 {
         assert!(row < self.rows);
-        let slot = self.slot(row);
-        let (first, at) =
-            select_unpredictable(slot == NOT_HOT, (self.first, row), (self.copies, slot.into()));
-        first.wrapping_add(at * self.stride)
+        self.first.wrapping_add(row * self.stride)
     }
 
     /// Appends a copy of a row to `out`.
@@ -143,8 +133,6 @@ pub struct Row<'a> {
     pace: f32,
     /// Its cache lines.
     lines: u16,
-    /// Whether it is a thread's own copy, and so in cache.
-    pub is_hot: bool,
     matrix: PhantomData<&'a mut f32>,
 }
 
@@ -215,7 +203,6 @@ impl Kernels {
             start: matrix.start(index),
             pace: matrix.pace(index),
             lines: (matrix.stride / MAX_LANES) as u16,
-            is_hot: matrix.slot(index) != NOT_HOT,
             matrix: PhantomData,
         }
     }

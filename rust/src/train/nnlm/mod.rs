@@ -25,6 +25,9 @@ use std::ops::Range;
 const BATCH_LEN: usize = 128;
 /// AdaGrad's first steps move every number by the whole rate, so the rate rises over these batches.
 const WARM_UP_BATCHES: usize = 50;
+/// Early steps are large, and the hidden layer that another thread has read is soon far off. So
+/// the run starts on one thread, and takes on one more for each so many steps that it has done.
+const STEPS_PER_NEW_THREAD: usize = 8;
 /// A fiftieth of the text is held out, but no more than this: each costs an exact softmax.
 const MOST_HELD_OUT: usize = 20_000;
 
@@ -279,7 +282,7 @@ impl Method for Model {
         let widths = settings.window * settings.dim + settings.hidden + settings.negatives;
         let floats = widths * BATCH_LEN + (widths - settings.hidden) * settings.hidden;
         memory::require(16 * (floats * self.threads) as u128)?;
-        share_steps(steps, watch, || {
+        let new_worker = || {
             let mut chunk = Chunk::default();
             let mut batches = Default::default();
             Ok(move |step| {
@@ -307,7 +310,16 @@ impl Method for Model {
                     tokens: chunk.tokens,
                 })
             })
-        })
+        };
+        let mut tally = Tally::default();
+        let mut start = steps.start;
+        while start < steps.end {
+            let threads = 1 + (epoch * self.chunks.len() + start) / STEPS_PER_NEW_THREAD;
+            let end = steps.end.min(start + threads * STEPS_PER_NEW_THREAD);
+            tally += share_steps(start..end, threads.min(self.threads), watch, new_worker)?;
+            start = end;
+        }
+        Ok(tally)
     }
 
     fn perplexity(&self, state: &mut Layers, watch: &Watch) -> Result<Option<f64>> {

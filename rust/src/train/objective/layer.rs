@@ -1,6 +1,6 @@
 //! The output rows of a loss: one for each word, one for each inner node of the tree, or both.
 
-use super::{Loss, Objective};
+use super::Loss;
 use crate::math::matrix::Matrix;
 use crate::train::init::Init;
 use crate::vectors::{Predictor, Table, Vectors};
@@ -62,22 +62,5 @@ impl Loss {
             _ => vectors.context = Some(Table::from_matrix(output)),
         }
         Ok(())
-    }
-}
-
-impl Objective {
-    /// How often each output row is written, given how often each word is predicted.
-    pub fn row_uses(&self, words: &[f64]) -> Vec<f64> {
-        let (mut uses, tree) = match self {
-            Self::Hierarchical(tree) => (Vec::new(), tree),
-            Self::Both(_, tree) => (words.to_vec(), tree),
-            _ => return words.to_vec(),
-        };
-        let first_node = uses.len();
-        uses.resize(first_node + words.len() - 1, 0.0);
-        for (word, count) in words.iter().enumerate() {
-            tree.path(word).for_each(|(node, _)| uses[first_node + node as usize] += count);
-        }
-        uses
     }
 }

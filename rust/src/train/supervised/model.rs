@@ -7,7 +7,7 @@ use crate::math::huffman::HuffmanTree;
 use crate::math::random::{Permutation, Random};
 use crate::math::{dense, matrix::Matrix, simd::Cpu};
 use crate::run::{Method, Plan, Record, Tally, state};
-use crate::train::hogwild::{HotRows, Kernels, Private, Row, Shared, share_steps};
+use crate::train::hogwild::{Kernels, Row, Shared, share_steps};
 use crate::train::objective::{Goal, Objective, Outputs, softmax_steps};
 use crate::train::{Job, decayed};
 use crate::vectors::{Table, Vectors};
@@ -19,12 +19,6 @@ const TEXTS_PER_STEP: usize = 256;
 const BATCH: usize = 8;
 /// A text with a lower loss has little left to teach, and writing its rows takes half the time.
 const LEARNT: f32 = 1e-3;
-/// Each thread has its own copy of this many rows of the layer, which every text changes.
-const HOT_LABELS: usize = 4096;
-/// And of this many numbers in the rows of the commonest features.
-const HOT_FLOATS: usize = 1 << 16;
-/// A copy pays only for a row that is written this often between merges.
-const BUSY_USES: f64 = 8.0;
 
 pub struct Config {
     /// `None` for a column for each label, and no layer.
@@ -44,8 +38,6 @@ pub struct Model {
     texts: Texts,
     /// For the losses that score only some labels.
     sampled: Option<Objective>,
-    /// Of the features and of the layer.
-    hot: [HotRows; 2],
     pretrained: Option<Vectors>,
     threads: usize,
 }
@@ -74,23 +66,19 @@ impl Model {
             LabelLoss::Negative => Some(Objective::new(goal, counts, counts)),
             _ => None,
         };
-        let has_copies = job.threads > 1 && config.dim.is_some() && sampled.is_none();
-        let layer = HotRows::new(&vec![1.0; counts.len()], if has_copies { HOT_LABELS } else { 0 });
-        let mut uses = vec![0.0; texts.features.len()];
-        let entries = (0..examples.len()).flat_map(|example| texts.weights.row(example));
-        entries.for_each(|entry| uses[entry.column as usize] += 1.0);
-        let steps = examples.len().div_ceil(TEXTS_PER_STEP) as f64;
-        let busy = uses.iter().filter(|&&uses| uses > BUSY_USES * steps).count();
-        let most = config.dim.filter(|_| job.threads > 1).map_or(0, |dim| HOT_FLOATS / dim);
-        let hot = [HotRows::new(&uses, most.min(busy)), layer];
+        let layer_rows =
+            if sampled.is_some() { counts.len().ilog2() as usize } else { counts.len() };
+        let features = texts.weights.entries().len() / examples.len();
+        // Every text writes the layer, and two threads that are in it at once undo each other's
+        // steps. With this many, the others are nearly always at the features.
+        let most_threads = config.dim.map_or(usize::MAX, |_| 1 + features / layer_rows);
         Self {
             config,
             examples,
             texts,
             sampled,
-            hot,
             pretrained: job.pretrained.clone(),
-            threads: job.threads,
+            threads: job.threads.min(most_threads),
         }
     }
 
@@ -254,20 +242,10 @@ impl Method for Model {
     ) -> Result<Tally> {
         let input = Shared::new(input);
         let output = Shared::new(output);
-        share_steps(steps, watch, || {
-            let mut features = Private::new(input, &self.hot[0])?;
-            let mut layer = Private::new(output, &self.hot[1])?;
+        share_steps(steps, self.threads, watch, || {
             let mut sums = Matrix::zeros(2 * BATCH, self.dim())?;
             Ok(move |step| {
-                let tally = self.train_step(
-                    [features.rows(), layer.rows(), Shared::new(&mut sums)],
-                    epoch,
-                    step,
-                    watch,
-                );
-                features.merge();
-                layer.merge();
-                tally
+                self.train_step([input, output, Shared::new(&mut sums)], epoch, step, watch)
             })
         })
     }

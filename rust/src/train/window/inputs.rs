@@ -87,7 +87,7 @@ impl<'a> Inputs<'a> {
             let own = &mut ring[at & mask].parts;
             own.clear();
             own.extend(parts[at].0.iter().map(|&row| self.kernels.row(&self.input, row as usize)));
-            ahead.extend(own.iter().filter(|row| !row.is_hot));
+            ahead.extend(own.iter());
         }
         for at in held.end.max(wanted.start)..wanted.end {
             let slot = &ring[at & mask];

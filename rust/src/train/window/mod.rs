@@ -12,7 +12,7 @@ mod worker;
 
 pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 
-use super::hogwild::{HotRows, Shared, share_steps};
+use super::hogwild::{Shared, share_steps};
 use super::init::Init;
 use super::objective::{Goal, Loss, NegativeSharing, Objective};
 use super::{Job, decayed, sampled_plan};
@@ -29,15 +29,6 @@ use worker::Worker;
 
 /// The vocabulary from which the exact softmax is hundreds of times the work of the other losses.
 const SLOW_SOFTMAX: usize = 3000;
-
-/// The size of a thread's copy of the hot rows of one matrix.
-const HOT_FLOATS: usize = 1 << 17;
-/// If each thread merged less often in a run, the copies would cost quality.
-const LEAST_MERGES: usize = 100;
-/// A run that would need more takes no copies.
-const MOST_MERGES_IN_A_CHUNK: usize = 8;
-/// A run of fewer chunks is over in a moment, and merging would slow its first, small steps.
-const LEAST_STEPS_FOR_COPIES: usize = 200;
 
 /// The settings that these models share, with none left to choose.
 struct Config {
@@ -70,10 +61,7 @@ struct WindowModel {
     init: Option<Init>,
     /// The window, or less if no line is as long.
     reach: usize,
-    /// How often in a chunk a thread merges its hot rows.
-    merges: usize,
     /// Of the input and of the output.
-    hot: [HotRows; 2],
     paces: [Vec<f32>; 2],
     /// Whether each pair takes its own step, and not each window.
     pair_by_pair: bool,
@@ -119,22 +107,12 @@ impl WindowModel {
         // Only composed words hold memory for each position of a window.
         let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
         let reach = longest_line.unwrap_or(corpus.stream.len()).min(config.window);
-        let threads = job.threads;
-        let steps = chunks.len() * config.epochs;
-        let merges = (LEAST_MERGES * threads).div_ceil(steps.max(1));
-        let has_copies =
-            threads > 1 && steps >= LEAST_STEPS_FOR_COPIES && merges <= MOST_MERGES_IN_A_CHUNK;
-        let most = if has_copies { HOT_FLOATS / config.dim } else { 0 };
-        let hot = row_uses(&chunks, composition.as_ref(), &objective)
-            .map(|uses| HotRows::new(&uses, most));
         Ok(Self {
-            hot,
             paces,
             pair_by_pair,
-            merges: if has_copies { merges.max(1) } else { 1 },
             config,
             cpu: Cpu::current(),
-            threads,
+            threads: job.threads,
             keys,
             chunks,
             objective,
@@ -148,23 +126,6 @@ impl WindowModel {
         let Config { lr, final_lr, epochs, .. } = self.config;
         final_lr + decayed(lr - final_lr, epoch, elapsed, epochs)
     }
-}
-
-/// About how often an epoch writes each input row, and each output row.
-fn row_uses(
-    chunks: &Chunks,
-    composition: Option<&Composition>,
-    objective: &Objective,
-) -> [Vec<f64>; 2] {
-    let words = chunks.uses();
-    let spread = |parts: &Composition| {
-        let mut uses = vec![0.0; parts.len];
-        for (word, count) in words.iter().enumerate() {
-            parts.parts(word).0.iter().for_each(|&row| uses[row as usize] += count);
-        }
-        uses
-    };
-    [composition.map_or_else(|| words.clone(), spread), objective.row_uses(&words)]
 }
 
 fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<Composition> {
@@ -225,7 +186,7 @@ impl Method for WindowModel {
         let input = Shared::new(input).paced(&self.paces[0]);
         let output = Shared::new(output).paced(&self.paces[1]);
         let random = &Random::new(self.config.stream_seed, "train").branch(epoch as u64);
-        share_steps(steps, watch, || {
+        share_steps(steps, self.threads, watch, || {
             let mut chunk = Chunk::default();
             let mut worker = Worker::new(self, input, output)?;
             Ok(move |step| {

@@ -4,16 +4,16 @@ use super::inputs::Inputs;
 use super::{Architecture, WindowModel};
 use crate::Result;
 use crate::control::Watch;
-use crate::corpus::chunks::{Chunk, Line, window};
+use crate::corpus::chunks::{Chunk, window};
 use crate::math::{matrix::Matrix, random::Random};
 use crate::run::Tally;
-use crate::train::hogwild::{Kernels, Private, Shared};
+use crate::train::hogwild::{Kernels, Shared};
 use crate::train::objective::Outputs;
 
 pub struct Worker<'a> {
     model: &'a WindowModel,
-    input: Private<'a>,
-    output: Private<'a>,
+    input: Shared<'a>,
+    output: Shared<'a>,
     /// This thread's own rows: CBOW's mean with its backup, and the ring of [`Inputs`].
     mean: Matrix,
     ring: Matrix,
@@ -23,11 +23,11 @@ impl<'a> Worker<'a> {
     pub fn new(model: &'a WindowModel, input: Shared<'a>, output: Shared<'a>) -> Result<Self> {
         let slots = model.composition.as_ref().map_or(0, |_| 2 * model.reach + 2);
         let ring = Matrix::zeros(2 * slots.next_power_of_two(), model.config.dim)?;
-        let input = Private::new(input, &model.hot[0])?;
-        let output = Private::new(output, &model.hot[1])?;
         Ok(Self { model, input, output, mean: Matrix::zeros(2, model.config.dim)?, ring })
     }
 
+    /// Skip-gram's pairs are symmetric, so it too may predict the centre from its context. All
+    /// pairs of a window then have the same outputs, and make one tile.
     pub fn train(
         &mut self,
         chunk: &Chunk,
@@ -35,36 +35,18 @@ impl<'a> Worker<'a> {
         mut random: Random,
         watch: &Watch,
     ) -> Result<Tally> {
+        let random = &mut random;
+        let words = &chunk.rows;
         let rate = self.model.rate(epoch, chunk.elapsed);
-        let mut tally = Tally { tokens: chunk.tokens, ..Tally::default() };
-        for lines in chunk.lines.chunks(chunk.lines.len().div_ceil(self.model.merges).max(1)) {
-            tally += self.train_lines(&chunk.rows, lines, rate, &mut random, watch)?;
-            self.input.merge();
-            self.output.merge();
-        }
-        Ok(tally)
-    }
-
-    /// Skip-gram's pairs are symmetric, so it too may predict the centre from its context. All
-    /// pairs of a window then have the same outputs, and make one tile.
-    fn train_lines(
-        &mut self,
-        words: &[u32],
-        lines: &[Line],
-        rate: f32,
-        random: &mut Random,
-        watch: &Watch,
-    ) -> Result<Tally> {
         let model @ &WindowModel { ref config, reach, .. } = self.model;
         let kernels = Kernels::new(model.cpu, config.dim);
         let own = Shared::new(&mut self.mean);
         let mean = [0, 1].map(|index| kernels.row(&own, index));
         let ring = Shared::new(&mut self.ring);
-        let mut inputs =
-            Inputs::new(kernels, self.input.rows(), model.composition.as_ref(), ring, words);
-        let mut outputs = Outputs::new(&model.objective, kernels, self.output.rows(), random);
+        let mut inputs = Inputs::new(kernels, self.input, model.composition.as_ref(), ring, words);
+        let mut outputs = Outputs::new(&model.objective, kernels, self.output, random);
         let mut context = Vec::new();
-        for line in lines {
+        for line in &chunk.lines {
             for centre in line.centres.clone() {
                 watch.check()?;
                 let first = centre.saturating_sub(reach).max(line.context.start);
@@ -90,6 +72,6 @@ impl<'a> Worker<'a> {
             }
         }
         inputs.hold(words.len()..words.len(), &mut outputs.ahead);
-        Ok(Tally { loss: outputs.loss, examples: outputs.predictions, tokens: 0 })
+        Ok(Tally { loss: outputs.loss, examples: outputs.predictions, tokens: chunk.tokens })
     }
 }
