@@ -37,7 +37,7 @@ def test_a_short_run_has_the_bits_of_one_thread(trainer, corpus):
 
 
 def test_a_long_run_takes_more_replicas(corpus):
-    trainer = wv.CBOW(dim=2, epochs=200, sample=1e-4)  # 88 million tokens and line ends.
+    trainer = wv.CBOW(dim=2, epochs=400, sample=1e-4)  # 176 million tokens and line ends.
     chosen, one, two = (
         trainer.fit(corpus, deterministic=True, replicas=replicas).matrix
         for replicas in (None, 1, 2)

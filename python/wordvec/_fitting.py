@@ -145,8 +145,8 @@ class Fitter(Generic[Result]):
                 `memory` are then each worker's.
             replicas: How many copies of the model train apart and are merged, under
                 `deterministic` or on a cluster. By default, as many as cost no quality.
-            round_tokens: The tokens, over all replicas, between two merges. By default rounds
-                grow during the run.
+            round_tokens: The tokens, over all replicas, between two merges. By default an
+                eightieth of the run.
 
         Returns:
             `Vectors`, or from `Supervised` a `Classifier`.

@@ -88,15 +88,23 @@ class Cluster:
         return self._census, len(self._pieces), self.train
 
     def train(
-        self, epoch: int, steps: Sequence[int], size: int, state: NDArray[np.float32] | None
+        self,
+        epoch: int,
+        steps: Sequence[int],
+        part: int | None,
+        size: int,
+        state: NDArray[np.float32] | None,
     ) -> Any:
-        """A round's tallies and merged changes, or None to be called again with the state."""
+        """A round's tallies and merged changes, or None to be called again with the state.
+
+        If `part` is given, only that part trains.
+        """
         if self._settling is None and state is None:
             return None
         self.prepare()
         if state is not None:
             self._tasks.require_memory(size)
-        return self._surviving(lambda: self._train(epoch, steps, state))
+        return self._surviving(lambda: self._train(epoch, steps, part, state))
 
     def __enter__(self) -> Self:
         return self
@@ -223,7 +231,9 @@ class Cluster:
         if used < min(workers, self._replicas or workers):
             warn(f"only {used} of {workers} workers train: {cause}")
 
-    def _train(self, epoch: int, steps: Sequence[int], state: NDArray[np.float32] | None) -> Any:
+    def _train(
+        self, epoch: int, steps: Sequence[int], part: int | None, state: NDArray[np.float32] | None
+    ) -> Any:
         tasks = self._tasks
         workers = tasks.workers
         if state is not None:
@@ -235,6 +245,7 @@ class Cluster:
         dealt = []
         for worker in workers:
             own = [index for index, owner in sorted(self._owners.items()) if owner == worker]
+            own = [index for index in own if part in (None, index)]
             trained = tasks.submit(worker, _worker.train, own, epoch, steps, len(workers))
             dealt.append(tasks.split(worker, trained, len(workers) + 1))
         *stripes, tallies = map(list, zip(*dealt, strict=True))

@@ -15,11 +15,11 @@ pub fn read_census(bytes: &[u8]) -> PyResult<Census> {
     Census::from_bytes(bytes.into()).map_err(to_python)
 }
 
-/// Calls `workers(epoch, (start, end, all), bytes, state)`, which gives tallies and changes, or `None`.
+/// Calls `workers(epoch, (start, end, all), part, bytes, state)`, which gives tallies and changes, or `None`.
 pub fn train_round(workers: &Bound<PyAny>, round: Round) -> PyResult<Option<RoundEnd>> {
-    let Round { epoch, steps, all, bytes, state } = round;
+    let Round { epoch, steps, all, part, bytes, state } = round;
     let state = state.map(|state| PyArray1::from_vec(workers.py(), state));
-    let end = workers.call1((epoch, (steps.start, steps.end, all), bytes, state))?;
+    let end = workers.call1((epoch, (steps.start, steps.end, all), part, bytes, state))?;
     let Some((tallies, merged)) =
         end.extract::<Option<(Vec<PlainTally>, Vec<PyReadonlyArray1<u16>>)>>()?
     else {

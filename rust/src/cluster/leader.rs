@@ -20,6 +20,8 @@ pub struct Round {
     pub steps: Range<usize>,
     /// The steps of an epoch.
     pub all: usize,
+    /// The only part that trains, in a relay.
+    pub part: Option<usize>,
     /// The size of the model.
     pub bytes: usize,
     /// The whole model, if the workers asked for it. Empty at the start, which they can make.
@@ -93,11 +95,9 @@ pub fn lead(
     let tokens = options.round_tokens.take();
     let wrap = |method: AnyMethod<'static, Vectors>| {
         let own = method.plan();
-        let text = Plan {
-            steps: steps_of_all_parts(&job),
-            rounds: Some(Rounds { replicas: parts, tokens }),
-            ..own
-        };
+        let steps = steps_of_all_parts(&job);
+        let rounds = Some(Rounds { replicas: parts, total: own.epochs * steps, tokens });
+        let text = Plan { steps, rounds, ..own };
         let plan =
             Plan { unit: "tokens", units: job.tokens(), ..if is_counted { own } else { text } };
         Box::new(Led { method, plan, workers }) as AnyMethod<Vectors>
@@ -145,26 +145,34 @@ impl Method for Led<'_> {
         steps: Range<usize>,
         control: &Control,
     ) -> Result<Tally> {
-        let mut state = None;
         let all = self.plan.steps;
-        let values = || tensors.iter().map(|(_, matrix)| matrix.padded());
-        let bytes = values().map(size_of_val).sum();
-        let is_trained = epoch + steps.start > 0;
-        let end = loop {
-            if let Some(end) =
-                (self.workers)(Round { epoch, steps: steps.clone(), all, bytes, state })?
-            {
-                break end;
-            }
-            memory::require(bytes as u128)?;
-            state = Some(values().filter(|_| is_trained).collect::<Vec<_>>().concat());
+        let steps_done = epoch * all + steps.start;
+        let turns = match self.plan.rounds {
+            Some(rounds) if rounds.is_relay(steps_done) => (0..rounds.replicas).map(Some).collect(),
+            _ => vec![None],
         };
-        let merged: Vec<&[u16]> = end.merged.iter().map(Vec::as_slice).collect();
-        control.pool()?.install(|| changes::apply(&merged, tensors, None));
+        let mut tally = Tally::default();
+        for (turn, part) in turns.into_iter().enumerate() {
+            let mut state = None;
+            let values = || tensors.iter().map(|(_, matrix)| matrix.padded());
+            let bytes = values().map(size_of_val).sum();
+            let is_trained = steps_done + turn > 0;
+            let end = loop {
+                let round = Round { epoch, steps: steps.clone(), all, part, bytes, state };
+                if let Some(end) = (self.workers)(round)? {
+                    break end;
+                }
+                memory::require(bytes as u128)?;
+                state = Some(values().filter(|_| is_trained).collect::<Vec<_>>().concat());
+            };
+            let merged: Vec<&[u16]> = end.merged.iter().map(Vec::as_slice).collect();
+            control.pool()?.install(|| changes::apply(&merged, tensors, None));
+            tally += end.tallies.into_iter().sum();
+        }
         let done = |step: usize| (u128::from(self.plan.units) * step as u128 / all as u128) as u64;
         control.advance(done(steps.end) - done(steps.start));
         control.report()?;
-        Ok(end.tallies.into_iter().sum())
+        Ok(tally)
     }
 
     fn finish(&self, tensors: Tensors, watch: &Watch) -> Result<Vectors> {

@@ -3,11 +3,11 @@
 use crate::corpus::chunks::CHUNK_LEN;
 
 /// A run of n² times this many steps bears n replicas.
-const STEPS_FOR_ONE_REPLICA: usize = 1280;
+const STEPS_FOR_ONE_REPLICA: usize = 2560;
 /// A run has at least this many merges. Between fewer, replicas learn the same things twice.
 const LEAST_ROUNDS: usize = 80;
-/// The steps of the first round, for each replica.
-const FIRST_STEPS: usize = 4;
+/// The relay takes one part in this many of a run, but no more than one replica's steps.
+const RELAY_SHARE: usize = 16;
 /// Changes that agree are merged to this many times their mean. Replicas agree both on rows that
 /// have settled, which need the mean, and on rows that are still under way, which need the sum.
 /// From 2 on, settled rows would swing ever wider.
@@ -29,25 +29,38 @@ pub fn bearable_replicas(steps: usize) -> usize {
     (steps / STEPS_FOR_ONE_REPLICA).isqrt().max(1)
 }
 
-/// The length of the rounds between merges.
+/// The rounds of a run with replicas.
+///
+/// It starts with a *relay*, in which the replicas train one after another, each from where the
+/// last stopped. Replicas that started apart would settle on different axes.
 #[derive(Clone, Copy)]
 pub struct Rounds {
     pub replicas: usize,
+    /// The steps of the whole run.
+    pub total: usize,
     /// The tokens of a round over all replicas, if the caller chose them.
     pub tokens: Option<u64>,
 }
 
 impl Rounds {
-    /// The steps of the round that starts after `done` of the run's `total`.
-    ///
-    /// Rounds start short, while replicas could still settle on different axes.
-    pub fn steps(self, done: usize, total: usize) -> usize {
-        let longest = total / LEAST_ROUNDS;
+    fn relay_steps(self) -> usize {
+        (self.total / RELAY_SHARE).min(STEPS_FOR_ONE_REPLICA)
+    }
+
+    /// Whether the round that starts after `done` steps belongs to the relay.
+    pub fn is_relay(self, done: usize) -> bool {
+        self.replicas > 1 && done < self.relay_steps()
+    }
+
+    /// The steps of the round that starts after `done`.
+    pub fn steps(self, done: usize) -> usize {
+        let usual = self.total / LEAST_ROUNDS;
         let steps = match self.tokens {
+            _ if self.is_relay(done) => self.relay_steps() - done,
             Some(tokens) => (tokens / CHUNK_LEN as u64) as usize,
             // With nothing to merge, a round is only a chance to save a checkpoint.
-            None if self.replicas == 1 => longest.max(STEPS_FOR_ONE_REPLICA),
-            None => (done / 4).max(FIRST_STEPS * self.replicas).min(longest),
+            None if self.replicas == 1 => usual.max(STEPS_FOR_ONE_REPLICA),
+            None => usual,
         };
         steps.max(1).next_multiple_of(self.replicas)
     }

@@ -101,7 +101,7 @@ fn train_round<Output: Outcome>(
     let len = match plan.rounds {
         None => method.round(epoch).min(left),
         Some(rounds) => {
-            let len = rounds.steps(epoch * plan.steps + cursor.step, plan.epochs * plan.steps);
+            let len = rounds.steps(epoch * plan.steps + cursor.step);
             // A merge is too dear to spend on the last few steps of an epoch.
             if 2 * left < len.saturating_mul(3) { left } else { len }
         }

@@ -99,12 +99,12 @@ impl<'a> FitOptions<'a> {
     }
 
     /// How many replicas are merged. By default, as many as the run bears without a loss of
-    /// quality: one below 84 million tokens over all epochs, and twice as many for four times that.
+    /// quality: two from 170 million tokens over all epochs, and twice as many for four times that.
     pub fn replicas(self, replicas: usize) -> Self {
         Self { replicas: Some(replicas), ..self }
     }
 
-    /// The tokens, over all replicas, between two merges. By default rounds grow during the run.
+    /// The tokens, over all replicas, between two merges. By default an eightieth of the run.
     pub fn round_tokens(self, round_tokens: u64) -> Self {
         Self { round_tokens: Some(round_tokens), ..self }
     }

@@ -17,7 +17,7 @@ const BLOCK_ROWS: usize = 256;
 pub struct Replicated<Output> {
     method: AnyMethod<'static, Output>,
     rounds: Rounds,
-    /// Made at the first round, once a checkpoint has been restored.
+    /// Made when it is first needed, after the relay or a checkpoint.
     workspace: Mutex<Option<Workspace>>,
 }
 
@@ -54,27 +54,24 @@ impl<Output: Outcome> Replicated<Output> {
         round_tokens: Option<u64>,
     ) -> Self {
         let Plan { epochs, steps, .. } = method.plan();
-        let replicas = replicas.unwrap_or(bearable_replicas(epochs * steps)).min(steps.max(1));
+        let total = epochs * steps;
+        let replicas = replicas.unwrap_or(bearable_replicas(total)).min(steps.max(1));
         Self {
             method,
-            rounds: Rounds { replicas, tokens: round_tokens },
+            rounds: Rounds { replicas, total, tokens: round_tokens },
             workspace: Mutex::default(),
         }
     }
 
-    /// Trains each model on its own steps, on a thread of its own.
-    fn train_apart(
+    /// Trains on a pool of one thread.
+    fn train_alone(
         &self,
-        models: &mut [Tensors],
+        model: &mut Tensors,
         epoch: usize,
-        steps: &[Range<usize>],
+        steps: Range<usize>,
         watch: &Watch,
-    ) -> Result<Vec<Tally>> {
-        let train = |(model, steps): (&mut Tensors, &Range<usize>)| {
-            let alone = Control::new().threads(1);
-            alone.pool()?.install(|| self.method.train(model, epoch, steps.clone(), watch))
-        };
-        models.par_iter_mut().zip(steps).with_max_len(1).map(train).collect()
+    ) -> Result<Tally> {
+        Control::new().threads(1).pool()?.install(|| self.method.train(model, epoch, steps, watch))
     }
 }
 
@@ -98,11 +95,11 @@ impl<Output: Outcome> Method for Replicated<Output> {
         watch: &Watch,
     ) -> Result<Tally> {
         let replicas = self.rounds.replicas;
+        if replicas == 1 || self.rounds.is_relay(epoch * self.method.plan().steps + steps.start) {
+            return self.train_alone(tensors, epoch, steps, watch);
+        }
         let cut = |index: usize| steps.start + steps.len() * index / replicas;
         let shares: Vec<_> = (0..replicas).map(|index| cut(index)..cut(index + 1)).collect();
-        if replicas == 1 {
-            return Ok(self.train_apart(std::slice::from_mut(tensors), epoch, &shares, watch)?[0]);
-        }
         let wave_len = replicas.min(rayon::current_num_threads());
         let mut workspace = self.workspace.lock().expect("rounds take turns");
         let Workspace { copies, pending } = match &mut *workspace {
@@ -112,7 +109,9 @@ impl<Output: Outcome> Method for Replicated<Output> {
         let mut tallies = Vec::new();
         for shares in shares.chunks(wave_len) {
             let is_first = tallies.is_empty();
-            tallies.extend(self.train_apart(copies, epoch, shares, watch)?);
+            let work = copies.par_iter_mut().zip(shares.to_vec()).with_max_len(1);
+            let trained = work.map(|(copy, steps)| self.train_alone(copy, epoch, steps, watch));
+            tallies.extend(trained.collect::<Result<Vec<_>>>()?);
             let wave = Wave { is_first, is_last: tallies.len() == replicas };
             for (index, ((_, base), pending)) in tensors.iter_mut().zip(&mut *pending).enumerate() {
                 merge(base, copies.iter_mut().map(|copy| &mut copy[index].1), pending, wave);
