@@ -24,6 +24,7 @@ nav:
   - Explanations:
       - tutorial.md
       - training.md
+      - threads.md
       - counts.md
       - statistics.md
       - benchmarks.md
