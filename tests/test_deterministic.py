@@ -1,5 +1,8 @@
 """Repeatable fits on several threads."""
 
+import threading
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -43,6 +46,27 @@ def test_a_long_run_takes_more_replicas(corpus):
         for replicas in (None, 1, 2)
     )
     assert chosen.tobytes() == two.tobytes() != one.tobytes()
+
+
+def test_one_replica_saves_checkpoints_within_an_epoch(corpus_file, tmp_path):
+    saved = set()
+    state = tmp_path / "checkpoint.state"
+
+    def watch():
+        while not done.is_set():
+            with suppress(FileNotFoundError):
+                saved.add(state.read_bytes())
+
+    done = threading.Event()
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        how = {"deterministic": True, "checkpoint": tmp_path, "checkpoint_seconds": 0}
+        wv.SkipGram(dim=8, epochs=1, sample=0).fit([corpus_file] * 150, **how)
+    finally:
+        done.set()
+        watcher.join()
+    assert len(saved) > 1
 
 
 def test_a_resumed_run_ends_with_the_same_bits(corpus, tmp_path):

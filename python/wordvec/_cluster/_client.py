@@ -55,9 +55,9 @@ class Cluster:
             )
         self._most_parts, self._is_counted = _native.plan_cluster(trainer)
         if (replicas := options["replicas"]) is not None:
-            if type(replicas) is not int or replicas < 1:
+            if not isinstance(replicas, int | np.integer) or replicas < 1:
                 raise SettingError(f"replicas must be a whole number from 1, not {show(replicas)}")
-            self._most_parts = min(self._most_parts, replicas)
+            self._most_parts = min(self._most_parts, int(replicas))
         self._replicas: int | None = replicas
         for name in ("init", "freeze", "deterministic"):
             if options[name] not in (None, False):
@@ -191,13 +191,20 @@ class Cluster:
     def _divide(self, members: list[str]) -> None:
         self._tasks.wait([self._tasks.submit(worker, _worker.forget_text) for worker in members])
         wanted = self._resumed_parts or min(len(members), self._most_parts)
-        if isinstance(self._checkpoint, str | os.PathLike):
-            with file_errors("keep checkpoints in"):
-                Path(self._checkpoint).mkdir(parents=True, exist_ok=True)
-            write_file(Path(self._checkpoint, _PARTS_FILE), b"%d" % wanted)
+        self._note_parts(wanted)
         dividing = self._tasks.submit(members[0], _worker.divide, self._paths, wanted)
         (self._pieces,) = self._tasks.gather([dividing])
         self._owners = {}
+
+    def _note_parts(self, parts: int) -> None:
+        """Keep the number of parts beside a checkpoint that is yet to be written."""
+        if not isinstance(self._checkpoint, str | os.PathLike):
+            return
+        with file_errors("keep checkpoints in"):
+            if Path(self._checkpoint, "checkpoint.state").exists():
+                return
+            Path(self._checkpoint).mkdir(parents=True, exist_ok=True)
+        write_file(Path(self._checkpoint, _PARTS_FILE), b"%d" % parts)
 
     def _parts_of_checkpoint(self) -> int | None:
         """The parts that the checkpoint's run began with, so that any cluster resumes it."""

@@ -58,7 +58,7 @@ impl Rounds {
         let steps = match self.tokens {
             _ if self.is_relay(done) => self.relay_steps() - done,
             Some(tokens) => (tokens / CHUNK_LEN as u64) as usize,
-            // With nothing to merge, a round is only a chance to save a checkpoint.
+            // A cluster's only worker sends its changes just so that they are not lost.
             None if self.replicas == 1 => usual.max(STEPS_FOR_ONE_REPLICA),
             None => usual,
         };

@@ -100,6 +100,7 @@ impl<'a> FitOptions<'a> {
 
     /// How many replicas are merged. By default, as many as the run bears without a loss of
     /// quality: two from 170 million tokens over all epochs, and twice as many for four times that.
+    /// A classifier takes two from 1.3 million texts over all epochs.
     pub fn replicas(self, replicas: usize) -> Self {
         Self { replicas: Some(replicas), ..self }
     }

@@ -80,7 +80,8 @@ impl<Output: Outcome> Method for Replicated<Output> {
     type Output = Output;
 
     fn plan(&self) -> Plan {
-        Plan { rounds: Some(self.rounds), ..self.method.plan() }
+        let rounds = (self.rounds.replicas > 1).then_some(self.rounds);
+        Plan { rounds, ..self.method.plan() }
     }
 
     fn start(&self, watch: &Watch) -> Result<Tensors> {
