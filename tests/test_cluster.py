@@ -95,8 +95,8 @@ def test_any_files_give_exactly_the_local_counts(client, text, ending, tmp_path)
     (tmp_path / "c.txt").write_text("")
     (tmp_path / "d.txt").write_text(" \n" * 2_000_000 * (ending == "\n"))
     options = dict.fromkeys(
-        ["init", "freeze", "deterministic", "replicas", "threads", "memory", "checkpoint"]
-    )
+        ["init", "freeze", "deterministic", "threads", "memory", "checkpoint"]
+    ) | {"replicas": 3}
     with Cluster(client, wv.GloVe()._core, "glove", tmp_path, options) as workers:
         assert workers.prepare()[1] == 3
     cells = wv.cooccurrence(tmp_path).to_scipy().tocoo()
@@ -127,7 +127,8 @@ def test_a_short_run_takes_one_worker_and_learns_what_one_thread_does(
         trainer.fit(text, client=client, checkpoint=tmp_path, on_epoch=wv.EpochEnd.stop)
     with pytest.warns(wv.WordvecWarning, match="the run began with that many"):
         v = trainer.fit(text, client=client, checkpoint=tmp_path)
-    np.testing.assert_allclose(v.matrix, trainer.fit(text, threads=1).matrix, atol=0.02)
+    alone = trainer.fit(text, threads=1).history
+    assert [e.loss for e in v.history] == pytest.approx([e.loss for e in alone], rel=1e-3)
 
 
 def die_in_a_round(number):

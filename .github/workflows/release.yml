@@ -88,7 +88,7 @@ jobs:
         uses: rust-lang/crates-io-auth-action@v1
         id: crates
       - if: steps.version.outputs.is_new
-        run: cargo publish --locked -p wordvec
+        run: cargo publish --locked -p wordvec-kernels -p wordvec
         env:
           CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
 

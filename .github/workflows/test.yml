@@ -27,7 +27,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup update stable
-      - run: cargo test --locked -p wordvec
+      - run: cargo test --locked -p wordvec-kernels -p wordvec
       - run: pip install ".[dev]"
       - run: pytest --numprocesses auto --dist loadfile
       - if: matrix.os == 'ubuntu-24.04'

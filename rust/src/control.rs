@@ -47,6 +47,11 @@ impl Watch {
         self.done.fetch_add(units, Relaxed);
     }
 
+    /// For loops that cannot call [`check`](Self::check).
+    pub fn is_stopped(&self) -> &AtomicBool {
+        &self.stop
+    }
+
     pub fn check(&self) -> Result<()> {
         if self.stop.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }

@@ -219,10 +219,10 @@ class Cluster:
 
     def _has_too_many_parts(self, census: Any) -> bool:
         """Lower the most parts to what the run bears, which is known once the text is counted."""
-        if self._is_counted or self._replicas or self._resumed_parts:
+        if self._replicas or self._resumed_parts:
             return False
         asking = self._tasks.submit(self._tasks.workers[0], _worker.bearable_parts, census)
-        (self._most_parts,) = self._tasks.gather([asking])
+        self._most_parts = min(self._most_parts, *self._tasks.gather([asking]))
         return len(self._pieces) > self._most_parts
 
     def _warn_of_idle_workers(self, workers: int) -> None:
@@ -231,10 +231,8 @@ class Cluster:
             cause = "the run began with that many"
         elif used < self._most_parts:
             cause = "only plain text is cut, at line ends. Give at least a file for each worker"
-        elif self._is_counted:
-            cause = "GloVe uses no more"
         else:
-            cause = "more would learn less from a run of this length"
+            cause = "more would learn less from this run"
         if used < min(workers, self._replicas or workers):
             warn(f"only {used} of {workers} workers train: {cause}")
 

@@ -1,7 +1,7 @@
 //! Pairs of near words that differ as the groups do (Bolukbasi et al. 2016).
 
 use super::Subspace;
-use crate::math::dense::{self, view};
+use crate::math::products::{self, view};
 use crate::{Control, Key, Result, Vectors};
 use rayon::prelude::*;
 
@@ -37,7 +37,11 @@ pub fn analogies(
             for (other_units, others) in &blocks[at..] {
                 watch.check()?;
                 cosines.resize(words.len() * others.len(), 0.0);
-                dense::multiply(&mut cosines, view(units, dim), view(other_units, dim).transpose());
+                products::multiply(
+                    &mut cosines,
+                    view(units, dim),
+                    view(other_units, dim).transpose(),
+                );
                 for ((best, x), cosines) in
                     best.iter_mut().zip(*words).zip(cosines.chunks(others.len()))
                 {

@@ -3,7 +3,8 @@
 
 use crate::Result;
 use crate::control::Watch;
-use crate::math::dense::{self, view};
+use crate::math::dense;
+use crate::math::products::{self, view};
 use crate::math::random::{Permutation, Random};
 
 const MOST_PASSES: usize = 200;
@@ -67,7 +68,7 @@ pub fn radial(
     let len = signs.len();
     let kernel = |others: &[f32]| {
         let mut values = vec![0.0; others.len() / dim * len];
-        dense::multiply(&mut values, view(others, dim), view(units, dim).transpose());
+        products::multiply(&mut values, view(others, dim), view(units, dim).transpose());
         values.iter_mut().for_each(|cosine| *cosine = (2.0 * *cosine - 2.0).exp() + 1.0);
         values
     };

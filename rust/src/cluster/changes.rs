@@ -45,8 +45,8 @@ pub(super) fn between(base: &Tensors, trained: &Tensors, stripes: usize) -> Vec<
         with_simd!(Cpu::current(), |_simd| {
             for (tensor, ((_, base), (_, trained))) in (0..).zip(base.iter().zip(trained)) {
                 for row in (first..base.rows()).step_by(stripes) {
-                    let old = base.row(row);
-                    let new = trained.row(row);
+                    let old = base.floats().row(row);
+                    let new = trained.floats().row(row);
                     if bytemuck::cast_slice::<f32, u8>(old) != bytemuck::cast_slice::<f32, u8>(new)
                     {
                         push(
@@ -99,17 +99,17 @@ pub(super) fn apply(stripes: &[&[u16]], base: &mut Tensors, mut copy: Option<&mu
         by_row[tensor as usize][row as usize] = change;
     }
     for (index, changes) in by_row.into_iter().enumerate() {
-        let rows = base[index].1.par_rows_mut().zip(changes);
+        let rows = base[index].1.floats_mut().par_rows_mut().zip(changes);
         match &mut copy {
             None => rows.for_each(|(row, change)| add(row, change)),
-            Some(copy) => {
-                rows.zip(copy[index].1.par_rows_mut()).for_each(|((row, change), copy)| {
+            Some(copy) => rows.zip(copy[index].1.floats_mut().par_rows_mut()).for_each(
+                |((row, change), copy)| {
                     if !change.is_empty() {
                         add(row, change);
                         copy.copy_from_slice(row);
                     }
-                })
-            }
+                },
+            ),
         }
     }
 }
@@ -117,12 +117,12 @@ pub(super) fn apply(stripes: &[&[u16]], base: &mut Tensors, mut copy: Option<&mu
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::matrix::Matrix;
+    use crate::math::{matrix::Matrix, tensor::Tensor};
 
     fn tensors(rows: [[f32; 2]; 4]) -> Tensors {
         let mut matrix = Matrix::zeros(4, 2).unwrap();
         (0..4).for_each(|row| matrix.row_mut(row).copy_from_slice(&rows[row]));
-        vec![("only", matrix)]
+        vec![("only", Tensor::Floats(matrix))]
     }
 
     #[test]
@@ -134,6 +134,6 @@ mod tests {
         let merged = [0, 1].map(|stripe| merge(&[&a[stripe], &b[stripe]]));
         apply(&[&merged[0], &merged[1]], &mut base, None);
         let expected = tensors([[4., 1.], [2., 4.], [1., 5.], [1., 1.]]);
-        assert_eq!(base[0].1.padded(), expected[0].1.padded());
+        assert_eq!(base[0].1.floats().padded(), expected[0].1.floats().padded());
     }
 }

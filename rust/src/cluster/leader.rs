@@ -57,11 +57,14 @@ fn steps_of_all_parts(job: &Job) -> usize {
     (job.tokens() as usize).div_ceil(CHUNK_LEN)
 }
 
-/// The most parts with which a trainer that reads text learns as much as on one machine.
+/// The most parts with which a trainer learns as much as on one machine.
 pub fn bearable_parts(trainer: &Trainer, census: &Census, control: &Control) -> Result<usize> {
     let corpus = no_text(control)?;
     let job = census.job((&corpus).into(), 0, 1, control);
-    let epochs = trainer.clone().recipe_mut().prepare(&job)?.plan().epochs;
+    let epochs = match trainer.settings()["epochs"].as_u64() {
+        Some(epochs) => epochs as usize,
+        None => trainer.clone().recipe_mut().prepare(&job)?.plan().epochs,
+    };
     Ok(bearable_replicas(epochs * steps_of_all_parts(&job)))
 }
 
@@ -125,7 +128,7 @@ impl Method for Led<'_> {
     }
 
     fn start(&self, watch: &Watch) -> Result<Tensors> {
-        self.method.start(watch)
+        self.method.start_in_floats(watch)
     }
 
     fn train(
@@ -154,7 +157,7 @@ impl Method for Led<'_> {
         let mut tally = Tally::default();
         for (turn, part) in turns.into_iter().enumerate() {
             let mut state = None;
-            let values = || tensors.iter().map(|(_, matrix)| matrix.padded());
+            let values = || tensors.iter().map(|(_, matrix)| matrix.floats().padded());
             let bytes = values().map(size_of_val).sum();
             let is_trained = steps_done + turn > 0;
             let end = loop {

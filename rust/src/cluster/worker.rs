@@ -88,15 +88,15 @@ pub struct Replica {
 impl Replica {
     /// From the `state` of a [`Round`](super::Round).
     pub fn new(part: &Part, mut state: &[f32], control: &Control) -> Result<Self> {
-        let mut base = control.supervise(|watch| part.method.start(watch))?;
-        let len: usize = base.iter().map(|(_, matrix)| matrix.padded().len()).sum();
+        let mut base = control.supervise(|watch| part.method.start_in_floats(watch))?;
+        let len: usize = base.iter().map(|(_, matrix)| matrix.floats().padded().len()).sum();
         ensure!(
             state.is_empty() || len == state.len(),
             Data,
             "the client's model has {} numbers, and this worker's {len}",
             state.len()
         );
-        for values in base.iter_mut().map(|(_, matrix)| matrix.padded_mut()) {
+        for values in base.iter_mut().map(|(_, matrix)| matrix.floats_mut().padded_mut()) {
             if let Some(own) = state.split_off(..values.len()) {
                 values.copy_from_slice(own);
             }

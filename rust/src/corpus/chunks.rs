@@ -11,32 +11,13 @@ use super::{Corpus, LINE_END};
 use crate::math::random::{Permutation, Random};
 use crate::math::simd::prefetch;
 use std::ops::Range;
+pub use wordvec_kernels::window::Chunk;
+use wordvec_kernels::window::Line;
 
 const PIECE_LEN: usize = 512;
 const PIECES_PER_CHUNK: usize = 32;
 /// The positions of the stream, tokens and line ends, in one chunk.
 pub const CHUNK_LEN: usize = PIECE_LEN * PIECES_PER_CHUNK;
-
-/// Part of a line, as ranges of [`Chunk::rows`].
-pub struct Line {
-    /// The tokens that may serve as context.
-    pub context: Range<usize>,
-    /// The tokens that this chunk trains as centres; within `context`.
-    pub centres: Range<usize>,
-}
-
-#[derive(Default)]
-pub struct Chunk {
-    /// The model's rows for the tokens that survived.
-    pub rows: Vec<u32>,
-    pub lines: Vec<Line>,
-    /// The document of each line, if [`Chunks::with_documents`] asked for it.
-    pub documents: Vec<usize>,
-    /// The tokens read, before any was dropped.
-    pub tokens: u64,
-    /// The share of the epoch that came before, from 0 to 1.
-    pub elapsed: f32,
-}
 
 #[derive(Clone, Copy)]
 struct Entry {

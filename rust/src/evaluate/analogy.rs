@@ -7,7 +7,7 @@ use super::lookup::{Lookup, Policy};
 use super::{Difference, SetFile, sets};
 use crate::control::Watch;
 use crate::error::{Result, ensure};
-use crate::math::dense::{self, view};
+use crate::math::products::{self, view};
 use crate::math::statistics::{paired_shares, wilson};
 use crate::query::{Best, COSMUL_EPSILON};
 use crate::{Combination, Control, Key, Vectors};
@@ -206,7 +206,7 @@ fn answer(
         watch.check()?;
         let len = BLOCK_ROWS.min(candidates - start);
         cosines.resize(terms.len() * len, 0.0);
-        dense::multiply(
+        products::multiply(
             &mut cosines,
             view(&units, dim),
             view(&vectors.table.unit_rows(start..start + len), dim).transpose(),

@@ -13,16 +13,21 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::{cmp::Reverse, fs::File};
+use std::{borrow::Cow, cmp::Reverse, fs::File};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-const VERSION: u64 = 1;
 const SIGNATURE: &[u8] = br#"{"__metadata__":{"wordvec":"#;
 const CHECKSUM_BYTES: usize = 8;
 /// Files up to this size are verified whenever they are opened: it takes a few milliseconds.
 const ALWAYS_VERIFIED: usize = 32 << 20;
 
 const _: () = assert!(cfg!(target_endian = "little"), "files are mapped as little-endian");
+
+/// The format version in which files of a kind are written.
+fn version_of(kind: &str) -> u64 {
+    // Version 2 brought tensors in fixed point.
+    if kind == "checkpoint" { 2 } else { 1 }
+}
 
 /// A number type that a tensor can hold.
 pub trait Element: Pod {
@@ -34,7 +39,7 @@ macro_rules! elements {
         $(impl Element for $type { const DTYPE: Dtype = Dtype::$dtype; })*
     };
 }
-elements!(u8 => U8, i8 => I8, half::f16 => F16, u32 => U32, f32 => F32, u64 => U64, f64 => F64);
+elements!(u8 => U8, i8 => I8, i16 => I16, half::f16 => F16, u32 => U32, f32 => F32, u64 => U64, f64 => F64);
 
 /// Whether a file that starts with `head` is one of these containers.
 pub fn has_signature(head: &[u8]) -> bool {
@@ -54,14 +59,28 @@ pub fn stated_checksum(mut file: &File) -> Option<u64> {
 /// Collects borrowed tensors and metadata, then writes them.
 pub struct TensorWriter<'a> {
     fields: Map<String, Value>,
-    tensors: Vec<(String, Dtype, Vec<usize>, &'a [u8])>,
+    tensors: Vec<Entry<'a>>,
+}
+
+/// A tensor that is to be written. Its bytes come in pieces, so that they need not all exist at once.
+struct Entry<'a> {
+    name: String,
+    dtype: Dtype,
+    shape: Vec<usize>,
+    pieces: Box<dyn Iterator<Item = Cow<'a, [u8]>> + 'a>,
+}
+
+impl Entry<'_> {
+    fn bytes(&self) -> usize {
+        self.shape.iter().product::<usize>() * self.dtype.bitsize() / 8
+    }
 }
 
 impl<'a> TensorWriter<'a> {
     pub fn new(kind: &str) -> Self {
         let mut writer = Self { fields: Map::new(), tensors: Vec::new() };
         writer.field("kind", &kind);
-        writer.field("version", &VERSION);
+        writer.field("version", &version_of(kind));
         writer
     }
 
@@ -71,17 +90,25 @@ impl<'a> TensorWriter<'a> {
     }
 
     pub fn list<T: Element>(&mut self, name: &str, values: &'a [T]) {
-        self.tensors.push((
-            name.into(),
-            T::DTYPE,
-            vec![values.len()],
-            bytemuck::cast_slice(values),
-        ));
+        self.pieces(name, vec![values.len()], std::iter::once(values.into()));
     }
 
     pub fn matrix<T: Element>(&mut self, name: &str, values: &'a [T], columns: usize) {
-        let shape = vec![values.len() / columns, columns];
-        self.tensors.push((name.into(), T::DTYPE, shape, bytemuck::cast_slice(values)));
+        self.pieces(name, vec![values.len() / columns, columns], std::iter::once(values.into()));
+    }
+
+    /// A tensor whose values are made while it is written.
+    pub fn pieces<T: Element>(
+        &mut self,
+        name: &str,
+        shape: Vec<usize>,
+        pieces: impl Iterator<Item = Cow<'a, [T]>> + 'a,
+    ) {
+        let pieces = Box::new(pieces.map(|piece| match piece {
+            Cow::Borrowed(values) => Cow::Borrowed(bytemuck::cast_slice(values)),
+            Cow::Owned(values) => Cow::Owned(bytemuck::cast_slice(&values).to_vec()),
+        }));
+        self.tensors.push(Entry { name: name.into(), dtype: T::DTYPE, shape, pieces });
     }
 
     pub fn save(self, path: &Path) -> Result<()> {
@@ -90,7 +117,7 @@ impl<'a> TensorWriter<'a> {
 
     /// The file's bytes, in memory from which its tensors can be viewed without a copy.
     pub fn into_buffer(self) -> Result<Buffer<u8>> {
-        let tensors: usize = self.tensors.iter().map(|tensor| tensor.3.len()).sum();
+        let tensors: usize = self.tensors.iter().map(Entry::bytes).sum();
         // Escaping can double the fields. Pages that stay unused cost nothing.
         let header = 2 * Value::Object(self.fields.clone()).to_string().len() + (1 << 20);
         let mut pages = memory::pages((tensors + header) as u128)?;
@@ -102,7 +129,7 @@ impl<'a> TensorWriter<'a> {
 
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
         // Widest first, so that each tensor is aligned without gaps, which the format forbids.
-        self.tensors.sort_by_key(|(name, dtype, ..)| (Reverse(dtype.bitsize()), name.clone()));
+        self.tensors.sort_by_key(|tensor| (Reverse(tensor.dtype.bitsize()), tensor.name.clone()));
         let mut infos = Vec::new();
         let mut end = 0;
         let mut describe = |name: &str, dtype, shape: &[usize], bytes| {
@@ -110,8 +137,8 @@ impl<'a> TensorWriter<'a> {
             infos.push((name.to_owned(), info));
             end += bytes;
         };
-        for (name, dtype, shape, bytes) in &self.tensors {
-            describe(name, *dtype, shape, bytes.len());
+        for tensor in &self.tensors {
+            describe(&tensor.name, tensor.dtype, &tensor.shape, tensor.bytes());
         }
         describe("checksum", Dtype::U8, &[CHECKSUM_BYTES], CHECKSUM_BYTES);
         let mut fields = Value::Object(self.fields);
@@ -123,8 +150,8 @@ impl<'a> TensorWriter<'a> {
 
         let length = (header.len() as u64).to_le_bytes();
         let mut hash = Xxh3::new();
-        let tensors = self.tensors.iter().map(|tensor| tensor.3);
-        for part in [&length[..], &header].into_iter().chain(tensors) {
+        let tensors = self.tensors.into_iter().flat_map(|tensor| tensor.pieces);
+        for part in [length.to_vec(), header].map(Cow::Owned).into_iter().chain(tensors) {
             // In pieces, so that each is still in the cache when it is written.
             for piece in part.chunks(1 << 20) {
                 hash.update(piece);
@@ -162,9 +189,9 @@ impl TensorFile {
             .map_err(|cause| damaged(path, cause))?;
         let file = Self { path: path.into(), bytes, data_start: header_len + 8, metadata, fields };
         let (version, found): (u64, String) = (file.field("version")?, file.field("kind")?);
-        if version > VERSION {
-            let fault =
-                format!("format version {version} is newer than {VERSION}: upgrade wordvec");
+        let known = version_of(&found);
+        if version > known {
+            let fault = format!("format version {version} is newer than {known}: upgrade wordvec");
             return Err(Error::in_file(path, fault));
         }
         if file.bytes.len() <= ALWAYS_VERIFIED {

@@ -1,33 +1,50 @@
 //! The matrices that training changes.
 
-use super::{random::Random, simd::MAX_LANES};
+use super::random::Random;
 use crate::error::Result;
 use crate::memory::pages;
 use memmap2::MmapMut;
 use rayon::prelude::*;
+use std::marker::PhantomData;
+use wordvec_kernels::{arithmetic::Number, hogwild::Shared};
 
-/// Rows of floats, each padded with zeros to whole cache lines.
-pub struct Matrix {
+/// Rows of numbers, each padded with zeros to whole cache lines.
+pub struct Matrix<N = f32> {
     memory: MmapMut,
     rows: usize,
     dim: usize,
     stride: usize,
+    number: PhantomData<N>,
 }
 
 impl Matrix {
-    pub fn zeros(rows: usize, dim: usize) -> Result<Self> {
-        let stride = dim.next_multiple_of(MAX_LANES);
-        Ok(Self { memory: pages(rows as u128 * stride as u128 * 4)?, rows, dim, stride })
-    }
-
     /// Values uniform in ±`bound`, the same on any number of threads. Runs on the current pool.
     pub fn uniform(rows: usize, dim: usize, bound: f32, random: &Random) -> Result<Self> {
         let mut matrix = Self::zeros(rows, dim)?;
-        matrix.par_rows_mut().enumerate().for_each(|(index, row)| {
-            let mut random = random.branch(index as u64);
-            row.fill_with(|| (2.0 * random.unit() - 1.0) * bound);
-        });
+        let rows = matrix.par_rows_mut().enumerate();
+        rows.for_each(|(index, row)| random.branch(index as u64).fill_uniform(row, bound));
         Ok(matrix)
+    }
+
+    /// Runs on the current pool.
+    pub fn is_finite(&self) -> bool {
+        // No early exit inside a block, so that the loop vectorises.
+        let finite = |block: &[f32]| block.iter().fold(true, |all, x| all & x.is_finite());
+        self.padded().par_chunks(1 << 16).all(finite)
+    }
+}
+
+impl<N: Number> Matrix<N> {
+    pub fn zeros(rows: usize, dim: usize) -> Result<Self> {
+        let stride = N::stride(dim);
+        let memory = pages(rows as u128 * stride as u128 * size_of::<N>() as u128)?;
+        Ok(Self { memory, rows, dim, stride, number: PhantomData })
+    }
+
+    /// Lends the rows to threads that race on them.
+    pub fn shared(&mut self) -> Shared<'_, N> {
+        let dim = self.dim;
+        Shared::new(self.padded_mut(), dim)
     }
 
     pub fn try_clone(&self) -> Result<Self> {
@@ -44,41 +61,34 @@ impl Matrix {
         self.dim
     }
 
-    /// The distance between rows, in floats.
+    /// The distance between rows, in numbers.
     pub fn stride(&self) -> usize {
         self.stride
     }
 
     /// All rows, with their padding.
-    pub fn padded(&self) -> &[f32] {
+    pub fn padded(&self) -> &[N] {
         bytemuck::cast_slice(&self.memory)
     }
 
-    pub fn padded_mut(&mut self) -> &mut [f32] {
+    pub fn padded_mut(&mut self) -> &mut [N] {
         bytemuck::cast_slice_mut(&mut self.memory)
     }
 
-    pub fn row(&self, index: usize) -> &[f32] {
+    pub fn row(&self, index: usize) -> &[N] {
         &self.padded()[index * self.stride..][..self.dim]
     }
 
-    pub fn row_mut(&mut self, index: usize) -> &mut [f32] {
+    pub fn row_mut(&mut self, index: usize) -> &mut [N] {
         let start = index * self.stride;
         let dim = self.dim;
         &mut self.padded_mut()[start..][..dim]
     }
 
-    pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [f32]> {
+    pub fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [N]> {
         let stride = self.stride;
         let dim = self.dim;
         self.padded_mut().par_chunks_mut(stride).map(move |row| &mut row[..dim])
-    }
-
-    /// Runs on the current pool.
-    pub fn is_finite(&self) -> bool {
-        // No early exit inside a block, so that the loop vectorises.
-        let finite = |block: &[f32]| block.iter().fold(true, |all, x| all & x.is_finite());
-        self.padded().par_chunks(1 << 16).all(finite)
     }
 
     /// Closes up the padding in place, so that a trained model is never held twice.
@@ -91,7 +101,7 @@ impl Matrix {
         for row in 1..rows {
             values.copy_within(row * stride..row * stride + dim, row * dim);
         }
-        (self.memory, rows * dim * 4)
+        (self.memory, rows * dim * size_of::<N>())
     }
 }
 
@@ -104,7 +114,7 @@ mod tests {
     #[cfg(target_os = "linux")]
     fn offsets_pass_the_range_of_i32() {
         // The pages are never touched, so this takes address space alone.
-        let Ok(matrix) = Matrix::zeros(8_000_001, 300) else {
+        let Ok(matrix) = Matrix::<f32>::zeros(8_000_001, 300) else {
             return eprintln!("skipped: this machine refuses 10 GB of address space");
         };
         let offset = matrix.row(8_000_000).as_ptr().addr() - matrix.row(0).as_ptr().addr();
@@ -113,6 +123,6 @@ mod tests {
 
     #[test]
     fn an_impossible_size_is_an_error() {
-        assert!(matches!(Matrix::zeros(usize::MAX, 300), Err(Error::OutOfMemory { .. })));
+        assert!(matches!(Matrix::<f32>::zeros(usize::MAX, 300), Err(Error::OutOfMemory { .. })));
     }
 }

@@ -1,9 +1,9 @@
 //! Numerical building blocks that know nothing of words.
 
-pub mod dense;
-pub mod huffman;
 pub mod matrix;
+pub mod products;
 pub mod quantize;
-pub mod random;
-pub mod simd;
 pub mod statistics;
+pub mod tensor;
+
+pub use wordvec_kernels::{dense, huffman, random, simd};

@@ -3,7 +3,8 @@
 use super::best::{Best, Hit, order};
 use crate::control::Watch;
 use crate::error::Result;
-use crate::math::dense::{self, view};
+use crate::math::dense;
+use crate::math::products::{self, view};
 use crate::vectors::Table;
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -67,7 +68,7 @@ impl Ranking<'_> {
         for rows in rows.chunks(BLOCK_ROWS) {
             watch.check()?;
             scores.resize(best.len() * rows.len(), 0.0);
-            dense::multiply(
+            products::multiply(
                 &mut scores,
                 view(queries, dim),
                 view(&self.block(rows), dim).transpose(),

@@ -4,13 +4,15 @@ use super::{Cursor, FitOptions, Tensors};
 use crate::Control;
 use crate::error::{Error, Result, ensure};
 use crate::io::atomic;
-use crate::io::tensors::{TensorFile, TensorWriter};
+use crate::io::tensors::{Element, TensorFile, TensorWriter};
+use crate::math::{matrix::Matrix, tensor::Tensor};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use wordvec_kernels::arithmetic::Number;
 
 const KIND: &str = "checkpoint";
 
@@ -94,11 +96,23 @@ impl Checkpoint {
     /// Puts the saved state, if there is one, into `tensors`, and says where it had got to.
     pub(super) fn restore(&mut self, tensors: &mut Tensors) -> Result<Cursor> {
         let Some(file) = self.found.take() else { return Ok(Cursor::default()) };
-        for (name, matrix) in tensors {
-            let values = file.list::<f32>(name)?;
-            file.require(values.len() == matrix.padded().len(), "a tensor has the wrong size")?;
-            matrix.padded_mut().copy_from_slice(&values);
-        }
+        let read = |(name, start): (&'static str, Tensor)| {
+            let bits: Option<i32> = file.field(&format!("{name}.bits"))?;
+            file.require(
+                bits.is_none_or(|bits| (0..16).contains(&bits)),
+                "a scale is out of range",
+            )?;
+            let Some(bits) = bits else {
+                return Ok((name, Tensor::Floats(read_like(&start, name, &file)?)));
+            };
+            let saved = Tensor::Fixed { codes: read_like(&start, name, &file)?, bits };
+            // This run may need floats though the saved one did not, as when it has replicas.
+            match start {
+                Tensor::Floats(start) => Ok((name, Tensor::Floats(saved.added_to(start)))),
+                Tensor::Fixed { .. } => Ok((name, saved)),
+            }
+        };
+        *tensors = std::mem::take(tensors).into_iter().map(read).collect::<Result<_>>()?;
         file.field("cursor")
     }
 
@@ -116,11 +130,30 @@ impl Checkpoint {
         let mut state = TensorWriter::new(KIND);
         state.field("identity", &self.identity);
         state.field("cursor", cursor);
-        tensors
-            .iter()
-            .for_each(|(name, matrix)| state.matrix(name, matrix.padded(), matrix.stride()));
+        for (name, tensor) in tensors {
+            match tensor {
+                Tensor::Floats(matrix) => state.matrix(name, matrix.padded(), matrix.stride()),
+                Tensor::Fixed { codes, bits } => {
+                    state.matrix(name, codes.padded(), codes.stride());
+                    state.field(&format!("{name}.bits"), bits);
+                }
+            }
+        }
         atomic::write(&self.path, control, |out| state.write(out))?;
         self.saved_at = Instant::now();
         Ok(())
     }
+}
+
+/// A saved tensor, which must have the shape of `start`.
+fn read_like<N: Number + Element>(
+    start: &Tensor,
+    name: &str,
+    file: &TensorFile,
+) -> Result<Matrix<N>> {
+    let mut matrix = Matrix::zeros(start.rows(), start.dim())?;
+    let values = file.list::<N>(name)?;
+    file.require(values.len() == matrix.padded().len(), "a tensor has the wrong size")?;
+    matrix.padded_mut().copy_from_slice(&values);
+    Ok(matrix)
 }

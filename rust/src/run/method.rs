@@ -118,6 +118,11 @@ pub trait Method: Send + Sync {
 
     fn start(&self, watch: &Watch) -> Result<Self::State>;
 
+    /// The start in floats, which the merging of replicas needs.
+    fn start_in_floats(&self, watch: &Watch) -> Result<Self::State> {
+        self.start(watch)
+    }
+
     /// Trains some steps of an epoch, counted from 0, advancing `watch` and obeying it.
     fn train(
         &self,
@@ -182,6 +187,10 @@ impl<M: Method> Method for Untyped<M> {
 
     fn start(&self, watch: &Watch) -> Result<Tensors> {
         self.0.start(watch).map(State::into_tensors)
+    }
+
+    fn start_in_floats(&self, watch: &Watch) -> Result<Tensors> {
+        self.0.start_in_floats(watch).map(State::into_tensors)
     }
 
     fn train(

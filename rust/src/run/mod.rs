@@ -16,7 +16,7 @@ pub use method::Tally;
 pub(crate) use method::{AnyMethod, Method, Outcome, Plan, Record};
 pub use options::{EpochEnd, FitOptions};
 pub(crate) use replicated::Replicated;
-pub(crate) use state::{State, Tensors, copy_of, state, take_tensor};
+pub(crate) use state::{State, Tensors, copy_of, state, take_tensor, unnamed};
 
 use crate::control::Control;
 use crate::error::{Error, Result, ensure};
@@ -58,8 +58,10 @@ pub(crate) fn run<Output: Outcome>(
         Ok(output)
     };
     let mut tensors = control.supervise(|watch| method.start(watch))?;
-    let mut cursor =
-        checkpoint.as_mut().map_or(Ok(Cursor::default()), |saved| saved.restore(&mut tensors))?;
+    let mut cursor = match &mut checkpoint {
+        Some(saved) => control.supervise(|_| saved.restore(&mut tensors))?,
+        None => Cursor::default(),
+    };
     let epochs_left = plan.epochs.saturating_sub(cursor.history.len()) as f64
         - cursor.step as f64 / plan.steps as f64;
     control.begin("training", plan.unit, Some((plan.units as f64 * epochs_left) as u64));

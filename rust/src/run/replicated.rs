@@ -85,7 +85,11 @@ impl<Output: Outcome> Method for Replicated<Output> {
     }
 
     fn start(&self, watch: &Watch) -> Result<Tensors> {
-        self.method.start(watch)
+        if self.rounds.replicas == 1 {
+            self.method.start(watch)
+        } else {
+            self.method.start_in_floats(watch)
+        }
     }
 
     fn train(
@@ -115,7 +119,8 @@ impl<Output: Outcome> Method for Replicated<Output> {
             tallies.extend(trained.collect::<Result<Vec<_>>>()?);
             let wave = Wave { is_first, is_last: tallies.len() == replicas };
             for (index, ((_, base), pending)) in tensors.iter_mut().zip(&mut *pending).enumerate() {
-                merge(base, copies.iter_mut().map(|copy| &mut copy[index].1), pending, wave);
+                let copies = copies.iter_mut().map(|copy| copy[index].1.floats_mut());
+                merge(base.floats_mut(), copies, pending, wave);
             }
         }
         Ok(tallies.into_iter().sum())

@@ -1,7 +1,7 @@
 //! Orthogonal Procrustes alignment.
 
 use crate::error::{Error, Result, ensure};
-use crate::math::dense::{self, view};
+use crate::math::products::{self, view};
 use crate::vectors::{Step, Vectors};
 use crate::{Control, Key};
 use faer::Mat;
@@ -55,7 +55,7 @@ impl Vectors {
                 watch.check()?;
                 let from = self.table.unit_rows(pairs.iter().map(|pair| pair.0));
                 let to = target.table.unit_rows(pairs.iter().map(|pair| pair.1));
-                dense::multiply(&mut part, view(&from, dim).transpose(), view(&to, dim));
+                products::multiply(&mut part, view(&from, dim).transpose(), view(&to, dim));
                 covariance +=
                     Mat::from_fn(dim, dim, |row, column| f64::from(part[row * dim + column]));
             }

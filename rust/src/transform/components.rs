@@ -2,7 +2,7 @@
 
 use crate::control::{Control, Watch};
 use crate::error::{Error, Result, ensure};
-use crate::math::dense;
+use crate::math::products;
 use crate::vectors::{Step, Table, Vectors};
 use faer::{Accum, Mat, Par, Side, linalg::matmul::matmul};
 use rayon::prelude::*;
@@ -99,7 +99,7 @@ pub fn scatter(
     ensure!(dim <= MAX_DIM, Data, "this needs dim of at most {MAX_DIM}, not {dim}");
     sum(table, dim, watch, |total, block| {
         block.chunks_mut(dim).for_each(&prepare);
-        let block = dense::view(block, dim);
+        let block = products::view(block, dim);
         matmul(total, Accum::Add, block.transpose(), block, 1.0, Par::Seq);
     })
 }

@@ -4,6 +4,7 @@ use super::Table;
 use crate::error::Result;
 use crate::io::tensors::{TensorFile, TensorWriter};
 use crate::math::dense;
+use crate::math::products;
 use faer::MatRef;
 
 #[derive(Clone)]
@@ -44,10 +45,10 @@ impl Step {
                 Self::Multiply(matrix) => {
                     let mut out = vec![0.0; rows.len() / dim * matrix.dim()];
                     let right = matrix.all();
-                    dense::multiply(
+                    products::multiply(
                         &mut out,
-                        dense::view(&rows, dim),
-                        dense::view(&right, matrix.dim()),
+                        products::view(&rows, dim),
+                        products::view(&right, matrix.dim()),
                     );
                     rows = out;
                     dim = matrix.dim();

@@ -6,13 +6,14 @@ use crate::control::Watch;
 use crate::error::Result;
 use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
-use crate::math::{dense, matrix::Matrix};
+use crate::math::{dense, matrix::Matrix, tensor::Tensor};
 use crate::memory::{self, pages};
 use half::f16;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::{borrow::Cow, ops::Range};
+use wordvec_kernels::arithmetic::Number;
 
 /// The rows that a worker makes between two looks at its `Watch`.
 const BLOCK_ROWS: usize = 256;
@@ -45,8 +46,21 @@ impl Table {
     /// Takes over the matrix's memory.
     pub fn from_matrix(matrix: Matrix) -> Self {
         let dim = matrix.dim();
-        let (pages, bytes) = matrix.into_packed();
-        Self::new(Buffer::from_pages(pages, bytes), dim)
+        Self::new(packed(matrix), dim)
+    }
+
+    /// Takes over the tensor's memory. Runs on the current pool.
+    pub fn from_tensor(tensor: Tensor) -> Self {
+        let (dim, unit) = (tensor.dim(), tensor.precision().unit());
+        let norms = (0..tensor.rows()).into_par_iter().map(|row| dense::norm(&tensor.row(row)));
+        let norms = norms.collect::<Vec<_>>().into();
+        let storage = match tensor {
+            Tensor::Floats(matrix) => Storage::Float32(packed(matrix)),
+            Tensor::Fixed { codes, .. } => {
+                Storage::Fixed { codes: packed(codes), unit, floats: Arc::default() }
+            }
+        };
+        Self { storage, norms, dim, sketch: Arc::default() }
     }
 
     /// A copy of the first `dim` numbers of each row.
@@ -108,6 +122,11 @@ impl Table {
         let storage = match &self.storage {
             Storage::Float32(values) => Storage::Float32(gather(values, dim, rows, watch)?),
             Storage::Float16(values) => Storage::Float16(gather(values, dim, rows, watch)?),
+            Storage::Fixed { codes, unit, .. } => Storage::Fixed {
+                codes: gather(codes, dim, rows, watch)?,
+                unit: *unit,
+                floats: Arc::default(),
+            },
             Storage::Int8 { codes, scales } => Storage::Int8 {
                 codes: gather(codes, dim, rows, watch)?,
                 scales: gather(scales, 1, rows, watch)?,
@@ -178,6 +197,14 @@ impl Table {
         match &self.storage {
             Storage::Float32(values) => out.matrix(name, values, self.dim),
             Storage::Float16(values) => out.matrix(name, values, self.dim),
+            Storage::Fixed { .. } => {
+                let block = |first: usize| self.rows(first..self.len().min(first + BLOCK_ROWS));
+                out.pieces(
+                    name,
+                    vec![self.len(), self.dim],
+                    (0..self.len()).step_by(BLOCK_ROWS).map(block),
+                );
+            }
             Storage::Int8 { codes, scales } => {
                 out.matrix(name, codes, self.dim);
                 out.list(&format!("{name}.scales"), scales);
@@ -208,7 +235,17 @@ impl Table {
     }
 }
 
-fn gather<T: Code>(values: &[T], dim: usize, rows: &[usize], watch: &Watch) -> Result<Buffer<T>> {
+fn packed<N: Number>(matrix: Matrix<N>) -> Buffer<N> {
+    let (pages, bytes) = matrix.into_packed();
+    Buffer::from_pages(pages, bytes)
+}
+
+fn gather<T: Copy + Default + Send + Sync>(
+    values: &[T],
+    dim: usize,
+    rows: &[usize],
+    watch: &Watch,
+) -> Result<Buffer<T>> {
     let mut out = memory::filled(T::default(), rows.len() * dim)?;
     out.par_chunks_mut(dim).zip(rows).try_for_each(|(out, row)| {
         out.copy_from_slice(&values[row * dim..][..dim]);

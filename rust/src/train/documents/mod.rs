@@ -2,18 +2,19 @@
 
 mod infer;
 
-use super::hogwild::{Kernels, Shared, share_steps};
 use super::init::Init;
-use super::objective::{Goal, Loss, NegativeSharing, Objective, Outputs};
+use super::objective::{Goal, Loss, NegativeSharing};
 use super::settings::{choice, trainer};
-use super::{Job, Recipe, decayed, sampled_plan};
+use super::window::learner::{Learner, Lesson};
+use super::{Job, Recipe, decayed};
 use crate::control::Watch;
-use crate::corpus::chunks::{Chunk, Chunks, window};
+use crate::corpus::chunks::Chunks;
 use crate::corpus::documents::Spans;
 use crate::corpus::vocabulary::DROPPED;
 use crate::error::{Result, ensure};
-use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
-use crate::run::{AnyMethod, Method, Plan, Tally, state};
+use crate::math::random::Random;
+use crate::math::tensor::{Precision, Tensor};
+use crate::run::{AnyMethod, Method, Plan, Tally, Tensors, unnamed};
 use crate::text::{key::KeyKind, keys::Keys};
 use crate::vectors::{Table, Vectors};
 use std::ops::Range;
@@ -111,35 +112,37 @@ impl Recipe for Doc2Vec {
         let sample = *self.sample.get_or_insert(super::schedule::default_sample(job)?);
         let chunks = Chunks::new(corpus, &job.vocabulary, counts, sample, self.window, self.seed)
             .with_documents(spans);
-        let sharing =
-            if job.vocabulary.len() < 1000 { NegativeSharing::Pair } else { NegativeSharing::Pool };
-        let goal = Goal {
-            loss: self.loss,
-            negatives: self.negatives,
-            sharing,
-            noise_exponent: self.noise_exponent,
+        let paces = init.as_ref().map(|init| [init.paces(), init.output_paces()]);
+        let lesson = Lesson {
+            goal: Goal {
+                loss: self.loss,
+                negatives: self.negatives,
+                sharing: NegativeSharing::Pool,
+                noise_exponent: self.noise_exponent,
+            },
+            parts: None,
+            takes_mean: self.architecture == DocumentArchitecture::Dm,
+            window: if self.has_word_inputs() { self.window } else { 0 },
+            shrink_window: self.shrink_window,
+            dim: self.dim,
+            epochs: self.epochs,
+            lr: self.lr as f32,
+            final_lr: self.final_lr.unwrap_or(0.0) as f32,
+            seed: self.seed,
+            paces: paces.unwrap_or_default(),
         };
-        let objective = Objective::new(goal, chunks.counts(), &job.vocabulary.counts);
         let model = Model {
             settings: self.clone(),
             ids,
             empty,
             words: job.vocabulary.keys.clone(),
-            objective,
-            paces: init
-                .as_ref()
-                .map(|init| [init.paces(), init.output_paces()])
-                .unwrap_or_default(),
             init,
             old_documents: job.pretrained.clone(),
-            chunks,
-            threads: job.threads,
+            learner: Learner::new(lesson, chunks, job)?,
         };
         Ok(model.boxed())
     }
 }
-
-state!(Layers { documents, input, output });
 
 struct Model {
     settings: Doc2Vec,
@@ -147,118 +150,75 @@ struct Model {
     /// The documents that have no word to learn from.
     empty: Vec<usize>,
     words: Keys,
-    chunks: Chunks,
-    objective: Objective,
     init: Option<Init>,
-    /// Of the words' input and output rows.
-    paces: [Vec<f32>; 2],
     old_documents: Option<Vectors>,
-    threads: usize,
+    learner: Learner,
 }
 
 impl Model {
-    fn train_chunk(
-        &self,
-        chunk: &Chunk,
-        [documents, input, output, own]: [Shared; 4],
-        epoch: usize,
-        mut random: Random,
-        watch: &Watch,
-    ) -> Result<Tally> {
-        let settings = &self.settings;
-        let kernels = Kernels::new(Cpu::current(), settings.dim);
-        let rate = settings.rate(epoch, chunk.elapsed);
-        let mean = [0, 1].map(|row| kernels.row(&own, row));
-        let mut outputs = Outputs::new(&self.objective, kernels, output, &mut random);
-        let mut inputs = Vec::new();
-        for (line, &document) in chunk.lines.iter().zip(&chunk.documents) {
-            for centre in line.centres.clone() {
-                watch.check()?;
-                if let Some(&next) = chunk.rows.get(centre + 1) {
-                    outputs.expect(next);
-                }
-                inputs.clear();
-                inputs.push(kernels.row(&documents, document));
-                if settings.has_word_inputs() {
-                    let context = window(&line.context, centre, settings.reach(&mut random));
-                    inputs.extend(context.map(|at| kernels.row(&input, chunk.rows[at] as usize)));
-                }
-                let target = chunk.rows[centre];
-                if settings.train_words && settings.architecture == DocumentArchitecture::Dbow {
-                    outputs.predict(&inputs, target, rate, &mut random);
-                } else {
-                    outputs.predict_from_mean(&inputs, mean, target, rate, &mut random);
-                }
-            }
-        }
-        Ok(Tally { loss: outputs.loss, examples: outputs.predictions, tokens: chunk.tokens })
-    }
-}
-
-impl Method for Model {
-    type State = Layers;
-    type Output = Vectors;
-
-    fn plan(&self) -> Plan {
-        sampled_plan(
-            &self.chunks,
-            self.settings.epochs,
-            self.threads,
-            self.objective.untrained_loss(self.words.len()),
-        )
-    }
-
-    fn start(&self, _: &Watch) -> Result<Layers> {
-        let Doc2Vec { dim, seed, .. } = self.settings;
+    fn tensors(&self, precisions: [Precision; 2]) -> Result<Tensors> {
+        let [precision, of_output] =
+            if self.init.is_some() { [Precision::Floats; 2] } else { precisions };
+        let Doc2Vec { dim, seed, loss, .. } = self.settings;
+        let bound = self.learner.start_bound();
         let random =
-            |rows, name| Matrix::uniform(rows, dim, 1.0 / dim as f32, &Random::new(seed, name));
+            |rows, name| Tensor::uniform((rows, dim), bound, &Random::new(seed, name), precision);
         let mut documents = random(self.ids.len(), "documents")?;
-        self.empty.iter().for_each(|&row| documents.row_mut(row).fill(0.0));
+        self.empty.iter().for_each(|&row| documents.clear_row(row));
         if let Some(old) = &self.old_documents {
             for (id, vector) in old.iter() {
                 if let Some(row) = self.ids.find_bytes(id) {
-                    documents.row_mut(row).copy_from_slice(&vector);
+                    documents.floats_mut().row_mut(row).copy_from_slice(&vector);
                 }
             }
         }
         let mut input = random(self.words.len(), "input")?;
         if let Some(init) = &self.init {
-            init.copy_rows(&init.vectors.table, &mut input);
+            init.copy_rows(&init.vectors.table, input.floats_mut());
         }
-        let output = self.settings.loss.start(self.words.len(), dim, self.init.as_ref())?;
-        Ok(Layers { documents, input, output })
+        let output = loss.start(self.words.len(), dim, self.init.as_ref(), of_output)?;
+        Ok(vec![("documents", documents), ("input", input), ("output", output)])
+    }
+}
+
+impl Method for Model {
+    type State = Tensors;
+    type Output = Vectors;
+
+    fn plan(&self) -> Plan {
+        self.learner.plan()
+    }
+
+    fn start(&self, _: &Watch) -> Result<Tensors> {
+        self.learner.start(&|precisions| self.tensors(precisions))
+    }
+
+    fn start_in_floats(&self, _: &Watch) -> Result<Tensors> {
+        self.tensors([Precision::Floats; 2])
     }
 
     fn train(
         &self,
-        Layers { documents, input, output }: &mut Layers,
+        tensors: &mut Tensors,
         epoch: usize,
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let documents = Shared::new(documents);
-        let input = Shared::new(input).paced(&self.paces[0]);
-        let output = Shared::new(output).paced(&self.paces[1]);
-        let random = &Random::new(self.settings.seed, "train").branch(epoch as u64);
-        share_steps(steps, self.threads, watch, || {
-            let mut chunk = Chunk::default();
-            let mut own = Matrix::zeros(2, self.settings.dim)?;
-            Ok(move |step| {
-                self.chunks.read(epoch, step, &mut chunk);
-                let layers = [documents, input, output, Shared::new(&mut own)];
-                self.train_chunk(&chunk, layers, epoch, random.branch(step as u64), watch)
-            })
-        })
+        self.learner.train(tensors, &|precisions| self.tensors(precisions), epoch, steps, watch)
     }
 
-    fn finish(&self, Layers { documents, input, output }: Layers, _: &Watch) -> Result<Vectors> {
-        let mut words = Vectors::from_parts(self.words.clone(), Table::from_matrix(input));
+    fn finish(&self, mut tensors: Tensors, _: &Watch) -> Result<Vectors> {
+        if self.init.is_some() {
+            tensors = Learner::restore(tensors, &|precisions| self.tensors(precisions))?;
+        }
+        let [documents, input, output] = unnamed(tensors);
+        let mut words = Vectors::from_parts(self.words.clone(), Table::from_tensor(input));
         self.settings.loss.finish(output, &mut words)?;
         // Without inputs of their own, the words' output rows are all that was learnt of them.
         if let Some(context) = words.context.as_ref().filter(|_| !self.settings.has_word_inputs()) {
             words.table = context.clone();
         }
-        let mut vectors = Vectors::from_parts(self.ids.clone(), Table::from_matrix(documents));
+        let mut vectors = Vectors::from_parts(self.ids.clone(), Table::from_tensor(documents));
         vectors.word_vectors = Some(words.into());
         Ok(vectors)
     }

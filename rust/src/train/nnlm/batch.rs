@@ -1,6 +1,7 @@
 //! The forward and backward pass of one batch, as matrix products on a worker's private copies.
 
-use crate::math::dense::{self, view};
+use crate::math::dense;
+use crate::math::products::{self, view};
 
 /// Row-major matrices. Every input and every activation ends in a 1, which meets the biases.
 #[derive(Clone, Default)]
@@ -20,7 +21,7 @@ pub fn activate(inputs: &[f32], hidden: &[f32], units: usize) -> Vec<f32> {
     let width = hidden.len() / units;
     let examples = inputs.len() * units / hidden.len();
     let mut sums = vec![0.0; examples * units];
-    dense::multiply(&mut sums, view(inputs, width), view(hidden, width).transpose());
+    products::multiply(&mut sums, view(inputs, width), view(hidden, width).transpose());
     dense::tanh(&mut sums);
     let mut activations = vec![1.0; examples * (units + 1)];
     for (row, sums) in activations.chunks_mut(units + 1).zip(sums.chunks(units)) {
@@ -44,7 +45,11 @@ impl Batch {
         let candidates = self.noise.len() / top;
         let activations = activate(&self.inputs, &self.hidden, units);
         let mut errors = vec![0.0; examples * candidates];
-        dense::multiply(&mut errors, view(&activations, top), view(&self.noise, top).transpose());
+        products::multiply(
+            &mut errors,
+            view(&activations, top),
+            view(&self.noise, top).transpose(),
+        );
         let mut loss = 0.0;
         let mut own_errors = Vec::with_capacity(examples);
         for (example, scores) in errors.chunks_mut(candidates).enumerate() {
@@ -59,13 +64,13 @@ impl Batch {
         }
 
         slopes.noise.resize(self.noise.len(), 0.0);
-        dense::multiply(
+        products::multiply(
             &mut slopes.noise,
             view(&errors, candidates).transpose(),
             view(&activations, top),
         );
         let mut back = vec![0.0; examples * top];
-        dense::multiply(&mut back, view(&errors, candidates), view(&self.noise, top));
+        products::multiply(&mut back, view(&errors, candidates), view(&self.noise, top));
         slopes.targets.clone_from(&activations);
         for (example, &error) in own_errors.iter().enumerate() {
             let row = example * top..(example + 1) * top;
@@ -75,9 +80,9 @@ impl Batch {
         back.iter_mut().zip(&activations).for_each(|(slope, h)| *slope *= 1.0 - h * h);
         let back = view(&back, top).subcols(0, units);
         slopes.hidden.resize(self.hidden.len(), 0.0);
-        dense::multiply(&mut slopes.hidden, back.transpose(), view(&self.inputs, width));
+        products::multiply(&mut slopes.hidden, back.transpose(), view(&self.inputs, width));
         slopes.inputs.resize(self.inputs.len(), 0.0);
-        dense::multiply(&mut slopes.inputs, back, view(&self.hidden, width));
+        products::multiply(&mut slopes.inputs, back, view(&self.hidden, width));
         loss
     }
 }

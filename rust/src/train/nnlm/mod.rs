@@ -5,13 +5,14 @@
 
 mod batch;
 
-use super::hogwild::{Shared, share_steps};
 use super::init::{Init, warn_of_fresh_context};
 use super::settings::trainer;
+use super::steps::share_steps;
 use super::{Job, Recipe, decayed, sampled_plan};
 use crate::Result;
 use crate::control::Watch;
 use crate::corpus::chunks::{Chunk, Chunks};
+use crate::math::products;
 use crate::math::random::{AliasTable, Random};
 use crate::math::{dense, matrix::Matrix};
 use crate::memory;
@@ -21,6 +22,8 @@ use crate::vectors::{Predictor, Table, Vectors};
 use batch::{Batch, activate};
 use rayon::prelude::*;
 use std::ops::Range;
+
+type Shared<'a> = wordvec_kernels::hogwild::Shared<'a, f32>;
 
 const BATCH_LEN: usize = 128;
 /// AdaGrad's first steps move every number by the whole rate, so the rate rises over these batches.
@@ -126,7 +129,7 @@ fn descend<'a>(matrix: Shared, slopes: impl Iterator<Item = (u32, &'a [f32])>, r
 
 impl Model {
     fn share<'a>(&'a self, Layers { input, hidden, output }: &'a mut Layers) -> [Shared<'a>; 3] {
-        let layers = [input, hidden, output].map(Shared::new);
+        let layers = [input, hidden, output].map(Matrix::shared);
         std::array::from_fn(|at| layers[at].paced(&self.paces[at]))
     }
 
@@ -316,7 +319,7 @@ impl Method for Model {
         while start < steps.end {
             let threads = 1 + (epoch * self.chunks.len() + start) / STEPS_PER_NEW_THREAD;
             let end = steps.end.min(start + threads * STEPS_PER_NEW_THREAD);
-            tally += share_steps(start..end, threads.min(self.threads), watch, new_worker)?;
+            tally += share_steps(start..end, threads.min(self.threads), Some(watch), new_worker)?;
             start = end;
         }
         Ok(tally)
@@ -336,10 +339,10 @@ impl Method for Model {
             let targets = self.load(examples, layers, &mut batch);
             let activations = activate(&batch.inputs, &batch.hidden, units);
             let mut scores = memory::filled(0.0, targets.len() * words)?;
-            dense::multiply(
+            products::multiply(
                 &mut scores,
-                dense::view(&activations, units + 1),
-                dense::view(&output, units + 1).transpose(),
+                products::view(&activations, units + 1),
+                products::view(&output, units + 1).transpose(),
             );
             let loss = |(scores, word): (&mut [f32], u32)| {
                 f64::from(-scores[word as usize] + dense::softmax(scores))

@@ -5,14 +5,19 @@ use crate::classify::examples::Examples;
 use crate::control::Watch;
 use crate::math::huffman::HuffmanTree;
 use crate::math::random::{Permutation, Random};
-use crate::math::{dense, matrix::Matrix, simd::Cpu};
+use crate::math::simd::{Cpu, with_simd};
+use crate::math::{dense, matrix::Matrix};
 use crate::run::{Method, Plan, Record, Tally, state};
-use crate::train::hogwild::{Kernels, Row, Shared, share_steps};
-use crate::train::objective::{Goal, Objective, Outputs, softmax_steps};
+use crate::train::objective::Goal;
+use crate::train::steps::share_steps;
 use crate::train::{Job, decayed};
 use crate::vectors::{Table, Vectors};
 use crate::{Classifier, LabelLoss, Loss, NegativeSharing, Result};
 use std::ops::Range;
+use wordvec_kernels::arithmetic::{Arithmetic, Floats};
+use wordvec_kernels::hogwild::{Kernels, MAX_OUTPUTS, Row, Shared, Units};
+use wordvec_kernels::objective::{Goals, Objective, Outputs, softmax_steps};
+use wordvec_kernels::window::Grouping;
 
 const TEXTS_PER_STEP: usize = 256;
 /// Texts that pass through a learnt layer together, so that it is read once for all of them.
@@ -45,7 +50,9 @@ pub struct Model {
 /// A text in a batch.
 #[derive(Default)]
 struct Member<'a> {
-    rows: Vec<Row<'a>>,
+    rows: Vec<Row<'a, f32>>,
+    /// The rows' weights, as bits.
+    weights: Vec<u32>,
     labels: Vec<u32>,
 }
 
@@ -63,7 +70,7 @@ impl Model {
             LabelLoss::Hierarchical => {
                 Some(Objective::Hierarchical(HuffmanTree::as_in_fasttext(counts)))
             }
-            LabelLoss::Negative => Some(Objective::new(goal, counts, counts)),
+            LabelLoss::Negative => Some(goal.objective(counts, counts, Grouping::Pair)),
             _ => None,
         };
         let layer_rows =
@@ -115,26 +122,28 @@ impl Model {
 
     fn train_step(
         &self,
-        [input, output, sums]: [Shared; 3],
+        arithmetic: impl Arithmetic<Number = f32>,
+        [input, output, scratch]: [Shared<f32>; 3],
         epoch: usize,
         step: usize,
         watch: &Watch,
     ) -> Result<Tally> {
         let Config { seed, lr, epochs, dim, .. } = self.config;
-        let kernels = Kernels::new(Cpu::current(), self.dim());
+        let kernels = &mut Kernels::new(arithmetic, Units::ONE, [input, output, scratch], 0);
+        let sums = scratch.part(MAX_OUTPUTS..scratch.rows());
         let len = self.examples.len();
         let order = Permutation::new(len, Random::new(seed, "order").branch(epoch as u64));
         let mut random = Random::new(seed, "train").branch(epoch as u64).branch(step as u64);
-        let [layer, own]: [Vec<Row>; 2] = [output, sums]
-            .map(|matrix| (0..matrix.rows()).map(|row| kernels.row(&matrix, row)).collect());
-        let (hidden, backups) = own.split_at(BATCH);
+        let layer: Vec<_> = (0..output.rows()).map(|row| kernels.row(&output, row)).collect();
+        let hidden: [_; BATCH] = std::array::from_fn(|at| kernels.mean(&sums, at));
         let mut sampled = self
             .sampled
             .as_ref()
             .map(|objective| Outputs::new(objective, kernels, output, &mut random));
         let batch_len = if dim.is_some() && sampled.is_none() { BATCH } else { 1 };
         let mut batch: Vec<Member> = (0..batch_len).map(|_| Member::default()).collect();
-        let mut paced = hidden.to_vec();
+        // Scores come from the backups, so that the whole layer learns from the same sums.
+        let (moved, sums_before) = (hidden.map(|mean| mean.row), hidden.map(|mean| mean.backup));
         let mut scores = Vec::new();
         let mut tally = Tally::default();
         let turns = step * TEXTS_PER_STEP..len.min((step + 1) * TEXTS_PER_STEP);
@@ -145,7 +154,7 @@ impl Model {
             let mut losses = [f32::INFINITY; BATCH];
             for example in (first..turns.end).take(batch_len).map(|turn| order.at(turn)) {
                 tally.tokens += self.examples.size(example) as u64;
-                let Member { rows, labels } = &mut batch[filled];
+                let Member { rows, weights, labels } = &mut batch[filled];
                 self.examples.labels(example, labels);
                 if labels.is_empty() {
                     continue;
@@ -155,31 +164,36 @@ impl Model {
                     *labels = vec![labels[random.below(labels.len())]];
                 }
                 let entries = self.texts.weights.row(example);
-                // The sum moves only as far as its rows will take it. Its whole gradient would
-                // carry it far off, while the rest of the layer has yet to learn from it.
-                let squares: f32 = entries.iter().map(|entry| entry.value * entry.value).sum();
-                let pace = if dim.is_some() { squares } else { 1.0 };
-                paced[filled] = hidden[filled].weighted(pace);
                 rows.clear();
-                rows.extend(entries.iter().map(|entry| {
-                    kernels.row(&input, entry.column as usize).weighted(entry.value / pace)
-                }));
-                rows.iter().for_each(|row| row.prefetch());
-                kernels.gather(rows, |at| entries[at].value, [hidden[filled], backups[filled]]);
+                rows.extend(entries.iter().map(|entry| kernels.row(&input, entry.column as usize)));
+                weights.clear();
+                weights.extend(entries.iter().map(|entry| entry.value.to_bits()));
+                entries.iter().for_each(|entry| input.prefetch(entry.column as usize));
+                kernels.gather(rows, weights, hidden[filled]);
                 filled += 1;
             }
             let batch = &batch[..filled];
             let Some(Member { labels, .. }) = batch.first() else { continue };
             if let Some(outputs) = &mut sampled {
                 let label = labels[random.below(labels.len())];
-                outputs.predict(&paced[..1], label, rate, &mut random);
+                outputs.predict_from_mean(
+                    kernels,
+                    &moved[..1],
+                    Goals { now: &[label], next: &[] },
+                    rate,
+                    &mut random,
+                );
             } else if dim.is_some() {
-                let steps = |at: usize, scores: &mut [f32]| {
+                let steps = &mut |at: usize, scores: &mut [f32]| {
                     losses[at] = self.steps(scores, &batch[at].labels, rate);
                     losses[at]
                 };
-                tally.loss +=
-                    f64::from(kernels.dense_step(&paced[..filled], &layer, &mut scores, steps));
+                tally.loss += f64::from(kernels.dense_step(
+                    [&sums_before[..filled], &moved[..filled]],
+                    &layer,
+                    &mut scores,
+                    steps,
+                ));
             } else {
                 scores.clear();
                 sums.append_row(0, &mut scores);
@@ -188,7 +202,8 @@ impl Model {
                 sums.add_scaled(0, 1.0, &scores);
             }
             for (at, member) in batch.iter().enumerate().filter(|&(at, _)| losses[at] > LEARNT) {
-                kernels.scatter(&member.rows, [hidden[at], backups[at]]);
+                let weight = |row: usize| f32::from_bits(member.weights[row]);
+                kernels.scatter_at(&member.rows, Some(weight), hidden[at]);
             }
             tally.examples += filled as u64;
         }
@@ -240,12 +255,19 @@ impl Method for Model {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let input = Shared::new(input);
-        let output = Shared::new(output);
-        share_steps(steps, self.threads, watch, || {
-            let mut sums = Matrix::zeros(2 * BATCH, self.dim())?;
+        let input = input.shared();
+        let output = output.shared();
+        share_steps(steps, self.threads, Some(watch), || {
+            let mut scratch = Matrix::zeros(MAX_OUTPUTS + 2 * BATCH, self.dim())?;
             Ok(move |step| {
-                self.train_step([input, output, Shared::new(&mut sums)], epoch, step, watch)
+                let layers = [input, output, scratch.shared()];
+                with_simd!(Cpu::current(), |simd| self.train_step(
+                    Floats(simd),
+                    layers,
+                    epoch,
+                    step,
+                    watch
+                ))
             })
         })
     }

@@ -7,8 +7,9 @@
 use crate::control::Watch;
 use crate::cooccur::sparse::{Entry, Sparse};
 use crate::error::{Error, Result};
+use crate::math::products;
 use crate::math::simd::{Cpu, Lanes, with_simd};
-use crate::math::{dense, matrix::Matrix, random::Random};
+use crate::math::{matrix::Matrix, random::Random};
 use crate::memory;
 use crate::run::{Method, Plan, Tally, state};
 use crate::text::keys::Keys;
@@ -184,7 +185,7 @@ fn orthonormalize(basis: &mut Matrix, watch: &Watch) -> Result<Vec<f64>> {
         for block in part.chunks(BLOCK_ROWS * width) {
             watch.check()?;
             let wide: Vec<f64> = block.iter().map(|&x| x.into()).collect();
-            let block = dense::view(&wide, width);
+            let block = products::view(&wide, width);
             matmul(&mut gram, Accum::Add, block.transpose(), block, 1.0, Par::Seq);
         }
         Ok(gram)
@@ -206,7 +207,7 @@ fn orthonormalize(basis: &mut Matrix, watch: &Watch) -> Result<Vec<f64>> {
     });
     basis.padded_mut().par_chunks_mut(BLOCK_ROWS * width).try_for_each(|block| {
         let before = block.to_vec();
-        dense::multiply(block, dense::view(&before, width), whitening.as_ref());
+        products::multiply(block, products::view(&before, width), whitening.as_ref());
         watch.check()
     })?;
     Ok(values)

@@ -6,20 +6,18 @@
 
 use crate::control::Watch;
 use crate::error::Result;
-use crate::math::{dense, matrix::Matrix};
+use crate::math::{dense, matrix::Matrix, tensor::Tensor};
 use crate::memory;
 use crate::text::{keys::Keys, ngrams::Ngrams};
 use crate::train::init::{Evidence, Init};
 use crate::vectors::{Subwords, Table};
 use hashbrown::HashMap;
+use rayon::prelude::*;
+use wordvec_kernels::window::Parts;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub struct Composition {
     ngrams: Ngrams,
-    /// Where each word's parts start in `rows` and `weights`, and where the last word's end.
-    starts: Vec<usize>,
-    rows: Vec<u32>,
-    weights: Vec<f32>,
     /// Each bucket in use with its row, by rising bucket.
     buckets: Vec<(u32, u32)>,
     /// The number of input rows. The words' own come first.
@@ -38,7 +36,7 @@ impl Composition {
         ngrams: Ngrams,
         inherited: Option<&Subwords>,
         watch: &Watch,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Parts)> {
         // Each n-gram of each word takes a place in its list, and each bucket one in three tables.
         let sizes = ngrams.maxn - ngrams.minn + 1;
         let places: usize = keys.iter().map(|word| (word.len() + 2) * sizes).sum();
@@ -85,21 +83,14 @@ impl Composition {
             weights.extend(sizes.map(|size| size / total));
             starts.push(rows.len());
         }
-        Ok(Self { ngrams, starts, rows, weights, buckets, len: members.len() })
-    }
-
-    /// A word's rows, and their weights in its vector.
-    #[inline]
-    pub fn parts(&self, word: usize) -> (&[u32], &[f32]) {
-        let range = self.starts[word]..self.starts[word + 1];
-        (&self.rows[range.clone()], &self.weights[range])
+        Ok((Self { ngrams, buckets, len: members.len() }, Parts { starts, rows, shares: weights }))
     }
 
     /// The pace of each input row: a bucket has seen what all its words have.
-    pub fn paces(&self, init: &Init) -> Vec<f32> {
+    pub fn paces(&self, parts: &Parts, init: &Init) -> Vec<f32> {
         let mut rows = vec![Evidence::default(); self.len];
         for (word, &evidence) in init.evidence().iter().enumerate() {
-            self.parts(word).0.iter().for_each(|&row| rows[row as usize] += evidence);
+            parts.of(word).0.iter().for_each(|&row| rows[row as usize] += evidence);
         }
         if let Some(old) = &init.vectors.subwords {
             // The words that taught these may have been pruned since.
@@ -110,7 +101,7 @@ impl Composition {
     }
 
     /// Takes over the old buckets, and sets each old word's own row so that it has its old vector.
-    pub fn inherit(&self, init: &Init, input: &mut Matrix) {
+    pub fn inherit(&self, parts: &Parts, init: &Init, input: &mut Matrix) {
         if let Some(old) = &init.vectors.subwords {
             for &(bucket, row) in &self.buckets {
                 if let Some(old_row) = old.row_of(bucket) {
@@ -120,7 +111,7 @@ impl Composition {
         }
         for (word, old) in init.rows() {
             let mut own = init.vectors.table.row(old).into_owned();
-            let (rows, weights) = self.parts(word);
+            let (rows, weights) = parts.of(word);
             for (&row, weight) in rows.iter().zip(weights).skip(1) {
                 dense::add_scaled(&mut own, -weight, input.row(row as usize));
             }
@@ -129,20 +120,20 @@ impl Composition {
         }
     }
 
-    /// Each word's finished vector, and each bucket's row.
-    pub fn finish(&self, input: &Matrix) -> Result<(Table, Subwords)> {
-        let mut words = Matrix::zeros(self.starts.len() - 1, input.dim())?;
-        for word in 0..words.rows() {
-            let (rows, weights) = self.parts(word);
-            for (&row, &weight) in rows.iter().zip(weights) {
-                dense::add_scaled(words.row_mut(word), weight, input.row(row as usize));
+    /// Each word's finished vector, and each bucket's row. Runs on the current pool.
+    pub fn finish(&self, parts: &Parts, input: &Tensor) -> Result<(Table, Subwords)> {
+        let mut words = Matrix::zeros(parts.starts.len() - 1, input.dim())?;
+        words.par_rows_mut().enumerate().for_each(|(word, vector)| {
+            let (rows, shares) = parts.of(word);
+            for (&row, &share) in rows.iter().zip(shares) {
+                dense::add_scaled(vector, share, &input.row(row as usize));
             }
-        }
-        let rows = self.buckets.iter().map(|&(_, row)| input.row(row as usize));
+        });
+        let rows: Vec<_> = self.buckets.iter().map(|&(_, row)| row as usize).collect();
         let subwords = Subwords {
             ngrams: self.ngrams,
             buckets: self.buckets.iter().map(|&(bucket, _)| bucket).collect(),
-            table: Table::from_rows(rows, input.dim())?,
+            table: Table::from_tensor(input.select(&rows)?),
             steps: Vec::new(),
         };
         Ok((Table::from_matrix(words), subwords))

@@ -4,28 +4,27 @@
 mod blend;
 mod composition;
 mod crowding;
-mod inputs;
-#[cfg(test)]
-mod tests;
+pub(super) mod learner;
+mod precision;
 mod trainers;
-mod worker;
 
 pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 
-use super::hogwild::{Shared, share_steps};
+use super::Job;
 use super::init::Init;
-use super::objective::{Goal, Loss, NegativeSharing, Objective};
-use super::{Job, decayed, sampled_plan};
+use super::objective::{Goal, Loss};
 use crate::control::Watch;
-use crate::corpus::chunks::{Chunk, Chunks};
+use crate::corpus::chunks::Chunks;
 use crate::error::{Result, ensure};
-use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
-use crate::run::{Method, Plan, Tally, state};
+use crate::math::random::Random;
+use crate::math::tensor::{Precision, Tensor};
+use crate::run::{Method, Plan, Tally, Tensors, unnamed};
 use crate::text::{keys::Keys, ngrams::Ngrams};
 use crate::vectors::{Table, Vectors};
 use composition::Composition;
+use learner::{Learner, Lesson};
 use std::ops::Range;
-use worker::Worker;
+use wordvec_kernels::window::Parts;
 
 /// The vocabulary from which the exact softmax is hundreds of times the work of the other losses.
 const SLOW_SOFTMAX: usize = 3000;
@@ -48,27 +47,16 @@ struct Config {
     context_weight: Option<f32>,
 }
 
-state!(Layers { input, output });
-
 struct WindowModel {
     config: Config,
-    cpu: Cpu,
-    threads: usize,
     keys: Keys,
-    chunks: Chunks,
-    objective: Objective,
     composition: Option<Composition>,
     init: Option<Init>,
-    /// The window, or less if no line is as long.
-    reach: usize,
-    /// Of the input and of the output.
-    paces: [Vec<f32>; 2],
-    /// Whether each pair takes its own step, and not each window.
-    pair_by_pair: bool,
+    learner: Learner,
 }
 
 impl WindowModel {
-    fn new(mut config: Config, job: &Job) -> Result<Self> {
+    fn new(config: Config, job: &Job) -> Result<Self> {
         let corpus = job.corpus()?;
         let keys = job.vocabulary.keys.clone();
         if job.share.is_none() {
@@ -90,45 +78,58 @@ impl WindowModel {
             config.window,
             config.stream_seed,
         );
-        let is_crowded = crowding::is_crowded(&chunks, &config);
-        if is_crowded && config.goal.loss.has_noise() {
-            config.goal.sharing = NegativeSharing::Pair;
-        }
-        let pair_by_pair = match config.goal.loss {
-            Loss::Negative | Loss::Both => config.goal.sharing == NegativeSharing::Pair,
-            _ => is_crowded,
-        };
-        let objective = Objective::new(config.goal, chunks.counts(), &job.vocabulary.counts);
         let inherit = |init| config.goal.loss.inherit(init, job.control);
         let init = job.init.clone().map(inherit).transpose()?;
-        let composition =
+        let composed =
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
-        let paces = init.as_ref().map(|init| paces(init, composition.as_ref())).unwrap_or_default();
-        // Only composed words hold memory for each position of a window.
-        let longest_line = composition.as_ref().and_then(|_| corpus.line_lengths().max());
-        let reach = longest_line.unwrap_or(corpus.stream.len()).min(config.window);
-        Ok(Self {
+        let paces = |init: &Init| match &composed {
+            Some((composition, parts)) => [composition.paces(parts, init), init.output_paces()],
+            None => [init.paces(), init.output_paces()],
+        };
+        let paces = init.as_ref().map(paces).unwrap_or_default();
+        let (composition, parts) = composed.unzip();
+        let lesson = Lesson {
+            goal: config.goal,
+            parts,
+            takes_mean: config.architecture == Architecture::Cbow,
+            window: config.window,
+            shrink_window: config.shrink_window,
+            dim: config.dim,
+            epochs: config.epochs,
+            lr: config.lr,
+            final_lr: config.final_lr,
+            seed: config.stream_seed,
             paces,
-            pair_by_pair,
-            config,
-            cpu: Cpu::current(),
-            threads: job.threads,
-            keys,
-            chunks,
-            objective,
-            composition,
-            init,
-            reach,
-        })
+        };
+        let learner = Learner::new(lesson, chunks, job)?;
+        Ok(Self { config, keys, composition, init, learner })
     }
 
-    fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
-        let Config { lr, final_lr, epochs, .. } = self.config;
-        final_lr + decayed(lr - final_lr, epoch, elapsed, epochs)
+    fn composed(&self) -> Option<(&Composition, &Parts)> {
+        self.composition.as_ref().zip(self.learner.windows.parts.as_ref())
+    }
+
+    fn tensors(&self, precisions: [Precision; 2]) -> Result<Tensors> {
+        let [precision, of_output] =
+            if self.init.is_some() { [Precision::Floats; 2] } else { precisions };
+        let Config { dim, seed, goal, .. } = self.config;
+        let words = self.keys.len();
+        let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
+        let random = Random::new(seed, "input");
+        let mut input =
+            Tensor::uniform((inputs, dim), self.learner.start_bound(), &random, precision)?;
+        if let Some(init) = &self.init {
+            match self.composed() {
+                Some((composition, parts)) => composition.inherit(parts, init, input.floats_mut()),
+                None => init.copy_rows(&init.vectors.table, input.floats_mut()),
+            }
+        }
+        let output = goal.loss.start(words, dim, self.init.as_ref(), of_output)?;
+        Ok(vec![("input", input), ("output", output)])
     }
 }
 
-fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<Composition> {
+fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<(Composition, Parts)> {
     let inherited =
         init.and_then(|init| init.vectors.subwords.as_ref()).filter(|old| old.table.len() > 0);
     let old @ Ngrams { minn, maxn, buckets } = inherited.map_or(ngrams, |old| old.ngrams);
@@ -141,65 +142,41 @@ fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<Composition
     job.control.supervise(|watch| Composition::new(keys, ngrams, inherited, watch))
 }
 
-/// Of the input and of the output.
-fn paces(init: &Init, composition: Option<&Composition>) -> [Vec<f32>; 2] {
-    let input = composition.map_or_else(|| init.paces(), |parts| parts.paces(init));
-    [input, init.output_paces()]
-}
-
 impl Method for WindowModel {
-    type State = Layers;
+    type State = Tensors;
     type Output = Vectors;
 
     fn plan(&self) -> Plan {
-        let untrained_loss = self.objective.untrained_loss(self.keys.len());
-        sampled_plan(&self.chunks, self.config.epochs, self.threads, untrained_loss)
+        self.learner.plan()
     }
 
-    fn start(&self, _: &Watch) -> Result<Layers> {
-        let words = self.keys.len();
-        let dim = self.config.dim;
-        let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
-        let mut input = Matrix::uniform(
-            inputs,
-            dim,
-            1.0 / dim as f32,
-            &Random::new(self.config.seed, "input"),
-        )?;
-        let output = self.config.goal.loss.start(words, dim, self.init.as_ref())?;
-        if let Some(init) = &self.init {
-            match &self.composition {
-                Some(composition) => composition.inherit(init, &mut input),
-                None => init.copy_rows(&init.vectors.table, &mut input),
-            }
-        }
-        Ok(Layers { input, output })
+    fn start(&self, _: &Watch) -> Result<Tensors> {
+        self.learner.start(&|precisions| self.tensors(precisions))
+    }
+
+    fn start_in_floats(&self, _: &Watch) -> Result<Tensors> {
+        self.tensors([Precision::Floats; 2])
     }
 
     fn train(
         &self,
-        Layers { input, output }: &mut Layers,
+        tensors: &mut Tensors,
         epoch: usize,
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
-        let input = Shared::new(input).paced(&self.paces[0]);
-        let output = Shared::new(output).paced(&self.paces[1]);
-        let random = &Random::new(self.config.stream_seed, "train").branch(epoch as u64);
-        share_steps(steps, self.threads, watch, || {
-            let mut chunk = Chunk::default();
-            let mut worker = Worker::new(self, input, output)?;
-            Ok(move |step| {
-                self.chunks.read(epoch, step, &mut chunk);
-                worker.train(&chunk, epoch, random.branch(step as u64), watch)
-            })
-        })
+        self.learner.train(tensors, &|precisions| self.tensors(precisions), epoch, steps, watch)
     }
 
-    fn finish(&self, Layers { input, output }: Layers, _: &Watch) -> Result<Vectors> {
-        let composed = self.composition.as_ref().map(|composition| composition.finish(&input));
+    fn finish(&self, mut tensors: Tensors, _: &Watch) -> Result<Vectors> {
+        if self.init.is_some() {
+            tensors = Learner::restore(tensors, &|precisions| self.tensors(precisions))?;
+        }
+        let [input, output] = unnamed(tensors);
+        let composed =
+            self.composed().map(|(composition, parts)| composition.finish(parts, &input));
         let (table, subwords) = composed.transpose()?.unzip();
-        let table = table.unwrap_or_else(|| Table::from_matrix(input));
+        let table = table.unwrap_or_else(|| Table::from_tensor(input));
         let mut vectors = Vectors::from_parts(self.keys.clone(), table);
         vectors.subwords = subwords;
         self.config.goal.loss.finish(output, &mut vectors)?;

@@ -105,7 +105,7 @@ macro_rules! window_trainer {
                     final_lr: self.final_lr.unwrap_or(0.0) as f32,
                 };
                 let model = WindowModel::new(config, job)?;
-                self.negative_sharing = model.config.goal.sharing;
+                self.negative_sharing = model.learner.sharing;
                 Ok(model.boxed())
             }
         }

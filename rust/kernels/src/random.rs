@@ -43,6 +43,11 @@ impl Random {
     pub fn unit(&mut self) -> f32 {
         (self.bits() >> 40) as f32 / (1 << 24) as f32
     }
+
+    /// Fills `values` uniformly within ±`bound`.
+    pub fn fill_uniform(mut self, values: &mut [f32], bound: f32) {
+        values.fill_with(|| (2.0 * self.unit() - 1.0) * bound);
+    }
 }
 
 /// A shuffled order of `0..len` that takes no memory: a Feistel network, walked until it lands

@@ -1,7 +1,6 @@
-//! Dense vectors and row-major matrices. Nothing here starts threads: callers split the work.
+//! Dense vectors of floats. Nothing here starts threads: callers split the work.
 
 use super::simd::{Cpu, Lanes, with_simd};
-use faer::{Accum, MatMut, MatRef, Par};
 
 #[inline(always)]
 pub fn dot_with<S: Lanes>(simd: S, a: &[f32], b: &[f32]) -> f32 {
@@ -119,21 +118,10 @@ fn tanh_with<S: Lanes>(simd: S, values: &mut [f32]) {
     tail.iter_mut().for_each(|x| *x = x.tanh());
 }
 
-/// A row-major matrix of the given width.
-pub fn view<T>(values: &[T], columns: usize) -> MatRef<'_, T> {
-    MatRef::from_row_major_slice(values, values.len() / columns, columns)
-}
-
-/// Sets the row-major `out` to `left * right`.
-pub fn multiply(out: &mut [f32], left: MatRef<f32>, right: MatRef<f32>) {
-    let out = MatMut::from_row_major_slice_mut(out, left.nrows(), right.ncols());
-    faer::linalg::matmul::matmul(out, Accum::Replace, left, right, 1.0, Par::Seq);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::random::Random;
+    use crate::random::Random;
 
     #[test]
     fn dot_and_softmax_agree_with_f64_at_every_level_length_and_alignment() {

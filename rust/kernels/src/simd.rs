@@ -15,7 +15,6 @@ pub const MAX_LANES: usize = 16;
 pub enum Cpu {
     Portable(pulp::Scalar128b),
     /// Sixteen lanes in plain code: tests AVX-512's loop shapes on machines without it.
-    #[cfg(test)]
     Wide(pulp::Scalar512b),
     #[cfg(target_arch = "aarch64")]
     Neon(pulp::aarch64::Neon),
@@ -29,8 +28,7 @@ impl Cpu {
     /// Every level that runs here, slowest first.
     pub fn available() -> Vec<Self> {
         let levels = [
-            #[cfg(test)]
-            Some(Self::Wide(pulp::Scalar512b)),
+            cfg!(any(test, feature = "wide")).then_some(Self::Wide(pulp::Scalar512b)),
             Some(Self::Portable(pulp::Scalar128b)),
             #[cfg(target_arch = "aarch64")]
             pulp::aarch64::Neon::try_new().map(Self::Neon),
@@ -56,7 +54,6 @@ impl Cpu {
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable(_) => "portable",
-            #[cfg(test)]
             Self::Wide(_) => "wide",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
@@ -69,28 +66,49 @@ impl Cpu {
 }
 
 /// Evaluates `body` compiled for the given [`Cpu`], with `simd` bound to its [`Lanes`].
+#[macro_export]
 macro_rules! with_simd {
     ($cpu:expr, |$simd:ident| $body:expr) => {{
         match $cpu {
-            $crate::math::simd::Cpu::Portable($simd) => $body,
-            #[cfg(test)]
-            $crate::math::simd::Cpu::Wide($simd) => $body,
+            $crate::simd::Cpu::Portable($simd) => $body,
+            $crate::simd::Cpu::Wide(_wide) => $crate::if_wide!({
+                let $simd = _wide;
+                $body
+            }),
             #[cfg(target_arch = "aarch64")]
-            $crate::math::simd::Cpu::Neon($simd) => $body,
+            $crate::simd::Cpu::Neon($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::math::simd::Cpu::Avx2($simd) => $simd.vectorize($crate::math::simd::once(
+            $crate::simd::Cpu::Avx2($simd) => $simd.vectorize($crate::simd::once(
                 #[inline(always)]
                 || $body,
             )),
             #[cfg(target_arch = "x86_64")]
-            $crate::math::simd::Cpu::Avx512($simd) => $simd.vectorize($crate::math::simd::once(
+            $crate::simd::Cpu::Avx512($simd) => $simd.vectorize($crate::simd::once(
                 #[inline(always)]
                 || $body,
             )),
         }
     }};
 }
-pub(crate) use with_simd;
+pub use with_simd;
+
+/// Compiles the code of [`Cpu::Wide`] only where that level is offered.
+#[cfg(any(test, feature = "wide"))]
+#[macro_export]
+macro_rules! if_wide {
+    ($body:expr) => {
+        $body
+    };
+}
+
+/// Compiles the code of [`Cpu::Wide`] only where that level is offered.
+#[cfg(not(any(test, feature = "wide")))]
+#[macro_export]
+macro_rules! if_wide {
+    ($body:expr) => {
+        unreachable!("this build has no wide level")
+    };
+}
 
 /// Makes a closure `FnOnce` alone. Any other kind is called through a shim that may not be inlined.
 #[cfg(target_arch = "x86_64")]
@@ -159,7 +177,6 @@ impl Lanes for pulp::Scalar128b {
     }
 }
 
-#[cfg(test)]
 impl Lanes for pulp::Scalar512b {}
 
 #[cfg(target_arch = "aarch64")]
@@ -230,16 +247,26 @@ pub fn prefetch<T>(at: *const T) {
     let _ = at;
 }
 
-/// As [`prefetch`], but takes the line from other cores now, so that a store to it need not wait.
+/// As [`prefetch`] for up to ten lines from `at`, but takes them from other cores now, so that a
+/// store to them need not wait.
 #[inline(always)]
-pub fn prefetch_to_write<T>(at: *const T) {
-    // SAFETY: it never faults and changes no register; older x86-64 CPUs run it as a no-op.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::asm!("prefetchw [{0}]", in(reg) at, options(nostack, preserves_flags, readonly))
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    prefetch(at);
+pub fn prefetch_to_write<T>(at: *const T, lines: usize) {
+    macro_rules! each {
+        ($($line:literal)*) => {$(if $line < lines {
+            // SAFETY: it never faults and changes no register; older x86-64 CPUs run it as a no-op.
+            #[cfg(target_arch = "x86_64")]
+            unsafe {
+                std::arch::asm!("prefetchw [{0} + {1}]", in(reg) at, const 64 * $line, options(nostack, preserves_flags, readonly))
+            };
+            // SAFETY: a prefetch never faults and changes no register.
+            #[cfg(target_arch = "aarch64")]
+            unsafe {
+                std::arch::asm!("prfm pstl1keep, [{0}, {1}]", in(reg) at, const 64 * $line, options(nostack, preserves_flags, readonly))
+            };
+        })*};
+    }
+    each!(0 1 2 3 4 5 6 7 8 9);
+    let _ = at;
 }
 
 #[cfg(test)]
