@@ -29,8 +29,13 @@ fn words_that_trade_topics_are_the_first_findings() {
 }
 
 #[test]
-fn two_samples_of_one_source_give_no_finding() {
-    let comparison = compare(&corpus(1, false), &corpus(2, false));
-    assert_eq!(comparison.changes.len(), 20);
-    assert_eq!(comparison.findings(), []);
+fn samples_of_one_source_give_findings_no_more_often_than_chance() {
+    let has_findings = |pair: &u64| {
+        let comparison = compare(&corpus(2 * pair + 1, false), &corpus(2 * pair + 2, false));
+        assert_eq!(comparison.changes.len(), 20);
+        !comparison.findings().is_empty()
+    };
+    // At a false discovery rate of 5%, more than 4 of 20 would happen once in 400 times.
+    let alarms = (0..20).filter(has_findings).count();
+    assert!(alarms <= 4, "{alarms}");
 }

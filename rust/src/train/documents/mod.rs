@@ -160,7 +160,7 @@ impl Model {
         let [precision, of_output] =
             if self.init.is_some() { [Precision::Floats; 2] } else { precisions };
         let Doc2Vec { dim, seed, loss, .. } = self.settings;
-        let bound = self.learner.start_bound();
+        let bound = self.learner.start_bound(self.init.is_some());
         let random =
             |rows, name| Tensor::uniform((rows, dim), bound, &Random::new(seed, name), precision);
         let mut documents = random(self.ids.len(), "documents")?;

@@ -128,9 +128,11 @@ impl Learner {
         0.5 * shrinkage.max(4.0) * Precision::Fixed(self.first_bits()[0]).unit()
     }
 
-    /// Input rows start uniform within this: word2vec's bound, unless rounding would erase that.
-    pub fn start_bound(&self) -> f32 {
-        (1.0 / self.dim as f32).max(3.0 * self.least_spread())
+    /// Input rows start uniform within this: word2vec's bound, unless rounding would erase a model
+    /// that has nothing else to start from.
+    pub fn start_bound(&self, has_init: bool) -> f32 {
+        let least = if has_init { 0.0 } else { 3.0 * self.least_spread() };
+        (1.0 / self.dim as f32).max(least)
     }
 
     /// The tensors before training, in fixed point if that suits them.

@@ -116,8 +116,12 @@ impl WindowModel {
         let words = self.keys.len();
         let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
         let random = Random::new(seed, "input");
-        let mut input =
-            Tensor::uniform((inputs, dim), self.learner.start_bound(), &random, precision)?;
+        let mut input = Tensor::uniform(
+            (inputs, dim),
+            self.learner.start_bound(self.init.is_some()),
+            &random,
+            precision,
+        )?;
         if let Some(init) = &self.init {
             match self.composed() {
                 Some((composition, parts)) => composition.inherit(parts, init, input.floats_mut()),
