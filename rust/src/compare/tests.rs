@@ -15,14 +15,14 @@ fn corpus(seed: u64, moved: bool) -> Corpus {
     Corpus::from_tokens((0..200).map(line)).unwrap()
 }
 
-fn compare(a: &Corpus, b: &Corpus) -> Comparison {
+fn compare(a: &Corpus, b: &Corpus, runs: usize) -> Comparison {
     let trainer = SkipGram::new().dim(4).epochs(3).sample(0.0);
-    CompareOptions::new().trainer(trainer).runs(6).compare(a, b, &Control::new()).unwrap()
+    CompareOptions::new().trainer(trainer).runs(runs).compare(a, b, &Control::new()).unwrap()
 }
 
 #[test]
 fn words_that_trade_topics_are_the_first_findings() {
-    let comparison = compare(&corpus(1, false), &corpus(2, true));
+    let comparison = compare(&corpus(1, false), &corpus(2, true), 6);
     let mut first: Vec<&Key> = comparison.findings().iter().take(2).map(|c| &c.word).collect();
     first.sort();
     assert_eq!(first, [&Key::from("a0"), &Key::from("b0")]);
@@ -31,7 +31,7 @@ fn words_that_trade_topics_are_the_first_findings() {
 #[test]
 fn samples_of_one_source_give_findings_no_more_often_than_chance() {
     let has_findings = |pair: &u64| {
-        let comparison = compare(&corpus(2 * pair + 1, false), &corpus(2 * pair + 2, false));
+        let comparison = compare(&corpus(2 * pair + 1, false), &corpus(2 * pair + 2, false), 20);
         assert_eq!(comparison.changes.len(), 20);
         !comparison.findings().is_empty()
     };
