@@ -4,7 +4,7 @@ use crate::error::{Error, Result, Warning, ensure};
 use crate::memory;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, RwLock};
 use std::time::{Duration, Instant};
@@ -95,6 +95,24 @@ pub(crate) fn on_shared_pool<T: Send>(job: impl FnOnce() -> T + Send) -> Result<
     };
     drop(shared);
     Ok(pool.install(job))
+}
+
+/// The results of `count` jobs that each wait for a pool of their own, run on the current pool.
+/// As rayon's tasks they would nest, since a thread that waits starts the next task on its stack.
+pub(crate) fn in_turns<T: Send>(
+    count: usize,
+    job: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let results = rayon::broadcast(|_| {
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        let done = turns.take_while(|&turn| turn < count).map(|turn| Ok((turn, job(turn)?)));
+        done.collect::<Result<Vec<_>>>().inspect_err(|_| next.store(count, Relaxed))
+    });
+    let mut results: Vec<_> =
+        results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    results.sort_unstable_by_key(|&(turn, _)| turn);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
 }
 
 fn no_threads(threads: usize, cause: impl std::fmt::Display) -> Error {

@@ -41,6 +41,20 @@ pub fn pages(bytes: u128) -> Result<MmapMut> {
     Ok(pages)
 }
 
+/// Gives the system back the pages after the first `bytes`. They may then read as zeros.
+#[allow(unsafe_code)]
+pub fn release_from(pages: &mut MmapMut, bytes: usize) {
+    const LARGEST_PAGE: usize = 1 << 16;
+    let start = bytes.next_multiple_of(LARGEST_PAGE);
+    #[cfg(unix)]
+    if let Some(len) = pages.len().checked_sub(start) {
+        // SAFETY: the mapping is borrowed exclusively, so no reference sees the content change.
+        let _ =
+            unsafe { pages.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, len) };
+    }
+    let _ = (pages, start);
+}
+
 /// Makes room for `more` values, at least doubling the capacity if it must grow.
 pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
     if more <= values.capacity() - values.len() {

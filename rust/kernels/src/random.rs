@@ -110,21 +110,51 @@ impl AliasTable {
 
     #[inline]
     pub fn draw(&self, random: &mut Random) -> u32 {
-        self.settle(random.below(self.slots.len()), random)
+        self.settle(self.aim(random))
     }
 
     /// `count` draws. All their slots are fetched first, so that the cache misses overlap.
-    pub fn draw_many(&self, count: usize, random: &mut Random) -> impl Iterator<Item = u32> {
-        let slots: Vec<usize> = (0..count).map(|_| random.below(self.slots.len())).collect();
-        slots.iter().for_each(|&slot| prefetch(&self.slots[slot]));
-        slots.into_iter().map(|slot| self.settle(slot, random))
+    pub fn draw_many(
+        &self,
+        count: usize,
+        random: &mut Random,
+    ) -> impl Iterator<Item = u32> + use<'_> {
+        let mut aims = Vec::new();
+        self.aim_many(count, random, &mut aims);
+        aims.into_iter().map(|aim| self.settle(aim))
+    }
+
+    /// Appends the first halves of `count` draws, and has their slots fetched.
+    #[inline]
+    pub fn aim_many(&self, count: usize, random: &mut Random, aims: &mut Vec<Aim>) {
+        let mut own = random.clone();
+        aims.extend(
+            (0..count)
+                .map(|_| self.aim(&mut own))
+                .inspect(|aim| prefetch(&self.slots[aim.slot as usize])),
+        );
+        *random = own;
     }
 
     #[inline]
-    fn settle(&self, slot: usize, random: &mut Random) -> u32 {
-        let (chance, other) = self.slots[slot];
-        std::hint::select_unpredictable((random.bits() as u32) < chance, slot as u32, other)
+    fn aim(&self, random: &mut Random) -> Aim {
+        let product = u128::from(random.bits()) * self.slots.len() as u128;
+        Aim { slot: (product >> 64) as u32, coin: (product >> 32) as u32 }
     }
+
+    /// The second half of a draw.
+    #[inline]
+    pub fn settle(&self, Aim { slot, coin }: Aim) -> u32 {
+        let (chance, other) = self.slots[slot as usize];
+        std::hint::select_unpredictable(coin < chance, slot, other)
+    }
+}
+
+/// A draw from an [`AliasTable`] whose slot has not been read yet.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    slot: u32,
+    coin: u32,
 }
 
 #[cfg(test)]

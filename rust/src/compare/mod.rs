@@ -5,13 +5,12 @@ mod resample;
 #[cfg(test)]
 mod tests;
 
-use crate::control::Watch;
+use crate::control::{Watch, in_turns};
 use crate::error::{Result, ensure};
 use crate::math::dense;
 use crate::math::random::Permutation;
 use crate::math::statistics::{FALSE_DISCOVERY_RATE, mean_and_deviation, q_values, student_tail};
-use crate::{Control, Corpus, FitOptions, Key, SkipGram, Trainer, Vectors};
-use rayon::prelude::*;
+use crate::{Control, Corpus, FitOptions, Key, SkipGram, Trainer};
 use resample::{Unit, fit_resample, has_documents, single, split_by_size, stream, units};
 use serde::Serialize;
 
@@ -183,7 +182,7 @@ impl CompareOptions {
 
         control.begin("comparing", "models", Some(4 * runs as u64));
         let (all, whole) = control.supervise(|watch| {
-            let all = (0..2 * runs).into_par_iter().with_max_len(1).map(|run| {
+            let all = in_turns(2 * runs, |run| {
                 if run < runs {
                     return distances(trainer, [&a_units, &b_units], run, &words, watch);
                 }
@@ -192,12 +191,10 @@ impl CompareOptions {
                     Permutation::new(pooled.len(), stream(trainer, "shuffle", (run - runs) / 2));
                 let dealt: Vec<Unit> = (0..pooled.len()).map(|at| pooled[order.at(at)]).collect();
                 distances(trainer, split_by_size(&dealt, a.stream.len()), run, &words, watch)
-            });
-            let all = all.collect::<Result<Vec<_>>>()?;
-            let whole = [a, b]
-                .into_par_iter()
-                .map(|corpus| trainer.fit_with(corpus, &single(watch), FitOptions::new()));
-            Ok((all, whole.collect::<Result<Vec<Vectors>>>()?))
+            })?;
+            let fit =
+                |side: usize| trainer.fit_with([a, b][side], &single(watch), FitOptions::new());
+            Ok((all, in_turns(2, fit)?))
         })?;
 
         let (observed, shuffled) = all.split_at(runs);

@@ -186,7 +186,8 @@ impl Chunks {
 
 #[inline]
 fn survives(entry: Entry, random: &mut Random) -> bool {
-    (random.below(u32::MAX as usize) as u32) < entry.keep
+    // Never true of 0, and always of the highest number.
+    (random.bits() as u32).min(u32::MAX - 1) < entry.keep
 }
 
 /// The positions within `reach` of `centre`, inside `line`, without the centre.

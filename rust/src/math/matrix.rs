@@ -2,7 +2,7 @@
 
 use super::random::Random;
 use crate::error::Result;
-use crate::memory::pages;
+use crate::memory::{self, pages};
 use memmap2::MmapMut;
 use rayon::prelude::*;
 use std::marker::PhantomData;
@@ -101,7 +101,9 @@ impl<N: Number> Matrix<N> {
         for row in 1..rows {
             values.copy_within(row * stride..row * stride + dim, row * dim);
         }
-        (self.memory, rows * dim * size_of::<N>())
+        let bytes = rows * dim * size_of::<N>();
+        memory::release_from(&mut self.memory, bytes);
+        (self.memory, bytes)
     }
 }
 

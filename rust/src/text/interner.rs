@@ -42,8 +42,37 @@ impl<S: AsRef<[u8]>> FromIterator<S> for Strings {
 #[derive(Default)]
 pub struct Interner {
     strings: Strings,
-    ids: HashTable<u32>,
+    entries: HashTable<Entry>,
     hasher: DefaultHashBuilder,
+}
+
+/// Most words are short enough to be told from the entry alone, without a look at the strings.
+struct Entry {
+    sketch: Sketch,
+    id: u32,
+}
+
+/// A string's length and some of its bytes: all of them, up to [`Sketch::WHOLE`].
+#[derive(Clone, Copy, PartialEq)]
+struct Sketch([u32; 3]);
+
+impl Sketch {
+    const WHOLE: usize = 8;
+
+    #[inline]
+    fn of(string: &[u8]) -> Self {
+        let len = string.len() as u32;
+        match (string.first_chunk(), string.last_chunk(), string) {
+            (Some(&first), Some(&last), _) => {
+                Self([len, u32::from_le_bytes(first), u32::from_le_bytes(last)])
+            }
+            (.., []) => Self([0; 3]),
+            _ => {
+                let [first, middle, last] = [0, len / 2, len - 1].map(|at| string[at as usize]);
+                Self([len, u32::from_le_bytes([first, middle, last, 0]), 0])
+            }
+        }
+    }
 }
 
 #[inline]
@@ -56,17 +85,20 @@ fn hash(hasher: &DefaultHashBuilder, string: &[u8]) -> u64 {
 impl Interner {
     #[inline]
     pub fn find(&self, string: &[u8]) -> Option<u32> {
-        let same = |&id: &u32| self.strings.get(id as usize) == string;
-        self.ids.find(hash(&self.hasher, string), same).copied()
+        let sketch = Sketch::of(string);
+        let is_same = |entry: &Entry| {
+            entry.sketch == sketch
+                && (string.len() <= Sketch::WHOLE || self.strings.get(entry.id as usize) == string)
+        };
+        self.entries.find(hash(&self.hasher, string), is_same).map(|entry| entry.id)
     }
 
     pub fn intern(&mut self, string: &[u8]) -> u32 {
         self.find(string).unwrap_or_else(|| {
-            let id = self.strings.len() as u32;
+            let entry = Entry { sketch: Sketch::of(string), id: self.strings.len() as u32 };
             self.strings.push(string);
-            let rehash = |&id: &u32| hash(&self.hasher, self.strings.get(id as usize));
-            self.ids.insert_unique(hash(&self.hasher, string), id, rehash);
-            id
+            let rehash = |entry: &Entry| hash(&self.hasher, self.strings.get(entry.id as usize));
+            self.entries.insert_unique(hash(&self.hasher, string), entry, rehash).get().id
         })
     }
 

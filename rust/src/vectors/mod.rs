@@ -1,5 +1,6 @@
 //! What every trainer returns and every file holds: keys with their vectors.
 
+mod fixed;
 mod parts;
 mod predictor;
 mod sketch;

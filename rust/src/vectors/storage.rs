@@ -1,11 +1,11 @@
 //! The number types that rows are stored in.
 
+use super::fixed::FixedRows;
 use crate::error::{Error, Result};
 use crate::io::buffer::Buffer;
 use crate::math::dense;
 use crate::math::simd::{Cpu, with_simd};
 use half::{f16, slice::HalfFloatSliceExt};
-use std::sync::{Arc, OnceLock};
 use std::{borrow::Cow, ops::Range, str::FromStr};
 
 /// How vectors are stored. They are always read as `f32`.
@@ -51,19 +51,13 @@ pub enum Storage {
         codes: Buffer<i8>,
         scales: Buffer<f32>,
     },
-    /// Float32 numbers that training left as whole multiples of `unit`. They stay in half the
-    /// memory until someone asks for all of them at once.
-    Fixed {
-        codes: Buffer<i16>,
-        unit: f32,
-        floats: Arc<OnceLock<Vec<f32>>>,
-    },
+    Fixed(FixedRows),
 }
 
 impl Storage {
     pub fn dtype(&self) -> Dtype {
         match self {
-            Self::Float32(_) | Self::Fixed { .. } => Dtype::Float32,
+            Self::Float32(_) | Self::Fixed(_) => Dtype::Float32,
             Self::Float16(_) => Dtype::Float16,
             Self::Int8 { .. } => Dtype::Int8,
         }
@@ -73,13 +67,7 @@ impl Storage {
         let span = rows.start * dim..rows.end * dim;
         match self {
             Self::Float32(values) => Cow::Borrowed(&values[span]),
-            Self::Fixed { codes, unit, floats } => match floats.get() {
-                Some(floats) => Cow::Borrowed(&floats[span]),
-                None if span.len() == codes.len() => {
-                    floats.get_or_init(|| decode_fixed(codes, *unit)).into()
-                }
-                None => decode_fixed(&codes[span], *unit).into(),
-            },
+            Self::Fixed(fixed) => fixed.rows(rows),
             Self::Float16(values) => {
                 let mut out = vec![0.0; span.len()];
                 with_simd!(Cpu::current(), |_simd| decode_halves(&values[span], &mut out));
@@ -94,16 +82,6 @@ impl Storage {
             }
         }
     }
-}
-
-fn decode_fixed(codes: &[i16], unit: f32) -> Vec<f32> {
-    let mut out = vec![0.0; codes.len()];
-    with_simd!(Cpu::current(), |_simd| {
-        for (out, &code) in out.iter_mut().zip(codes) {
-            *out = f32::from(code) * unit;
-        }
-    });
-    out
 }
 
 /// Exact for finite values, and without branches, so that it compiles to vector instructions.

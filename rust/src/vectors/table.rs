@@ -1,5 +1,6 @@
 //! Stored rows and their lengths.
 
+use super::fixed::FixedRows;
 use super::sketch::Sketch;
 use super::storage::{Code, Dtype, Storage};
 use crate::control::Watch;
@@ -51,16 +52,21 @@ impl Table {
 
     /// Takes over the tensor's memory. Runs on the current pool.
     pub fn from_tensor(tensor: Tensor) -> Self {
-        let (dim, unit) = (tensor.dim(), tensor.precision().unit());
-        let norms = (0..tensor.rows()).into_par_iter().map(|row| dense::norm(&tensor.row(row)));
-        let norms = norms.collect::<Vec<_>>().into();
+        let (dim, unit, norms) = (tensor.dim(), tensor.precision().unit(), norms_of(&tensor));
         let storage = match tensor {
             Tensor::Floats(matrix) => Storage::Float32(packed(matrix)),
-            Tensor::Fixed { codes, .. } => {
-                Storage::Fixed { codes: packed(codes), unit, floats: Arc::default() }
-            }
+            Tensor::Fixed { codes, .. } => Storage::Fixed(FixedRows::new(packed(codes), unit, dim)),
         };
-        Self { storage, norms, dim, sketch: Arc::default() }
+        Self { storage, norms: norms.into(), dim, sketch: Arc::default() }
+    }
+
+    /// The rows at these places, which may repeat.
+    pub fn at_places(self, places: Vec<u32>) -> Result<Self> {
+        let Storage::Fixed(rows) = self.storage else {
+            return Self::from_rows(places.iter().map(|&place| self.row(place as usize)), self.dim);
+        };
+        let norms = places.iter().map(|&place| self.norms[place as usize]).collect();
+        Ok(Self { storage: Storage::Fixed(rows.at_places(places)), norms, ..self })
     }
 
     /// A copy of the first `dim` numbers of each row.
@@ -122,11 +128,9 @@ impl Table {
         let storage = match &self.storage {
             Storage::Float32(values) => Storage::Float32(gather(values, dim, rows, watch)?),
             Storage::Float16(values) => Storage::Float16(gather(values, dim, rows, watch)?),
-            Storage::Fixed { codes, unit, .. } => Storage::Fixed {
-                codes: gather(codes, dim, rows, watch)?,
-                unit: *unit,
-                floats: Arc::default(),
-            },
+            Storage::Fixed(_) => {
+                return Self::from_rows(rows.iter().map(|&row| self.row(row)), dim);
+            }
             Storage::Int8 { codes, scales } => Storage::Int8 {
                 codes: gather(codes, dim, rows, watch)?,
                 scales: gather(scales, 1, rows, watch)?,
@@ -197,7 +201,7 @@ impl Table {
         match &self.storage {
             Storage::Float32(values) => out.matrix(name, values, self.dim),
             Storage::Float16(values) => out.matrix(name, values, self.dim),
-            Storage::Fixed { .. } => {
+            Storage::Fixed(_) => {
                 let block = |first: usize| self.rows(first..self.len().min(first + BLOCK_ROWS));
                 out.pieces(
                     name,
@@ -235,17 +239,16 @@ impl Table {
     }
 }
 
+fn norms_of(tensor: &Tensor) -> Vec<f32> {
+    (0..tensor.rows()).into_par_iter().map(|row| dense::norm(&tensor.row(row))).collect()
+}
+
 fn packed<N: Number>(matrix: Matrix<N>) -> Buffer<N> {
     let (pages, bytes) = matrix.into_packed();
     Buffer::from_pages(pages, bytes)
 }
 
-fn gather<T: Copy + Default + Send + Sync>(
-    values: &[T],
-    dim: usize,
-    rows: &[usize],
-    watch: &Watch,
-) -> Result<Buffer<T>> {
+fn gather<T: Code>(values: &[T], dim: usize, rows: &[usize], watch: &Watch) -> Result<Buffer<T>> {
     let mut out = memory::filled(T::default(), rows.len() * dim)?;
     out.par_chunks_mut(dim).zip(rows).try_for_each(|(out, row)| {
         out.copy_from_slice(&values[row * dim..][..dim]);

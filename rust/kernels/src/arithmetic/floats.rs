@@ -13,7 +13,7 @@ impl<S: Lanes> Arithmetic for Floats<S> {
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        self.0.vectorize(kernel)
+        super::apart(|| self.0.vectorize(kernel))
     }
 
     #[inline(always)]

@@ -141,6 +141,12 @@ pub(crate) fn each_fixed<J: Job<i16> + Copy>(cpu: Cpu, job: J) -> Vec<J::Output>
     vec![i16::dispatch(cpu, job)]
 }
 
+/// Keeps a kernel out of its caller, which would otherwise grow to hold every copy of it.
+#[inline(never)]
+fn apart<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
 /// A value of this type proves that the CPU has its instructions. Everything that a kernel calls
 /// inside [`enter`](Self::enter) must be `#[inline(always)]`, or it silently loses them.
 pub trait Arithmetic: Copy {

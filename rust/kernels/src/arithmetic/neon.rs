@@ -33,7 +33,7 @@ impl Arithmetic for Neon {
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        self.0.vectorize(kernel)
+        super::apart(kernel)
     }
 
     #[inline(always)]

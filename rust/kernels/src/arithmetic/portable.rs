@@ -24,7 +24,7 @@ impl<const N: usize> Arithmetic for Portable<N> {
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        kernel()
+        super::apart(kernel)
     }
 
     #[inline(always)]

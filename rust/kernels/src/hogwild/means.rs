@@ -20,11 +20,11 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
         Mean { row: self.row(scratch, 2 * index), backup: self.row(scratch, 2 * index + 1) }
     }
 
-    /// Sets `mean` to the sum of `rows`, each times its weight, which is a [`Number::share`].
-    #[inline(never)]
-    pub fn gather(&self, rows: &[Row<A::Number>], shares: &[u32], mean: Mean<A::Number>) {
+    /// Sets `mean` to the sum of `rows`, each times its share.
+    #[inline(always)]
+    pub fn gather(&self, rows: &[Row<A::Number>], shares: &[f32], mean: Mean<A::Number>) {
         let (a, vectors) = (self.arithmetic, self.vectors);
-        let terms = rows.iter().copied().zip(shares.iter().copied());
+        let terms = rows.iter().copied().zip(shares.iter().map(|&share| A::Number::share(share)));
         a.enter(
             #[inline(always)]
             || weigh(a, vectors, terms, [mean.row, mean.backup]),
@@ -32,7 +32,7 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
     }
 
     /// Adds to each of `rows` the whole change of `mean` since it was gathered, as word2vec does.
-    #[inline(never)]
+    #[inline(always)]
     pub fn scatter(&mut self, rows: &[Row<A::Number>], mean: Mean<A::Number>) {
         let input = self.input;
         let paces = input.is_paced().then_some(|at: usize| input.pace_of(rows[at]));

@@ -25,6 +25,7 @@ pub use rows::{Row, Shared};
 
 use crate::arithmetic::{Arithmetic, Dither, LINE_BYTES, Number};
 use crate::simd::prefetch_to_write;
+use logistic::Losses;
 
 /// What one whole number stands for, in the input rows and in the output rows. Both are 1 for `f32`.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +62,7 @@ pub struct Kernels<'a, A: Arithmetic> {
     ahead: Vec<Row<'a, A::Number>>,
     /// The number from which the next tile's dither is made.
     dither: u16,
+    losses: Losses,
 }
 
 impl<'a, A: Arithmetic> Kernels<'a, A> {
@@ -84,6 +86,7 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
             weights: Default::default(),
             ahead: Vec::new(),
             dither,
+            losses: Losses::ZERO,
         }
     }
 
@@ -97,6 +100,12 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
     #[inline(always)]
     pub fn expect(&mut self, rows: &[Row<'a, A::Number>]) {
         if let [row] = *rows { self.ahead.push(row) } else { self.ahead.extend_from_slice(rows) }
+    }
+
+    /// The logistic loss of the steps since this was last asked. Its sums are `f32`, so ask after
+    /// each chunk.
+    pub fn take_loss(&mut self) -> f64 {
+        std::mem::replace(&mut self.losses, Losses::ZERO).total()
     }
 
     /// Goes through all 16-bit numbers in turn.

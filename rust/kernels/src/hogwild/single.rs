@@ -24,7 +24,7 @@ fn moved<A: Arithmetic>(
 
 impl<A: Arithmetic> Kernels<'_, A> {
     /// Moves each pair of the mean of `context` and an output down its loss,
-    /// -log sigmoid(sign * score), and returns that loss. `signs` has the outputs' signs, and 0
+    /// -log sigmoid(sign * score). `signs` has the outputs' signs, and 0
     /// after the last. Each row of the context gets the mean's whole change, as in word2vec.
     #[inline(always)]
     pub fn mean_step(
@@ -34,19 +34,17 @@ impl<A: Arithmetic> Kernels<'_, A> {
         coming: &[Row<A::Number>],
         signs: &[Line],
         rate: f32,
-    ) -> f32 {
+    ) {
         if outputs.len() <= MAX_OUTPUTS {
             return self.mean_step_of::<1>(context, outputs, coming, signs, rate);
         }
         let groups = outputs.chunks(MOST_LINES * MAX_OUTPUTS).zip(signs.chunks(MOST_LINES));
-        groups
-            .map(|(outputs, signs)| {
-                self.mean_step_of::<MOST_LINES>(context, outputs, coming, signs, rate)
-            })
-            .sum()
+        for (outputs, signs) in groups {
+            self.mean_step_of::<MOST_LINES>(context, outputs, coming, signs, rate);
+        }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn mean_step_of<const LINES: usize>(
         &mut self,
         context: &[Row<A::Number>],
@@ -54,7 +52,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
         coming: &[Row<A::Number>],
         signs: &[Line],
         rate: f32,
-    ) -> f32 {
+    ) {
         let a = self.arithmetic;
         a.enter(
             #[inline(always)]
@@ -64,7 +62,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
                 weigh(a, vectors, context.iter().map(move |&row| (row, share)), [mean]);
 
                 let mut steps = [[0.0; MAX_OUTPUTS]; LINES];
-                let [mut losses, mut sizes, mut largest] = [[0.0; MAX_OUTPUTS]; 3];
+                let [mut sizes, mut largest] = [[0.0; MAX_OUTPUTS]; 2];
                 for ((line, outputs), signs) in
                     steps.iter_mut().zip(outputs.chunks(MAX_OUTPUTS)).zip(signs)
                 {
@@ -75,7 +73,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
                         outputs,
                         std::slice::from_mut(line),
                     );
-                    logistic(line, signs, rate, &mut losses);
+                    logistic(line, signs, rate, &mut self.losses);
                     for k in 0..MAX_OUTPUTS {
                         sizes[k] += line[k].abs();
                         largest[k] = larger(largest[k], line[k].abs());
@@ -153,7 +151,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
                     }
                 });
                 self.ahead.clear();
-                total(&losses)
+                self.losses.carry();
             },
         )
     }

@@ -92,12 +92,13 @@ impl<N: Tested> Job<N> for &Step {
         let line =
             |weights: &[f32]| std::array::from_fn(|k| weights.get(k).copied().unwrap_or(0.0));
         let lines: Vec<Line> = self.weights.chunks(MAX_OUTPUTS).map(line).collect();
-        let loss = if self.takes_mean {
+        if self.takes_mean {
             kernels.mean_step(&inputs, &outputs, &[], &lines, self.rate)
         } else {
             kernels.tile_step(&inputs, &[0; MAX_INPUTS], &outputs, &[], &[lines[0]; 4], self.rate)
         };
-        ([0, 1].map(|side| read(&numbers[side], dim, units[side])), loss.into())
+        let loss = kernels.take_loss();
+        ([0, 1].map(|side| read(&numbers[side], dim, units[side])), loss)
     }
 }
 

@@ -3,16 +3,15 @@
 //! All scores are taken first and all rows moved afterwards, as two small matrix products, so each
 //! row is written once however many pairs it is in.
 
-use super::logistic::{Line, MAX_INPUTS, MAX_OUTPUTS, logistic, total};
+use super::logistic::{Line, MAX_INPUTS, MAX_OUTPUTS, logistic};
 use super::products::score;
 use super::{Kernels, Row};
 use crate::arithmetic::Arithmetic;
 
 impl<A: Arithmetic> Kernels<'_, A> {
-    /// Moves every pair of an input and an output down its loss, -|w| log sigmoid(±score), and
-    /// returns that loss. An input's kind picks the line of `weights` with the signed w of its pairs.
+    /// Moves every pair of an input and an output down its loss, -|w| log sigmoid(±score). An input's kind picks the line of `weights` with the signed w of its pairs.
     /// A tile has at most [`MAX_INPUTS`] and [`MAX_OUTPUTS`].
-    #[inline(never)]
+    #[inline(always)]
     pub fn tile_step(
         &mut self,
         inputs: &[Row<A::Number>],
@@ -21,26 +20,26 @@ impl<A: Arithmetic> Kernels<'_, A> {
         coming: &[Row<A::Number>],
         weights: &[Line; 4],
         rate: f32,
-    ) -> f32 {
+    ) {
         let mut grid = [[0.0; MAX_OUTPUTS]; MAX_INPUTS];
         let grid = &mut grid[..inputs.len()];
         let (a, shape) = (self.arithmetic, (self.vectors, self.score_unit));
-        let loss = a.enter(
+        a.enter(
             #[inline(always)]
             || {
                 score(a, shape, inputs, outputs, grid);
-                let mut losses = [0.0; MAX_OUTPUTS];
+                let mut losses = self.losses;
                 for (line, &kind) in grid.iter_mut().zip(kinds) {
                     logistic(line, &weights[usize::from(kind & 3)], rate, &mut losses);
                 }
-                total(&losses)
+                losses.carry();
+                self.losses = losses;
             },
         );
         self.move_rows([inputs; 2], outputs, grid, coming);
-        loss
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn move_rows(
         &mut self,
         inputs: [&[Row<A::Number>]; 2],

@@ -75,7 +75,7 @@ pub struct Outputs<'a, A: Arithmetic> {
     /// The signs of the rows of a single target.
     signs: Vec<Line>,
     scores: Vec<f32>,
-    pub loss: f64,
+    loss: f64,
     pub predictions: u64,
 }
 
@@ -120,6 +120,12 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
             Objective::Hierarchical(_) => {}
         }
         own
+    }
+
+    /// The loss of all predictions so far.
+    pub fn loss(&mut self, kernels: &mut Kernels<'a, A>) -> f64 {
+        self.loss += kernels.take_loss();
+        self.loss
     }
 
     pub fn is_softmax(&self) -> bool {
@@ -175,8 +181,7 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
         random: &mut Random,
     ) {
         let Chosen { rows, coming, signs, .. } = self.choose(kernels, goals, random);
-        let loss = kernels.mean_step(context, rows, coming, signs, rate);
-        self.loss += f64::from(loss);
+        kernels.mean_step(context, rows, coming, signs, rate);
         self.predictions += 1;
     }
 
@@ -203,16 +208,14 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
         }
         let Chosen { rows, coming, weights, .. } = self.choose(kernels, goals, random);
         let mut coming = coming.chunks(MAX_OUTPUTS);
-        let mut loss = 0.0;
         for (outputs, weights) in rows.chunks(MAX_OUTPUTS).zip(weights) {
             let mut coming = coming.next();
             for (start, len) in even_runs(inputs.len(), MAX_INPUTS) {
                 let (inputs, aims) = (&inputs[start..start + len], &aims[start..start + len]);
                 let coming = coming.take().unwrap_or_default();
-                loss += kernels.tile_step(inputs, aims, outputs, coming, weights, rate);
+                kernels.tile_step(inputs, aims, outputs, coming, weights, rate);
             }
         }
-        self.loss += f64::from(loss);
     }
 }
 

@@ -1,11 +1,11 @@
 //! Drawing negatives. Their rows are random reads from memory, so sharing them is most of the speed.
 
 use super::MAX_TARGETS;
-use crate::random::{AliasTable, Random};
+use crate::random::{Aim, AliasTable, Random};
 
 /// Enough rows to vary the negatives, and few enough to stay in the second-level cache.
 const POOL_LEN: usize = 128;
-const STEPS_AT_A_TIME: usize = 64;
+const STEPS_AT_A_TIME: usize = 16;
 
 /// The noise distribution, and how it is used.
 pub struct Noise {
@@ -33,6 +33,8 @@ pub struct Negatives<'a, T> {
     recent: Vec<T>,
     /// Where the last draw went.
     head: usize,
+    /// The next new draws, whose slots are on their way from memory.
+    aims: Vec<Aim>,
     lists: Vec<T>,
     /// Where the next step's list starts.
     next: usize,
@@ -42,7 +44,9 @@ impl<'a, T: Copy> Negatives<'a, T> {
     pub fn new(noise: &'a Noise, random: &mut Random, find: impl Fn(u32) -> T) -> Self {
         let len = POOL_LEN.max(2 * noise.negatives).next_power_of_two();
         let recent = noise.table.draw_many(len, random).map(find).collect();
-        Self { noise, recent, head: 0, lists: Vec::new(), next: 0 }
+        let mut aims = Vec::new();
+        noise.table.aim_many(STEPS_AT_A_TIME * noise.fresh, random, &mut aims);
+        Self { noise, recent, head: 0, aims, lists: Vec::new(), next: 0 }
     }
 
     /// This step's list and the next one's. Each starts with [`MAX_TARGETS`] free places.
@@ -60,14 +64,13 @@ impl<'a, T: Copy> Negatives<'a, T> {
     #[inline(never)]
     fn draw_more(&mut self, random: &mut Random, find: impl Fn(u32) -> T) {
         let Noise { ref table, negatives, fresh } = *self.noise;
-        let Self { recent, head, lists, next, .. } = self;
+        let Self { recent, head, aims, lists, next, .. } = self;
         let mask = recent.len() - 1;
         lists.drain(..std::mem::take(next));
         let start = lists.len();
         lists.resize(start + STEPS_AT_A_TIME * (MAX_TARGETS + negatives), recent[0]);
-        let words: Vec<u32> = table.draw_many(STEPS_AT_A_TIME * fresh, random).collect();
-        for (list, words) in
-            lists[start..].chunks_exact_mut(MAX_TARGETS + negatives).zip(words.chunks_exact(fresh))
+        for (list, aims) in
+            lists[start..].chunks_exact_mut(MAX_TARGETS + negatives).zip(aims.chunks_exact(fresh))
         {
             let (new, old) = list[MAX_TARGETS..].split_at_mut(fresh);
             for four in old.chunks_mut(4) {
@@ -77,12 +80,14 @@ impl<'a, T: Copy> Negatives<'a, T> {
                     bits >>= 16;
                 }
             }
-            for (negative, &word) in new.iter_mut().zip(words) {
-                *negative = find(word);
+            for (negative, &aim) in new.iter_mut().zip(aims) {
+                *negative = find(table.settle(aim));
                 *head = (*head + 1) & mask;
                 recent[*head] = *negative;
             }
         }
+        aims.clear();
+        table.aim_many(STEPS_AT_A_TIME * fresh, random, aims);
     }
 }
 

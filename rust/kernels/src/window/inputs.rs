@@ -3,7 +3,7 @@
 //! A plain word's is its shared row. A composed word's parts are gathered into a private row once,
 //! as it enters the window, and its change is scattered once as it leaves, not once for each pair.
 
-use crate::arithmetic::{Arithmetic, Number};
+use crate::arithmetic::Arithmetic;
 use crate::hogwild::{Kernels, Mean, Row, Shared};
 use crate::objective::MAX_TARGETS;
 use crate::simd::prefetch;
@@ -43,7 +43,6 @@ struct Composed<'a, N> {
     /// A slot for each position that is held or expected. The length is a power of two.
     ring: Vec<Slot<'a, N>>,
     held: Range<usize>,
-    weights: Vec<u32>,
 }
 
 struct Slot<'a, N> {
@@ -72,12 +71,7 @@ impl<'a, A: Arithmetic> Inputs<'a, A> {
         let ring: Vec<_> = (0..ring.rows() / 2).map(slot).collect();
         let parts = words.iter().map(|&word| parts.of(word as usize)).collect();
         let vectors = (0..words.len()).map(|at| ring[at & (ring.len() - 1)].mean.row).collect();
-        Self {
-            input,
-            vectors,
-            expected: 0,
-            composed: Some(Composed { parts, ring, held: 0..0, weights: Vec::new() }),
-        }
+        Self { input, vectors, expected: 0, composed: Some(Composed { parts, ring, held: 0..0 }) }
     }
 
     /// The vectors of positions that are held. The caller may reorder them, if it then restores them.
@@ -91,7 +85,7 @@ impl<'a, A: Arithmetic> Inputs<'a, A> {
     pub fn hold(&mut self, kernels: &mut Kernels<'a, A>, wanted: Range<usize>, more: usize) {
         let coming = self.expected.max(wanted.start)..(wanted.end + more).min(self.vectors.len());
         self.expected = self.expected.max(coming.end);
-        let Some(Composed { parts, ring, held, weights }) = &mut self.composed else {
+        let Some(Composed { parts, ring, held }) = &mut self.composed else {
             return kernels.expect(&self.vectors[coming.start.min(coming.end)..coming.end]);
         };
         let mask = ring.len() - 1;
@@ -111,9 +105,7 @@ impl<'a, A: Arithmetic> Inputs<'a, A> {
         }
         for entering in held.end.max(wanted.start)..wanted.end {
             let slot = &ring[entering & mask];
-            weights.clear();
-            weights.extend(parts[entering].1.iter().map(|&share| A::Number::share(share)));
-            kernels.gather(&slot.parts, weights, slot.mean);
+            kernels.gather(&slot.parts, parts[entering].1, slot.mean);
         }
         *held = wanted;
     }

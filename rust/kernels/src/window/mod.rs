@@ -172,7 +172,10 @@ impl<N: Number> Job<N> for Pass<'_, N> {
             }
         }
         worker.inputs.hold(&mut worker.kernels, words.len()..words.len(), 0);
-        Some(Totals { loss: worker.outputs.loss, predictions: worker.outputs.predictions })
+        Some(Totals {
+            loss: worker.outputs.loss(&mut worker.kernels),
+            predictions: worker.outputs.predictions,
+        })
     }
 }
 
@@ -251,7 +254,7 @@ impl<'a, A: Arithmetic> Worker<'a, A> {
         if windows.takes_mean && !outputs.is_softmax() {
             outputs.predict_from_mean(kernels, context, goals, *rate, random);
         } else if windows.takes_mean {
-            let shares = vec![A::Number::share(1.0 / context.len() as f32); context.len()];
+            let shares = vec![1.0 / context.len() as f32; context.len()];
             kernels.gather(context, &shares, *mean);
             outputs.predict(kernels, (&[mean.row], &[1]), goals, *rate, random);
             kernels.scatter(context, *mean);

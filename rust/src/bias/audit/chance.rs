@@ -1,10 +1,9 @@
 //! Chance levels and intervals, from seeded repetitions of a measure.
 
-use crate::control::Watch;
+use crate::control::{Watch, in_turns};
 use crate::error::{Error, Result, ensure};
 use crate::math::random::Random;
 use crate::math::statistics::{Z, central_interval, mean_and_deviation};
-use rayon::prelude::*;
 use std::ops::Range;
 
 const FIRST_DRAWS: u64 = 200;
@@ -106,14 +105,14 @@ pub fn repeat<T: Send>(
     trial: impl Fn(&mut Random) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let wanted = (turns.end - turns.start) as usize;
-    let results = turns.into_par_iter().map(|turn| {
+    let results = in_turns(wanted, |turn| {
         watch.check()?;
-        match trial(&mut Random::new(1, purpose).branch(turn)) {
+        match trial(&mut Random::new(1, purpose).branch(turns.start + turn as u64)) {
             Err(Error::Data(_)) => Ok(None),
             result => result.map(Some),
         }
-    });
-    let results: Vec<T> = results.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    })?;
+    let results: Vec<T> = results.into_iter().flatten().collect();
     ensure!(
         4 * results.len() >= wanted,
         Data,

@@ -51,8 +51,7 @@ pub struct Model {
 #[derive(Default)]
 struct Member<'a> {
     rows: Vec<Row<'a, f32>>,
-    /// The rows' weights, as bits.
-    weights: Vec<u32>,
+    weights: Vec<f32>,
     labels: Vec<u32>,
 }
 
@@ -167,7 +166,7 @@ impl Model {
                 rows.clear();
                 rows.extend(entries.iter().map(|entry| kernels.row(&input, entry.column as usize)));
                 weights.clear();
-                weights.extend(entries.iter().map(|entry| entry.value.to_bits()));
+                weights.extend(entries.iter().map(|entry| entry.value));
                 entries.iter().for_each(|entry| input.prefetch(entry.column as usize));
                 kernels.gather(rows, weights, hidden[filled]);
                 filled += 1;
@@ -202,12 +201,12 @@ impl Model {
                 sums.add_scaled(0, 1.0, &scores);
             }
             for (at, member) in batch.iter().enumerate().filter(|&(at, _)| losses[at] > LEARNT) {
-                let weight = |row: usize| f32::from_bits(member.weights[row]);
+                let weight = |row: usize| member.weights[row];
                 kernels.scatter_at(&member.rows, Some(weight), hidden[at]);
             }
             tally.examples += filled as u64;
         }
-        tally.loss += sampled.map_or(0.0, |outputs| outputs.loss);
+        tally.loss += sampled.map_or(0.0, |mut outputs| outputs.loss(kernels));
         Ok(tally)
     }
 }

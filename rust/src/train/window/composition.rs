@@ -121,7 +121,8 @@ impl Composition {
     }
 
     /// Each word's finished vector, and each bucket's row. Runs on the current pool.
-    pub fn finish(&self, parts: &Parts, input: &Tensor) -> Result<(Table, Subwords)> {
+    pub fn finish(&self, parts: &Parts, input: Tensor) -> Result<(Table, Subwords)> {
+        let input = Table::from_tensor(input);
         let mut words = Matrix::zeros(parts.starts.len() - 1, input.dim())?;
         words.par_rows_mut().enumerate().for_each(|(word, vector)| {
             let (rows, shares) = parts.of(word);
@@ -129,11 +130,11 @@ impl Composition {
                 dense::add_scaled(vector, share, &input.row(row as usize));
             }
         });
-        let rows: Vec<_> = self.buckets.iter().map(|&(_, row)| row as usize).collect();
+        let places = self.buckets.iter().map(|&(_, row)| row).collect();
         let subwords = Subwords {
             ngrams: self.ngrams,
             buckets: self.buckets.iter().map(|&(bucket, _)| bucket).collect(),
-            table: Table::from_tensor(input.select(&rows)?),
+            table: input.at_places(places)?,
             steps: Vec::new(),
         };
         Ok((Table::from_matrix(words), subwords))

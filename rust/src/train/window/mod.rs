@@ -177,10 +177,12 @@ impl Method for WindowModel {
             tensors = Learner::restore(tensors, &|precisions| self.tensors(precisions))?;
         }
         let [input, output] = unnamed(tensors);
-        let composed =
-            self.composed().map(|(composition, parts)| composition.finish(parts, &input));
-        let (table, subwords) = composed.transpose()?.unzip();
-        let table = table.unwrap_or_else(|| Table::from_tensor(input));
+        let (table, subwords) = match self.composed() {
+            Some((composition, parts)) => {
+                composition.finish(parts, input).map(|(words, ngrams)| (words, Some(ngrams)))?
+            }
+            None => (Table::from_tensor(input), None),
+        };
         let mut vectors = Vectors::from_parts(self.keys.clone(), table);
         vectors.subwords = subwords;
         self.config.goal.loss.finish(output, &mut vectors)?;
