@@ -32,9 +32,10 @@ def print_job(folder, job):
         for program, results in runs.items()
     }
     peers = [row["seconds"] for program, row in means.items() if program != "wordvec"]
+    baseline = means["gensim"]["seconds"] if "gensim" in means else min(peers, default=None)
     for program, row in means.items():
         figures = " | ".join(format(row[name], spec) for name, spec in FORMATS.items())
-        ratio = f"{min(peers) / row['seconds']:.1f}" if peers else ""
+        ratio = f"{baseline / row['seconds']:.1f}" if baseline else ""
         print(f"| {job} | {program} | {figures} | {ratio} |")
 
 

@@ -13,9 +13,10 @@ from measure import Cost, measure
 HERE = Path(__file__).parent
 WINDOWED = "--window 5 --sample 1e-4 --epochs 5"
 STANFORD = "-x-max 10 -iter 15 -vector-size 100"
+PWORD2VEC = "-size 300 -window 5 -negative 5 -sample 1e-4 -iter 5 -batch-size 11 -alpha 0.05"
 # Job: (options of `wordvec train`, peers). The work matches what peers.py asks of each peer.
 JOBS = {
-    "skipgram": (f"--model skipgram --dim 300 --negatives 5 {WINDOWED}", ["gensim"]),
+    "skipgram": (f"--model skipgram --dim 300 --negatives 5 {WINDOWED}", ["gensim", "pword2vec"]),
     "cbow": (f"--model cbow --dim 300 --negatives 5 {WINDOWED}", ["gensim"]),
     "glove": ("--model glove --dim 100 --window 10 --epochs 15 --x-max 10", ["stanford"]),
     "ppmi": ("--model ppmi --dim 300", ["scipy"]),
@@ -55,18 +56,26 @@ def run_stanford(programs, corpus, out, threads, window=10, options=STANFORD):
     return asdict(whole) | {"counting_seconds": sum(cost.seconds for cost in costs[:3])}
 
 
+def run_pword2vec(program, corpus, out, threads):
+    options = f"{PWORD2VEC} -min-count 5 -binary 1 -threads {threads}".split()
+    return asdict(measure([program, "-train", corpus, "-output", out, *options]))
+
+
+BUILT_PEERS = {"stanford": run_stanford, "pword2vec": run_pword2vec}
+
+
 def run_peer(peer, job, args):
     out = args.results / f"{job}-{peer}.bin"
     record = out.with_suffix(".json")
     if out.stem in args.skip or (args.keep_peers and record.exists()):
         return
-    if peer != "stanford":
+    if peer not in BUILT_PEERS:
         script = [sys.executable, HERE / "peers.py", f"{peer}:{job}"]
         result = asdict(measure([*script, args.corpus, out, args.threads]))
-    elif args.stanford:
-        result = run_stanford(args.stanford.resolve(), args.corpus, out, args.threads)
+    elif built := getattr(args, peer):
+        result = BUILT_PEERS[peer](built.resolve(), args.corpus, out, args.threads)
     else:
-        print("Stanford's GloVe is left out: --stanford was not given.", file=sys.stderr)
+        print(f"{peer} is left out: --{peer} was not given.", file=sys.stderr)
         return
     record.write_text(json.dumps(result))
 
@@ -89,6 +98,7 @@ def main():
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3, help="runs of wordvec per job")
     parser.add_argument("--stanford", type=Path, help="folder of Stanford's built GloVe programs")
+    parser.add_argument("--pword2vec", type=Path, help="Intel's built pWord2Vec program")
     parser.add_argument("--results", type=Path, default=Path("target/bench"))
     parser.add_argument("--keep-peers", action="store_true", help="reuse the peers' last results")
     args = parser.parse_args()
@@ -97,7 +107,6 @@ def main():
     for job in args.jobs:
         for peer in JOBS[job][1]:
             run_peer(peer, job, args)
-    for job in args.jobs:
         for stale in args.results.glob(f"{job}-wordvec-*"):
             stale.unlink()
         for seed in range(1, (1 if job in WITHOUT_FLOOR else args.seeds) + 1):

@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         _ => LoadOptions::new(),
     };
     if let Ok(vectors) = options.load(&file, &Control::new().threads(1)) {
-        assert_eq!(vectors.matrix().len(), vectors.len() * vectors.dim());
+        assert_eq!(vectors.matrix().unwrap().len(), vectors.len() * vectors.dim());
         vectors.words().take(3).for_each(|word| drop(vectors.similar(word, 2)));
         drop(vectors.vector("unseen"));
     }

@@ -1,6 +1,7 @@
-"""Training in 16-bit fixed point: it learns what floats do, and never cuts a number off."""
+"""Training in 16-bit fixed point: it learns what floats do, and its range follows its values."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -119,3 +120,33 @@ def test_a_checkpoint_of_format_version_2_resumes(tmp_path):
     v = trainer.fit(lines, checkpoint=tmp_path, on_epoch=seen.append, threads=1)
     assert [(e.number, e.loss) for e in seen] == [(4, pytest.approx(2.6156, rel=0.03))]
     assert is_fixed(v.context)
+
+
+@pytest.mark.parametrize(
+    "trainer",
+    [wv.CBOW(dim=1000), wv.CBOW(dim=300), wv.FastText(), wv.FastText(dim=300, architecture="cbow")],
+    ids=str,
+)
+def test_new_words_beside_given_vectors_learn_in_all_coordinates(trainer, corpus):
+    old = trainer.fit([["zebu", "yak", "gaur"]] * 4000, threads=1)
+    v = trainer.fit(corpus, init=old, threads=1).subset(corpus.counts)
+    squares = np.sort((v.matrix**2).sum(axis=0))
+    assert squares[-2:].sum() < 0.2 * squares.sum()
+    assert purity(v) > 0.9
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_matrix_that_does_not_fit_is_an_error(python):
+    code = """
+        import resource, warnings
+        warnings.simplefilter("ignore")
+        lines = [[str(n), str(n + 1)] for n in range(50_000)]
+        v = wv.SkipGram(dim=1000, epochs=1, min_count=1).fit(lines, threads=1)
+        pages = int(open("/proc/self/statm").read().split()[0])
+        resource.setrlimit(resource.RLIMIT_AS, (4096 * pages + 10**8, -1))
+        try:
+            v.matrix
+        except wv.OutOfMemoryError:
+            print("refused", v["7"].shape)
+    """
+    assert python(code).strip() == "refused (1000,)"

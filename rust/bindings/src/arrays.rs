@@ -1,6 +1,7 @@
 //! Read-only NumPy arrays over memory that the core owns.
 #![allow(unsafe_code)]
 
+use crate::control::detached;
 use numpy::ndarray::ArrayView1;
 use numpy::{Element, PyArray1};
 use pyo3::pyclass::boolean_struct::True;
@@ -11,11 +12,11 @@ use std::borrow::Cow;
 /// and the array keeps `owner` alive.
 pub fn view<'py, Owner: PyClass<Frozen = True> + Sync, T: Element + Clone>(
     owner: &Bound<'py, Owner>,
-    select: impl FnOnce(&Owner) -> Option<Cow<[T]>> + Send,
+    select: impl FnOnce(&Owner) -> wordvec::Result<Option<Cow<[T]>>> + Send,
 ) -> PyResult<Option<Bound<'py, PyArray1<T>>>> {
     let py = owner.py();
     let inner = owner.get();
-    let array = match py.detach(|| select(inner)) {
+    let array = match detached(py, || select(inner))? {
         None => return Ok(None),
         Some(Cow::Owned(values)) => PyArray1::from_vec(py, values),
         // SAFETY: the values are borrowed from a frozen object, so they neither move nor change

@@ -90,7 +90,7 @@ impl Vectors {
     }
 
     fn matrix<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Array<'py, f32>>> {
-        view(this, |this| Some(this.0.matrix()))
+        view(this, |this| this.0.matrix().map(Some))
     }
 
     fn context<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Array<'py, f32>>> {
@@ -98,7 +98,7 @@ impl Vectors {
     }
 
     fn counts<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Array<'py, u64>>> {
-        view(this, |this| this.0.counts().map(Cow::Borrowed))
+        view(this, |this| Ok(this.0.counts().map(Cow::Borrowed)))
     }
 
     fn settings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

@@ -117,21 +117,20 @@ fn train(job: &str, text: &Text, epochs: &[Vec<Chunk>]) {
     let lr = setting("lr", if is_composed && !takes_mean { 0.025 } else { 0.05 });
     let (parts, rows) = is_composed.then(|| text.parts()).unzip();
     let negatives = setting("negatives", 5);
-    let is_in_blocks = !takes_mean && !is_composed;
     let window = setting("window", 5);
     let windows = Windows {
         objective: Objective::Negative(Noise::new(
             &text.counts,
             0.75,
             negatives,
-            (negatives * (1 + usize::from(is_in_blocks))).div_ceil(5),
+            usize::div_ceil(negatives, 5),
         )),
         parts,
         takes_mean,
         window,
         reach: window,
         shrink_window: true,
-        grouping: if is_in_blocks { Grouping::Block } else { Grouping::Window },
+        grouping: Grouping::Window,
     };
     let units = Units { input: 1.0 / 1024.0, output: 1.0 / 4096.0 };
     let mut input = zeros(rows.unwrap_or(text.words.len()), dim);

@@ -51,11 +51,11 @@ fn options() -> impl Strategy<Value = LoadOptions> {
 }
 
 fn content(vectors: &Vectors) -> (Vec<Key>, Vec<f32>) {
-    (vectors.words().collect(), vectors.matrix().into_owned())
+    (vectors.words().collect(), vectors.matrix().unwrap().into_owned())
 }
 
 fn is_usable(vectors: &Vectors) -> bool {
-    let matrix = vectors.matrix();
+    let matrix = vectors.matrix().unwrap();
     matrix.len() == vectors.len() * vectors.dim() && matrix.iter().all(|value| value.is_finite())
 }
 

@@ -1,8 +1,8 @@
 //! A matrix that training changes, in either of its number types.
 
-use super::matrix::Matrix;
 use super::random::Random;
 use super::simd::{Cpu, with_simd};
+use super::{dense, matrix::Matrix};
 use crate::error::Result;
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -175,6 +175,12 @@ impl Tensor {
             Self::Floats(matrix) => extent(matrix, 1.0),
             Self::Fixed { codes, .. } => extent(codes, self.precision().unit()),
         }
+    }
+
+    /// The root of the mean square of the row where that is least.
+    pub fn least_spread(&self) -> f32 {
+        let lengths = (0..self.rows()).into_par_iter().map(|row| dense::norm(&self.row(row)));
+        lengths.reduce(|| f32::INFINITY, f32::min) / (self.dim() as f32).sqrt()
     }
 
     /// A copy of some rows.

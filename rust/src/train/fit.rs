@@ -54,12 +54,18 @@ pub fn train<'m, Output: Outcome>(
     options.check()?;
     let FitOptions { on_epoch, checkpoint, checkpoint_interval, freeze, init_weight, .. } = options;
     let open = |folder: PathBuf| {
-        let hash =
-            |old: &Vectors| job::fingerprint(&old.keys, [bytemuck::cast_slice(&old.matrix())]);
+        let hash = |old: &Vectors| {
+            old.matrix().map(|rows| job::fingerprint(&old.keys, [bytemuck::cast_slice(&rows)]))
+        };
         let identity = Identity {
             settings: recipe.description(),
             source: fingerprint(),
-            init: job.pretrained.as_ref().or(job.init.as_ref().map(|init| &init.vectors)).map(hash),
+            init: job
+                .pretrained
+                .as_ref()
+                .or(job.init.as_ref().map(|init| &init.vectors))
+                .map(hash)
+                .transpose()?,
             freeze,
             init_weight,
         };

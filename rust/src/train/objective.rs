@@ -8,7 +8,6 @@ use crate::math::tensor::{Precision, Tensor};
 use crate::vectors::{Predictor, Table, Vectors};
 use crate::{Control, Result};
 use wordvec_kernels::objective::{Noise, Objective};
-use wordvec_kernels::window::Grouping;
 
 choice!(
     /// How the probability of a word in its context is trained.
@@ -27,8 +26,8 @@ choice!(
 choice!(
     /// How far noise words are reused. Each follows the noise distribution whichever is chosen.
     NegativeSharing {
-        /// A window's pairs share their negatives, and in skip-gram two windows do. For each window,
-        /// one in five is newly drawn; the rest come from the last 128, whose rows are in cache.
+        /// A window's pairs share their negatives. One in five is newly drawn; the rest come from
+        /// the last 128, whose rows are in cache.
         Pool = "pool",
         /// A window's pairs share negatives that are all newly drawn (Ji et al. 2016).
         Window = "window",
@@ -48,11 +47,10 @@ pub struct Goal {
 
 impl Goal {
     /// `seen` are the counts in the text at hand, and `kept` those that the model will keep.
-    pub fn objective(self, seen: &[u64], kept: &[u64], grouping: Grouping) -> Objective {
+    pub fn objective(self, seen: &[u64], kept: &[u64]) -> Objective {
         let Self { loss, negatives, sharing, noise_exponent } = self;
         let is_pooled = sharing == NegativeSharing::Pool;
-        let windows = if grouping == Grouping::Block { 2 } else { 1 };
-        let fresh = if is_pooled { (windows * negatives).div_ceil(5) } else { negatives };
+        let fresh = if is_pooled { negatives.div_ceil(5) } else { negatives };
         let noise = || Noise::new(seen, noise_exponent, negatives, fresh);
         match loss {
             Loss::Negative => Objective::Negative(noise()),

@@ -5,7 +5,12 @@ use crate::{Dtype, Transform, Vectors};
 use proptest::prelude::*;
 
 fn largest_gap(a: &Vectors, b: &Vectors) -> f32 {
-    a.matrix().iter().zip(&*b.matrix()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+    a.matrix()
+        .unwrap()
+        .iter()
+        .zip(&*b.matrix().unwrap())
+        .map(|(a, b)| (a - b).abs())
+        .fold(0.0, f32::max)
 }
 
 proptest! {
@@ -13,7 +18,7 @@ proptest! {
 
     #[test]
     fn aligning_undoes_a_rotation(vectors in any_vectors()) {
-        let mut matrix = vectors.matrix().into_owned();
+        let mut matrix = vectors.matrix().unwrap().into_owned();
         matrix.chunks_mut(vectors.dim()).for_each(|row| row.rotate_left(1));
         let turned = Vectors::new(vectors.words(), matrix, vectors.dim())?;
         let back = Transform::new().align(&vectors).apply(&turned)?;

@@ -196,13 +196,19 @@ impl Vectors {
     }
 
     /// All vectors end to end, in row order.
-    pub fn matrix(&self) -> Cow<'_, [f32]> {
-        self.table.all()
+    ///
+    /// # Errors
+    /// If they are stored in a narrower type, and do not fit in memory as `f32`.
+    pub fn matrix(&self) -> Result<Cow<'_, [f32]>> {
+        self.table.try_all()
     }
 
     /// The output vectors, laid out as [`matrix`](Self::matrix), if the model has them.
-    pub fn context(&self) -> Option<Cow<'_, [f32]>> {
-        self.context.as_ref().map(Table::all)
+    ///
+    /// # Errors
+    /// As for [`matrix`](Self::matrix).
+    pub fn context(&self) -> Result<Option<Cow<'_, [f32]>>> {
+        self.context.as_ref().map(Table::try_all).transpose()
     }
 
     /// How often each word occurred in the corpus, if that is known.

@@ -9,6 +9,7 @@ use crate::io::buffer::Buffer;
 use crate::io::tensors::{TensorFile, TensorWriter};
 use crate::math::{dense, matrix::Matrix, tensor::Tensor};
 use crate::memory::{self, pages};
+use bytemuck::Pod;
 use half::f16;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -128,9 +129,9 @@ impl Table {
         let storage = match &self.storage {
             Storage::Float32(values) => Storage::Float32(gather(values, dim, rows, watch)?),
             Storage::Float16(values) => Storage::Float16(gather(values, dim, rows, watch)?),
-            Storage::Fixed(_) => {
-                return Self::from_rows(rows.iter().map(|&row| self.row(row)), dim);
-            }
+            Storage::Fixed(fixed) => Storage::Fixed(
+                fixed.select(rows, |codes, places| gather(codes, dim, places, watch))?,
+            ),
             Storage::Int8 { codes, scales } => Storage::Int8 {
                 codes: gather(codes, dim, rows, watch)?,
                 scales: gather(scales, 1, rows, watch)?,
@@ -197,6 +198,19 @@ impl Table {
         self.rows(0..self.len())
     }
 
+    /// As [`all`](Self::all), for a table that may be too large to widen to `f32`.
+    pub fn try_all(&self) -> Result<Cow<'_, [f32]>> {
+        let is_at_hand = match &self.storage {
+            Storage::Float32(_) => true,
+            Storage::Fixed(fixed) => fixed.is_widened(),
+            Storage::Float16(_) | Storage::Int8 { .. } => false,
+        };
+        if !is_at_hand {
+            memory::require((self.len() * self.dim * size_of::<f32>()) as u128)?;
+        }
+        Ok(self.all())
+    }
+
     pub fn write<'a>(&'a self, name: &str, out: &mut TensorWriter<'a>) {
         match &self.storage {
             Storage::Float32(values) => out.matrix(name, values, self.dim),
@@ -248,7 +262,12 @@ fn packed<N: Number>(matrix: Matrix<N>) -> Buffer<N> {
     Buffer::from_pages(pages, bytes)
 }
 
-fn gather<T: Code>(values: &[T], dim: usize, rows: &[usize], watch: &Watch) -> Result<Buffer<T>> {
+fn gather<T: Pod + Default + Send + Sync>(
+    values: &[T],
+    dim: usize,
+    rows: &[usize],
+    watch: &Watch,
+) -> Result<Buffer<T>> {
     let mut out = memory::filled(T::default(), rows.len() * dim)?;
     out.par_chunks_mut(dim).zip(rows).try_for_each(|(out, row)| {
         out.copy_from_slice(&values[row * dim..][..dim]);

@@ -71,21 +71,20 @@ impl Losses {
     }
 }
 
-/// Turns `scores` into the steps down the loss -|weight| log sigmoid(±score), whose sign is the
-/// weight's, and adds that loss to `losses`. A weight is ±1 or ±2, or 0 for no pair.
+/// Turns `scores` into the steps down the loss -log sigmoid(sign * score), and adds that loss to
+/// `losses`. A sign is ±1, or 0 for no pair.
 #[inline(always)]
-pub fn logistic(scores: &mut Line, weights: &Line, rate: f32, losses: &mut Losses) {
+pub fn logistic(scores: &mut Line, signs: &Line, rate: f32, losses: &mut Losses) {
     for pair in 0..MAX_OUTPUTS {
-        let (score, weight) = (scores[pair], weights[pair]);
-        let margin = weight * score;
+        let (score, sign) = (scores[pair], signs[pair]);
+        let margin = sign * score;
         // Taken from the bits, the minimum is one instruction, and it also catches NaN.
         let e = decay(f32::from_bits(score.abs().to_bits().min(SATURATION.to_bits())));
         // The slope sigmoid(-m) is e / (1 + e) for m > 0, and 1 / (1 + e) otherwise.
-        scores[pair] = weight * rate * (if margin > 0.0 { e } else { 1.0 }) / (1.0 + e);
+        scores[pair] = sign * rate * (if margin > 0.0 { e } else { 1.0 }) / (1.0 + e);
         // Unlike a maximum, the difference passes NaN on.
         losses.linear[pair] += margin.abs() - margin;
-        let times = weight.abs();
-        losses.product[pair] *= 1.0 + e * (times + e * larger(times - 1.0, 0.0));
+        losses.product[pair] *= 1.0 + e * sign.abs();
     }
 }
 

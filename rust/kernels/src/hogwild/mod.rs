@@ -40,7 +40,9 @@ impl Units {
 
 /// One worker's operations on shared rows of one length.
 ///
-/// They run over whole vectors into the padding, which starts as zeros and stays so.
+/// They run over whole vectors into the padding, which starts as zeros and stays so. A
+/// [`Row`] does not know its length, so each must come from [`row`](Self::row) of the kernels that
+/// are given it. That rule is one reason why this crate is for wordvec alone.
 pub struct Kernels<'a, A: Arithmetic> {
     arithmetic: A,
     dim: usize,

@@ -24,8 +24,8 @@ fn moved<A: Arithmetic>(
 
 impl<A: Arithmetic> Kernels<'_, A> {
     /// Moves each pair of the mean of `context` and an output down its loss,
-    /// -log sigmoid(sign * score). `signs` has the outputs' signs, and 0
-    /// after the last. Each row of the context gets the mean's whole change, as in word2vec.
+    /// -log sigmoid(sign * score). `signs` has the outputs' signs, and 0 after the last. Each row
+    /// of the context gets the mean's whole change, as in word2vec.
     #[inline(always)]
     pub fn mean_step(
         &mut self,

@@ -65,7 +65,7 @@ pub(crate) fn logistic_loss(input: &[f64], output: &[f64], sign: f64) -> f64 {
 struct Step {
     start: [Rows; 2],
     /// Each output's, the same for all inputs.
-    weights: Vec<f32>,
+    signs: Vec<f32>,
     takes_mean: bool,
     rate: f32,
     paces: [Vec<f32>; 2],
@@ -89,13 +89,12 @@ impl<N: Tested> Job<N> for &Step {
         let mut kernels = Kernels::new(arithmetic, N::UNITS, matrices, self.dither);
         let [inputs, outputs]: [Vec<_>; 2] = [input, output]
             .map(|matrix| (0..matrix.rows()).map(|row| kernels.row(&matrix, row)).collect());
-        let line =
-            |weights: &[f32]| std::array::from_fn(|k| weights.get(k).copied().unwrap_or(0.0));
-        let lines: Vec<Line> = self.weights.chunks(MAX_OUTPUTS).map(line).collect();
+        let line = |signs: &[f32]| std::array::from_fn(|k| signs.get(k).copied().unwrap_or(0.0));
+        let lines: Vec<Line> = self.signs.chunks(MAX_OUTPUTS).map(line).collect();
         if self.takes_mean {
             kernels.mean_step(&inputs, &outputs, &[], &lines, self.rate)
         } else {
-            kernels.tile_step(&inputs, &[0; MAX_INPUTS], &outputs, &[], &[lines[0]; 4], self.rate)
+            kernels.tile_step(&inputs, &outputs, &[], &lines[0], self.rate)
         };
         let loss = kernels.take_loss();
         ([0, 1].map(|side| read(&numbers[side], dim, units[side])), loss)
@@ -106,10 +105,10 @@ impl Step {
     /// Its sizes follow from `dim`, so that a range of dims meets them all.
     fn varied(dim: usize, takes_mean: bool, random: &mut Random) -> Self {
         let outputs = 1 + dim % if takes_mean { 23 } else { MAX_OUTPUTS };
-        let weight = |k: usize| [1.0, -1.0, if takes_mean { -1.0 } else { -2.0 }][k % 3];
+        let sign = |k: usize| [1.0, -1.0, -1.0][k % 3];
         Self {
             start: [1 + dim % 15, outputs].map(|count| random_rows(count, dim, random)),
-            weights: (0..outputs).map(weight).collect(),
+            signs: (0..outputs).map(sign).collect(),
             takes_mean,
             rate: 0.02,
             paces: if dim.is_multiple_of(5) {
@@ -134,14 +133,14 @@ impl Step {
         let (mut moved, mut loss) = (self.start.clone(), 0.0);
         for (x, movers) in predictors {
             for (k, u) in outputs.iter().enumerate() {
-                let weight = f64::from(self.weights[k]);
-                let pair_loss = logistic_loss(&x, u, weight.signum());
-                let size = f64::from(self.rate) * weight * (1.0 - (-pair_loss).exp());
+                let sign = f64::from(self.signs[k]);
+                let pair_loss = logistic_loss(&x, u, sign);
+                let size = f64::from(self.rate) * sign * (1.0 - (-pair_loss).exp());
                 for d in 0..dim {
                     movers.iter().for_each(|&i| moved[0][i][d] += pace(0, i) * size * u[d]);
                     moved[1][k][d] += pace(1, k) * size * x[d];
                 }
-                loss += weight.abs() * pair_loss;
+                loss += pair_loss;
             }
         }
         (moved, loss)
@@ -175,9 +174,9 @@ fn the_worked_example_of_negative_sampling() {
     let outputs =
         vec![vec![1.0, 0.5, -0.5, 0.7], vec![0.0, 0.0, 0.0, -1.0], vec![0.0, 0.0, -1.25, 0.0]];
     let start = [vec![centre.clone()], outputs.clone()];
-    let weights = vec![1.0, -1.0, -1.0];
+    let signs = vec![1.0, -1.0, -1.0];
     let step =
-        Step { start, weights, takes_mean: false, rate: 1.0, paces: Default::default(), dither: 0 };
+        Step { start, signs, takes_mean: false, rate: 1.0, paces: Default::default(), dither: 0 };
     let cpu = Cpu::current();
     for (moved, loss) in [f32::dispatch(cpu, &step), i16::dispatch(cpu, &step)] {
         assert!((loss - 1.41).abs() < 5e-3, "{loss}");
@@ -252,10 +251,10 @@ fn large_steps_never_wrap() {
     // The scores are 0, so every pair pushes the same way with half the rate.
     let inputs = vec![vec![15.0, 0.0]; MAX_INPUTS];
     let outputs = vec![vec![0.0, 7.0]; MAX_OUTPUTS];
-    let weights = vec![1.0; MAX_OUTPUTS];
+    let signs = vec![1.0; MAX_OUTPUTS];
     let step = Step {
         start: [inputs, outputs],
-        weights,
+        signs,
         takes_mean: false,
         rate: 0.06,
         paces: Default::default(),

@@ -9,16 +9,15 @@ use super::{Kernels, Row};
 use crate::arithmetic::Arithmetic;
 
 impl<A: Arithmetic> Kernels<'_, A> {
-    /// Moves every pair of an input and an output down its loss, -|w| log sigmoid(±score). An input's kind picks the line of `weights` with the signed w of its pairs.
-    /// A tile has at most [`MAX_INPUTS`] and [`MAX_OUTPUTS`].
+    /// Moves every pair of an input and an output down its loss, -log sigmoid(sign * score),
+    /// where the sign is the output's. A tile has at most [`MAX_INPUTS`] and [`MAX_OUTPUTS`].
     #[inline(always)]
     pub fn tile_step(
         &mut self,
         inputs: &[Row<A::Number>],
-        kinds: &[u8],
         outputs: &[Row<A::Number>],
         coming: &[Row<A::Number>],
-        weights: &[Line; 4],
+        signs: &Line,
         rate: f32,
     ) {
         let mut grid = [[0.0; MAX_OUTPUTS]; MAX_INPUTS];
@@ -29,8 +28,8 @@ impl<A: Arithmetic> Kernels<'_, A> {
             || {
                 score(a, shape, inputs, outputs, grid);
                 let mut losses = self.losses;
-                for (line, &kind) in grid.iter_mut().zip(kinds) {
-                    logistic(line, &weights[usize::from(kind & 3)], rate, &mut losses);
+                for line in grid.iter_mut() {
+                    logistic(line, signs, rate, &mut losses);
                 }
                 losses.carry();
                 self.losses = losses;

@@ -10,13 +10,8 @@ use crate::{dense, huffman::HuffmanTree, random::Random};
 use noise::Negatives;
 use std::f64::consts::LN_2;
 
-/// The most words that one step predicts.
-pub const MAX_TARGETS: usize = 2;
 /// The deepest nodes of a path, which are rare enough to be missing from the cache.
 const COLD_NODES: usize = 6;
-
-/// Some of a step's targets: a bit for each, by its place.
-pub type Targets = u8;
 
 pub enum Objective {
     Negative(Noise),
@@ -56,11 +51,11 @@ pub fn softmax_steps(scores: &mut [f32], targets: &[u32], rate: f32) -> f32 {
     loss
 }
 
-/// The words that a step predicts, and those that the next one probably will.
+/// The word that a step predicts, and the one that the next step probably will.
 #[derive(Clone, Copy)]
-pub struct Goals<'a> {
-    pub now: &'a [u32],
-    pub next: &'a [u32],
+pub struct Target {
+    pub now: u32,
+    pub next: Option<u32>,
 }
 
 /// One worker's use of the objective.
@@ -70,9 +65,7 @@ pub struct Outputs<'a, A: Arithmetic> {
     negatives: Option<Negatives<'a, Row<'a, A::Number>>>,
     /// Every row under the softmax, and this step's rows under a tree.
     rows: Vec<Row<'a, A::Number>>,
-    /// For each number of targets, and each line of rows, the weights for each set of [`Targets`].
-    weights: [Vec<[Line; 4]>; MAX_TARGETS],
-    /// The signs of the rows of a single target.
+    /// The signs of this step's rows: 1 where the score should be high, and -1 where low.
     signs: Vec<Line>,
     scores: Vec<f32>,
     loss: f64,
@@ -85,7 +78,6 @@ struct Chosen<'a, 'b, N> {
     /// Some of the next step's rows.
     coming: &'b [Row<'a, N>],
     signs: &'b [Line],
-    weights: &'b [[Line; 4]],
 }
 
 impl<'a, A: Arithmetic> Outputs<'a, A> {
@@ -95,13 +87,12 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
         output: Shared<'a, A::Number>,
         random: &mut Random,
     ) -> Self {
-        let (rows, weights, signs, scores) = Default::default();
+        let (rows, signs, scores) = Default::default();
         let mut own = Self {
             objective,
             output,
             negatives: None,
             rows,
-            weights,
             signs,
             scores,
             loss: 0.0,
@@ -111,8 +102,7 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
             Objective::Negative(noise) | Objective::Both(noise, _) => {
                 let find = |word: u32| kernels.row(&output, word as usize);
                 own.negatives = Some(Negatives::new(noise, random, find));
-                own.weights = [1, 2].map(|targets| sampled_weights(targets, noise.negatives));
-                own.signs = own.weights[0].iter().map(|weights| weights[1]).collect();
+                set_signs(&mut own.signs, sampled_signs(1 + noise.negatives));
             }
             Objective::Softmax => {
                 own.rows.extend((0..output.rows()).map(|word| kernels.row(&output, word)))
@@ -132,42 +122,40 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
         matches!(self.objective, Objective::Softmax)
     }
 
-    /// The targets share one set of negatives. A tree takes a single target.
     #[inline(always)]
     fn choose(
         &mut self,
         kernels: &mut Kernels<'a, A>,
-        goals: Goals,
+        target: Target,
         random: &mut Random,
     ) -> Chosen<'a, '_, A::Number> {
-        let Self { objective, output, negatives, rows, weights, signs, .. } = self;
+        let Self { objective, output, negatives, rows, signs, .. } = self;
         let (mut sampled, mut coming) = (&[][..], &[][..]);
         if let Some(negatives) = negatives {
             let find = |word: u32| kernels.row(output, word as usize);
             let [own, next] = negatives.advance(random, find);
-            sampled = with_targets(own, goals.now, find);
-            coming = with_targets(next, goals.next, find);
+            own[0] = find(target.now);
+            next[0] = target.next.map_or(own[0], find);
+            (sampled, coming) = (own, next);
         }
         let Some((tree, first_node)) = objective.tree() else {
-            return Chosen { rows: sampled, coming, signs, weights: &weights[goals.now.len() - 1] };
+            return Chosen { rows: sampled, coming, signs };
         };
         let find = |node: u32| kernels.row(output, first_node + node as usize);
         rows.clear();
         rows.extend_from_slice(sampled);
-        let path = tree.path(goals.now[0] as usize).map(|(node, sign)| {
+        let path = tree.path(target.now as usize).map(|(node, sign)| {
             rows.push(find(node));
             sign
         });
-        set_signs(signs, sampled_signs(0, 1, sampled.len()).chain(path));
-        weights[0].clear();
-        weights[0].extend(signs.iter().map(|&signs| [signs; 4]));
+        set_signs(signs, sampled_signs(sampled.len()).chain(path));
         let len = rows.len();
         rows.extend_from_slice(coming);
-        for &word in goals.next {
+        if let Some(word) = target.next {
             rows.extend(tree.path(word as usize).take(COLD_NODES).map(|(node, _)| find(node)));
         }
         let (rows, coming) = rows.split_at(len);
-        Chosen { rows, coming, signs, weights: &weights[0] }
+        Chosen { rows, coming, signs }
     }
 
     /// Teaches the mean of `context` to predict one word. Not for the softmax.
@@ -176,28 +164,28 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
         &mut self,
         kernels: &mut Kernels<'a, A>,
         context: &[Row<A::Number>],
-        goals: Goals,
+        target: Target,
         rate: f32,
         random: &mut Random,
     ) {
-        let Chosen { rows, coming, signs, .. } = self.choose(kernels, goals, random);
+        let Chosen { rows, coming, signs } = self.choose(kernels, target, random);
         kernels.mean_step(context, rows, coming, signs, rate);
         self.predictions += 1;
     }
 
-    /// Teaches each of `inputs` to predict those of the words that `aims` gives for it.
+    /// Teaches each of `inputs` to predict the word.
     #[inline(always)]
     pub fn predict(
         &mut self,
         kernels: &mut Kernels<'a, A>,
-        (inputs, aims): (&[Row<A::Number>], &[Targets]),
-        goals: Goals,
+        inputs: &[Row<A::Number>],
+        target: Target,
         rate: f32,
         random: &mut Random,
     ) {
-        self.predictions += aims.iter().map(|&aim| u64::from(aim.div_ceil(2))).sum::<u64>();
+        self.predictions += inputs.len() as u64;
         if self.is_softmax() {
-            let mut steps = |_, scores: &mut [f32]| softmax_steps(scores, goals.now, rate);
+            let mut steps = |_, scores: &mut [f32]| softmax_steps(scores, &[target.now], rate);
             self.loss += f64::from(kernels.dense_step(
                 [inputs; 2],
                 &self.rows,
@@ -206,45 +194,21 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
             ));
             return;
         }
-        let Chosen { rows, coming, weights, .. } = self.choose(kernels, goals, random);
+        let Chosen { rows, coming, signs } = self.choose(kernels, target, random);
         let mut coming = coming.chunks(MAX_OUTPUTS);
-        for (outputs, weights) in rows.chunks(MAX_OUTPUTS).zip(weights) {
+        for (outputs, signs) in rows.chunks(MAX_OUTPUTS).zip(signs) {
             let mut coming = coming.next();
             for (start, len) in even_runs(inputs.len(), MAX_INPUTS) {
-                let (inputs, aims) = (&inputs[start..start + len], &aims[start..start + len]);
                 let coming = coming.take().unwrap_or_default();
-                kernels.tile_step(inputs, aims, outputs, coming, weights, rate);
+                kernels.tile_step(&inputs[start..start + len], outputs, coming, signs, rate);
             }
         }
     }
 }
 
-/// Puts the rows of `words` right before the negatives of `list`, and returns both.
-#[inline(always)]
-fn with_targets<'a, T>(list: &'a mut [T], words: &[u32], find: impl Fn(u32) -> T) -> &'a [T] {
-    let list = &mut list[MAX_TARGETS - words.len()..];
-    for (place, &word) in list.iter_mut().zip(words).take(MAX_TARGETS) {
-        *place = find(word);
-    }
-    list
-}
-
-/// A negative that both of an input's predictions share counts twice.
-fn sampled_weights(targets: usize, negatives: usize) -> Vec<[Line; 4]> {
-    let [first, second] = [0, 1].map(|target| {
-        let mut lines = Vec::new();
-        set_signs(&mut lines, sampled_signs(target, targets, targets + negatives));
-        lines
-    });
-    let both = |(first, second): (Line, Line)| {
-        [Line::default(), first, second, std::array::from_fn(|k| first[k] + second[k])]
-    };
-    first.into_iter().zip(second).map(both).collect()
-}
-
-/// For one of `targets` that are followed by negatives, up to `rows` in all.
-fn sampled_signs(target: usize, targets: usize, rows: usize) -> impl Iterator<Item = f32> {
-    (0..rows).map(move |row| if row < targets { f32::from(row == target) } else { -1.0 })
+/// For a target and its negatives, which are so many `rows` together.
+fn sampled_signs(rows: usize) -> impl Iterator<Item = f32> {
+    (0..rows).map(|row| if row == 0 { 1.0 } else { -1.0 })
 }
 
 #[inline(always)]

@@ -1,6 +1,5 @@
 //! Drawing negatives. Their rows are random reads from memory, so sharing them is most of the speed.
 
-use super::MAX_TARGETS;
 use crate::random::{Aim, AliasTable, Random};
 
 /// Enough rows to vary the negatives, and few enough to stay in the second-level cache.
@@ -26,7 +25,7 @@ impl Noise {
 /// A worker's negatives, each as the row that `find` gives for its word.
 ///
 /// They are drawn for many steps at a time, which is faster and lets their rows be fetched early.
-/// Each step's negatives follow some free places, so that with its targets they make one list.
+/// Each step's negatives follow a free place, so that with its target they make one list.
 pub struct Negatives<'a, T> {
     noise: &'a Noise,
     /// The last draws, in a ring.
@@ -49,10 +48,10 @@ impl<'a, T: Copy> Negatives<'a, T> {
         Self { noise, recent, head: 0, aims, lists: Vec::new(), next: 0 }
     }
 
-    /// This step's list and the next one's. Each starts with [`MAX_TARGETS`] free places.
+    /// This step's list and the next one's. Each starts with its free place.
     #[inline(always)]
     pub fn advance(&mut self, random: &mut Random, find: impl Fn(u32) -> T) -> [&mut [T]; 2] {
-        let len = MAX_TARGETS + self.noise.negatives;
+        let len = 1 + self.noise.negatives;
         if self.next + 2 * len > self.lists.len() {
             self.draw_more(random, find);
         }
@@ -68,11 +67,11 @@ impl<'a, T: Copy> Negatives<'a, T> {
         let mask = recent.len() - 1;
         lists.drain(..std::mem::take(next));
         let start = lists.len();
-        lists.resize(start + STEPS_AT_A_TIME * (MAX_TARGETS + negatives), recent[0]);
+        lists.resize(start + STEPS_AT_A_TIME * (1 + negatives), recent[0]);
         for (list, aims) in
-            lists[start..].chunks_exact_mut(MAX_TARGETS + negatives).zip(aims.chunks_exact(fresh))
+            lists[start..].chunks_exact_mut(1 + negatives).zip(aims.chunks_exact(fresh))
         {
-            let (new, old) = list[MAX_TARGETS..].split_at_mut(fresh);
+            let (new, old) = list[1..].split_at_mut(fresh);
             for four in old.chunks_mut(4) {
                 let mut bits = random.bits();
                 for negative in four {
@@ -103,7 +102,7 @@ mod tests {
         let mut seen = [0.0f64; 4];
         for _ in 0..200_000 {
             let [own, _] = pool.advance(&mut random, |word| word);
-            own[MAX_TARGETS..].iter().for_each(|&word| seen[word as usize] += 1e-6);
+            own[1..].iter().for_each(|&word| seen[word as usize] += 1e-6);
         }
         let expected = [0.64, 0.27, 0.08, 0.01];
         assert!(

@@ -5,7 +5,6 @@
 
 use crate::arithmetic::Arithmetic;
 use crate::hogwild::{Kernels, Mean, Row, Shared};
-use crate::objective::MAX_TARGETS;
 use crate::simd::prefetch;
 use std::ops::Range;
 
@@ -52,7 +51,7 @@ struct Slot<'a, N> {
 
 /// The rows of the ring, where windows reach so far.
 pub fn ring_rows(reach: usize) -> usize {
-    2 * (2 * reach + 2 * MAX_TARGETS).next_power_of_two()
+    2 * (2 * reach + 2).next_power_of_two()
 }
 
 impl<'a, A: Arithmetic> Inputs<'a, A> {
@@ -80,10 +79,10 @@ impl<'a, A: Arithmetic> Inputs<'a, A> {
         &mut self.vectors[positions]
     }
 
-    /// Moves on so that exactly the positions `wanted` are held, and expects the next `more`.
+    /// Moves on so that exactly the positions `wanted` are held, and expects the next one.
     #[inline(always)]
-    pub fn hold(&mut self, kernels: &mut Kernels<'a, A>, wanted: Range<usize>, more: usize) {
-        let coming = self.expected.max(wanted.start)..(wanted.end + more).min(self.vectors.len());
+    pub fn hold(&mut self, kernels: &mut Kernels<'a, A>, wanted: Range<usize>) {
+        let coming = self.expected.max(wanted.start)..(wanted.end + 1).min(self.vectors.len());
         self.expected = self.expected.max(coming.end);
         let Some(Composed { parts, ring, held }) = &mut self.composed else {
             return kernels.expect(&self.vectors[coming.start.min(coming.end)..coming.end]);

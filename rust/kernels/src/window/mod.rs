@@ -2,8 +2,8 @@
 //! surroundings: skip-gram, CBOW, both over subwords, and paragraph vectors.
 //!
 //! Skip-gram's pairs are symmetric, so it too may predict the centre from its context. All pairs of
-//! a window then have the same outputs. Neighbouring windows have nearly the same inputs, so a
-//! *block* of them shares its negatives too, and takes one step.
+//! a window then have the same outputs, and take one step. If two windows shared their negatives
+//! too, training would be 1.3 times as fast, but lose up to four points of analogies.
 
 mod inputs;
 #[cfg(test)]
@@ -13,7 +13,7 @@ pub use inputs::Parts;
 
 use crate::arithmetic::{Arithmetic, Job, Number};
 use crate::hogwild::{Kernels, MAX_OUTPUTS, Mean, Row, Shared, Units};
-use crate::objective::{Goals, MAX_TARGETS, Objective, Outputs, Targets};
+use crate::objective::{Objective, Outputs, Target};
 use crate::{random::Random, simd::Cpu};
 use inputs::Inputs;
 use std::ops::Range;
@@ -50,8 +50,6 @@ pub struct Chunk {
 pub enum Grouping {
     Pair,
     Window,
-    /// Those of two neighbouring windows, under negative sampling. A mean still steps alone.
-    Block,
 }
 
 /// What a pass computes.
@@ -135,43 +133,29 @@ impl<N: Number> Job<N> for Pass<'_, N> {
             inputs: Inputs::new(&kernels, layers.input, windows.parts.as_ref(), ring, words),
             outputs: Outputs::new(&windows.objective, &kernels, layers.output, &mut random),
             mean: kernels.mean(&means, 0),
-            context: Vec::new(),
-            aims: Vec::new(),
             kernels,
             random,
             rate,
         };
-        let block_len = if windows.grouping == Grouping::Block && !windows.takes_mean {
-            MAX_TARGETS
-        } else {
-            1
-        };
         for (index, line) in chunk.lines.iter().enumerate() {
             let document =
                 layers.documents.map(|all| worker.kernels.row(&all, chunk.documents[index]));
-            for first in line.centres.clone().step_by(block_len) {
+            for centre in line.centres.clone() {
                 if is_stopped.load(Relaxed) {
                     return None;
                 }
-                let centres = first..line.centres.end.min(first + block_len);
                 let Worker { kernels, inputs, random, .. } = &mut worker;
                 if windows.window > 0 {
-                    inputs.hold(kernels, around(&centres, windows.reach, &line.context), block_len);
+                    inputs.hold(kernels, around(centre, windows.reach, &line.context));
                 }
-
                 let shrink = if windows.shrink_window { random.below(windows.window) } else { 0 };
-                let reach = windows.reach.min(windows.window - shrink);
-                let next = &words[centres.end..words.len().min(centres.end + block_len)];
-                let goals = Goals { now: &words[centres.clone()], next };
-                let block = Block { centres, goals, reach, line, document };
-                if block.centres.len() == 1 {
-                    worker.step_of_window(block, windows)
-                } else {
-                    worker.step_of_block(block)
-                }
+                let span =
+                    around(centre, windows.reach.min(windows.window - shrink), &line.context);
+                let target = Target { now: words[centre], next: words.get(centre + 1).copied() };
+                worker.step(Window { span, centre, target, document }, windows)
             }
         }
-        worker.inputs.hold(&mut worker.kernels, words.len()..words.len(), 0);
+        worker.inputs.hold(&mut worker.kernels, words.len()..words.len());
         Some(Totals {
             loss: worker.outputs.loss(&mut worker.kernels),
             predictions: worker.outputs.predictions,
@@ -179,19 +163,17 @@ impl<N: Number> Job<N> for Pass<'_, N> {
     }
 }
 
-/// The positions of `line` that are within `reach` of `centres`.
+/// The positions of `line` that are within `reach` of `centre`.
 #[inline(always)]
-fn around(centres: &Range<usize>, reach: usize, line: &Range<usize>) -> Range<usize> {
-    centres.start.saturating_sub(reach).max(line.start)..(centres.end + reach).min(line.end)
+fn around(centre: usize, reach: usize, line: &Range<usize>) -> Range<usize> {
+    centre.saturating_sub(reach).max(line.start)..(centre + 1 + reach).min(line.end)
 }
 
-/// Neighbouring centres that take one step.
-struct Block<'a, 'b, N> {
-    centres: Range<usize>,
-    goals: Goals<'b>,
-    /// The words on each side of a centre.
-    reach: usize,
-    line: &'b Line,
+/// A centre and its context, as positions in the chunk.
+struct Window<'a, N> {
+    span: Range<usize>,
+    centre: usize,
+    target: Target,
     document: Option<Row<'a, N>>,
 }
 
@@ -200,49 +182,17 @@ struct Worker<'a, A: Arithmetic> {
     inputs: Inputs<'a, A>,
     outputs: Outputs<'a, A>,
     mean: Mean<'a, A::Number>,
-    context: Vec<Row<'a, A::Number>>,
-    aims: Vec<Targets>,
     random: Random,
     rate: f32,
 }
 
 impl<'a, A: Arithmetic> Worker<'a, A> {
-    /// Each word predicts those of two centres whose windows it is in, and a document predicts both.
+    /// The context predicts the centre.
     #[inline(always)]
-    fn step_of_block(&mut self, block: Block<'a, '_, A::Number>) {
-        const FIRST: Targets = 1;
-        const SECOND: Targets = 2;
-        let Block { centres, goals, reach, line, document } = block;
-        let Self { kernels, inputs, outputs, aims, random, context, .. } = self;
-        let span = if reach == 0 { 0..0 } else { around(&centres, reach, &line.context) };
-        aims.clear();
-        aims.resize(span.len() + usize::from(document.is_some()), FIRST | SECOND);
-        if reach > 0 {
-            aims[centres.start - span.start] = SECOND;
-            aims[centres.start - span.start + 1] = FIRST;
-            if span.start + reach == centres.start {
-                aims[0] = FIRST;
-            }
-            if centres.end + reach == span.end {
-                aims[span.len() - 1] = SECOND;
-            }
-        }
-        let mut rows = &*inputs.rows(span);
-        if let Some(document) = document {
-            context.clear();
-            context.extend(rows.iter().chain([&document]));
-            rows = context;
-        }
-        outputs.predict(kernels, (rows, aims), goals, self.rate, random);
-    }
-
-    /// The context of one centre predicts it.
-    #[inline(always)]
-    fn step_of_window(&mut self, block: Block<'a, '_, A::Number>, windows: &Windows) {
-        let Block { centres, goals, reach, line, document } = block;
-        let Self { kernels, inputs, outputs, aims, mean, random, rate, .. } = self;
-        let span = around(&centres, reach, &line.context);
-        let centre = centres.start - span.start;
+    fn step(&mut self, window: Window<'a, A::Number>, windows: &Windows) {
+        let Window { span, centre, target, document } = window;
+        let Self { kernels, inputs, outputs, mean, random, rate } = self;
+        let centre = centre - span.start;
         let rows = inputs.rows(span);
         // The first word takes the centre's place, and the document the first's, so that the
         // context is one list without a copy.
@@ -252,22 +202,20 @@ impl<'a, A: Arithmetic> Worker<'a, A> {
         let context = &rows[usize::from(document.is_none())..];
         let together = if windows.grouping == Grouping::Pair { 1 } else { context.len() };
         if windows.takes_mean && !outputs.is_softmax() {
-            outputs.predict_from_mean(kernels, context, goals, *rate, random);
+            outputs.predict_from_mean(kernels, context, target, *rate, random);
         } else if windows.takes_mean {
             let shares = vec![1.0 / context.len() as f32; context.len()];
             kernels.gather(context, &shares, *mean);
-            outputs.predict(kernels, (&[mean.row], &[1]), goals, *rate, random);
+            outputs.predict(kernels, &[mean.row], target, *rate, random);
             kernels.scatter(context, *mean);
         } else if together == 1 && !outputs.is_softmax() {
             context
                 .chunks(1)
-                .for_each(|row| outputs.predict_from_mean(kernels, row, goals, *rate, random));
+                .for_each(|row| outputs.predict_from_mean(kernels, row, target, *rate, random));
         } else {
-            aims.clear();
-            aims.resize(together, 1);
             context
                 .chunks(together)
-                .for_each(|rows| outputs.predict(kernels, (rows, aims), goals, *rate, random));
+                .for_each(|rows| outputs.predict(kernels, rows, target, *rate, random));
         }
         (rows[0], rows[centre]) = (first_row, centre_row);
     }

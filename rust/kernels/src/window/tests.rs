@@ -135,8 +135,7 @@ fn each_objective_descends_its_finite_differences() {
         (Negative(2), Window, 4..5),
         (Negative(2), Pair, 4..5),
         (Negative(30), Window, 4..5),
-        (Negative(2), Block, 2..6),
-        (Negative(11), Block, 2..5),
+        (Negative(2), Window, 2..6),
         (Hierarchical, Window, 4..5),
         (Hierarchical, Pair, 4..5),
         (Both, Window, 4..5),
@@ -151,7 +150,7 @@ fn each_objective_descends_its_finite_differences() {
         let start = &counts.map(|count| random_rows(count, DIM, &mut random))[..matrices];
         let total = |point: &[Rows]| loss_of_centres(loss, takes_mean, centres.clone(), point);
         let slopes = slopes(start, total);
-        let rate = if loss == Negative(30) || grouping == Block { RATE / 20.0 } else { RATE };
+        let rate = if loss == Negative(30) || centres.len() > 1 { RATE / 20.0 } else { RATE };
         for cpu in Cpu::available() {
             let place = format!(
                 "{loss:?} by {grouping:?}, mean {takes_mean}, {matrices} matrices, {}",
@@ -181,10 +180,10 @@ fn each_objective_descends_its_finite_differences() {
 }
 
 #[test]
-fn blocks_have_the_pairs_of_their_windows_at_the_ends_of_a_line() {
+fn windows_stop_at_the_ends_of_a_line() {
     let start = [1, 2].map(|seed| random_rows(7, DIM, &mut Random::new(seed, "test")));
     for centres in [0..8, 1..8, 1..7, 0..3] {
-        let windows = windows(Loss::Negative(2), false, Grouping::Block);
+        let windows = windows(Loss::Negative(2), false, Grouping::Window);
         let (_, totals) = train::<f32>(Cpu::current(), &windows, &start, centres.clone(), 0.0);
         let expected = loss_of_centres(Loss::Negative(2), false, centres, &start);
         assert!((totals.loss / expected - 1.0).abs() < 1e-5);
@@ -194,7 +193,7 @@ fn blocks_have_the_pairs_of_their_windows_at_the_ends_of_a_line() {
 #[test]
 fn the_sentence_has_26_pairs_and_8_windows() {
     let zeros = [0, 1].map(|_| vec![vec![0.0; DIM]; 7]);
-    for grouping in [Grouping::Pair, Grouping::Window, Grouping::Block] {
+    for grouping in [Grouping::Pair, Grouping::Window] {
         for (takes_mean, predictions) in [(false, 26), (true, 8)] {
             let windows = windows(Loss::Negative(2), takes_mean, grouping);
             let (_, totals) = train::<i16>(Cpu::current(), &windows, &zeros, 0..8, RATE);
@@ -239,7 +238,7 @@ fn each_part_of_a_word_moves_as_the_plain_word_would() {
 #[test]
 fn a_small_training_in_fixed_point_follows_floats_and_is_the_same_at_every_level() {
     for (takes_mean, has_parts) in [(false, false), (true, false), (false, true), (true, true)] {
-        let plain = windows(Loss::Negative(2), takes_mean, Grouping::Block);
+        let plain = windows(Loss::Negative(2), takes_mean, Grouping::Window);
         let windows = if has_parts { composed(plain) } else { plain };
         let start = [8, 7]
             .map(|rows| random_rows(rows, DIM, &mut Random::new(rows as u64, "test")))

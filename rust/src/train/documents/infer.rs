@@ -52,10 +52,10 @@ impl Vectors {
             counts.iter().map(|&count| (count as f64).powf(settings.noise_exponent)).collect();
         let frozen = Frozen {
             settings,
-            input: words.matrix(),
-            sampled: words.context().map(|context| (context, AliasTable::new(&weights))),
+            input: words.matrix()?,
+            sampled: words.context()?.map(|context| (context, AliasTable::new(&weights))),
             tree: match &words.predictor {
-                Some(Predictor::Tree(nodes)) => Some((nodes.all(), HuffmanTree::new(counts))),
+                Some(Predictor::Tree(nodes)) => Some((nodes.try_all()?, HuffmanTree::new(counts))),
                 _ => None,
             },
             chances: counts.iter().map(chance).collect(),

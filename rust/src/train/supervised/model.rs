@@ -16,8 +16,7 @@ use crate::{Classifier, LabelLoss, Loss, NegativeSharing, Result};
 use std::ops::Range;
 use wordvec_kernels::arithmetic::{Arithmetic, Floats};
 use wordvec_kernels::hogwild::{Kernels, MAX_OUTPUTS, Row, Shared, Units};
-use wordvec_kernels::objective::{Goals, Objective, Outputs, softmax_steps};
-use wordvec_kernels::window::Grouping;
+use wordvec_kernels::objective::{Objective, Outputs, Target, softmax_steps};
 
 const TEXTS_PER_STEP: usize = 256;
 /// Texts that pass through a learnt layer together, so that it is read once for all of them.
@@ -69,7 +68,7 @@ impl Model {
             LabelLoss::Hierarchical => {
                 Some(Objective::Hierarchical(HuffmanTree::as_in_fasttext(counts)))
             }
-            LabelLoss::Negative => Some(goal.objective(counts, counts, Grouping::Pair)),
+            LabelLoss::Negative => Some(goal.objective(counts, counts)),
             _ => None,
         };
         let layer_rows =
@@ -178,7 +177,7 @@ impl Model {
                 outputs.predict_from_mean(
                     kernels,
                     &moved[..1],
-                    Goals { now: &[label], next: &[] },
+                    Target { now: label, next: None },
                     rate,
                     &mut random,
                 );

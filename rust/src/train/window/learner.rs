@@ -1,8 +1,8 @@
 //! The training that every model of windows shares: chunks, threads, rates and precision.
 //!
 //! A model trains in 16-bit fixed point where it can. Its values are looked at now and then, and
-//! its range is doubled well before they reach the limit. If they outgrow it all the same, the run
-//! so far is repeated in floats. So no result ever holds a number that was cut off.
+//! its range is doubled once they pass half of it. If a look finds them at the limit all the same,
+//! the run so far is repeated in floats.
 
 use super::crowding::is_crowded;
 use super::precision::{self, Extents};
@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::math::tensor::{Precision, Tensor};
 use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
 use crate::run::{Plan, Tally, Tensors};
-use crate::train::objective::{Goal, Loss, NegativeSharing};
+use crate::train::objective::{Goal, NegativeSharing};
 use crate::train::{Job, decayed, sampled_plan, steps::share_steps};
 use std::ops::Range;
 use wordvec_kernels::arithmetic::Number;
@@ -25,8 +25,6 @@ use wordvec_kernels::window::{train_fixed, train_floats};
 const FIXED_RATES: Range<f32> = 0.002..1.0;
 /// In a mean of a wider window, each word's part would be too coarse in fixed point.
 const FIXED_REACH: usize = 64;
-/// The rate up to which a step may stand for two windows' steps without overshooting.
-const BLOCK_RATE: f32 = 0.075;
 /// A look at the values takes about a fiftieth of the time of one step for so many rows.
 const ROWS_FOR_EACH_STEP: usize = 1024;
 
@@ -47,9 +45,9 @@ pub struct Lesson {
     pub paces: [Vec<f32>; 2],
 }
 
-/// Makes a model's tensors as they are before training, in the precisions of the inputs and of the
-/// output: documents if there are any, the input and
-/// the output. A model that goes on from given vectors may always make them in floats.
+/// Makes a model's tensors as they are before training: any documents, the input and the output.
+/// It is given the precision of the inputs and that of the output. A model that goes on from given
+/// vectors may ignore them and make floats.
 pub type Start<'a> = &'a (dyn Fn([Precision; 2]) -> Result<Tensors> + Sync);
 
 pub struct Learner {
@@ -74,22 +72,14 @@ impl Learner {
         if is_crowded && goal.loss.has_noise() {
             goal.sharing = NegativeSharing::Pair;
         }
-        // Blocks would cost CBOW and subwords one to three points of analogies.
-        let grouping = match (goal.loss, goal.sharing) {
-            (Loss::Negative, NegativeSharing::Pool)
-                if !takes_mean && parts.is_none() && lr <= BLOCK_RATE =>
-            {
-                Grouping::Block
-            }
-            (Loss::Negative | Loss::Both, NegativeSharing::Pair) => Grouping::Pair,
-            _ if is_crowded => Grouping::Pair,
-            _ => Grouping::Window,
-        };
+        let is_by_pair =
+            is_crowded || (goal.loss.has_noise() && goal.sharing == NegativeSharing::Pair);
+        let grouping = if is_by_pair { Grouping::Pair } else { Grouping::Window };
         let corpus = job.corpus()?;
         // Finding the longest line takes a pass over the text, which only a wide window is worth.
         let longest_line = (window > 50).then(|| corpus.line_lengths().max().unwrap_or(0));
         let windows = Windows {
-            objective: goal.objective(chunks.counts(), &job.vocabulary.counts, grouping),
+            objective: goal.objective(chunks.counts(), &job.vocabulary.counts),
             reach: longest_line.map_or(window, |line| line.min(window)),
             parts,
             takes_mean,
@@ -107,7 +97,8 @@ impl Learner {
     }
 
     /// The bits after the point that the inputs and the output start with; 12 hold ±8. A row of a
-    /// mean gets the mean's whole change, and so grows faster.
+    /// mean gets the mean's whole change, and so grows faster. Each pair leaves room for the
+    /// fastest growth between two looks that was seen on prose at the default rate.
     fn first_bits(&self) -> [i32; 2] {
         let Windows { parts, takes_mean, .. } = &self.windows;
         match (parts.is_some(), takes_mean) {
@@ -123,13 +114,15 @@ impl Learner {
         let Windows { parts, takes_mean, reach, .. } = &self.windows;
         let parts = parts.as_ref().map_or(1, |parts| parts.rows.len() / (parts.starts.len() - 1));
         let words = if *takes_mean { 1 + (*reach).min(FIXED_REACH) } else { 1 };
-        // Each term of a mean is rounded, and a mean of means is smaller by the root of its terms.
+        // Each term of a mean is rounded to the nearest, so it must be over half a unit. A mean of
+        // means is smaller by the root of its terms. A lone row needs two units to have a direction.
         let shrinkage = (parts as f32).max((parts as f32).sqrt() * words as f32);
         0.5 * shrinkage.max(4.0) * Precision::Fixed(self.first_bits()[0]).unit()
     }
 
-    /// Input rows start uniform within this: word2vec's bound, unless rounding would erase a model
-    /// that has nothing else to start from.
+    /// Input rows start uniform within this: word2vec's bound, or three times the least spread if
+    /// that is more. It holds in floats too, so that the precision does not change the model.
+    /// Beside given vectors, larger random rows would drown what little text teaches a new word.
     pub fn start_bound(&self, has_init: bool) -> f32 {
         let least = if has_init { 0.0 } else { 3.0 * self.least_spread() };
         (1.0 / self.dim as f32).max(least)
@@ -146,9 +139,11 @@ impl Learner {
         if precision::bits(&tensors).is_some() {
             return Ok(tensors);
         }
-        let extents = Extents::of(&tensors);
-        let is_visible = extents.longest_input() / (self.dim as f32).sqrt() > self.least_spread();
-        if let Some(bits) = extents.fitting_bits(self.first_bits()).filter(|_| is_visible) {
+        // Rows that round to zero would learn nothing, or only in a few of their coordinates.
+        let [.., (_, input), _output] = &tensors[..] else { unreachable!("a model has both") };
+        let is_visible = input.least_spread() > self.least_spread();
+        let bits = Extents::of(&tensors).fitting_bits(self.first_bits());
+        if let Some(bits) = bits.filter(|_| is_visible) {
             for (tensor, bits) in precision::with_bits(&mut tensors, bits) {
                 *tensor = tensor.to(Precision::Fixed(bits))?;
             }

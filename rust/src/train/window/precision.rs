@@ -25,10 +25,6 @@ impl Extents {
         Self([extents.fold(Extent::default(), Extent::max), output])
     }
 
-    pub fn longest_input(self) -> f32 {
-        self.0[0].longest_row
-    }
-
     /// For each side, whether a number or score could be within `margin` of its limit, as a factor.
     fn exceed(self, bits: [i32; 2], margin: f32) -> [bool; 2] {
         let [input, output] = self.0;
