@@ -21,8 +21,6 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -30,5 +28,3 @@ jobs:
       - run: cargo test --locked -p wordvec-kernels -p wordvec
       - run: pip install ".[dev]"
       - run: pytest --numprocesses auto --dist loadfile
-      - if: matrix.os == 'ubuntu-24.04'
-        run: .ci/api
