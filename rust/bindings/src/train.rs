@@ -56,6 +56,7 @@ enum Kind {
 }
 
 #[derive(IntoPyObject)]
+#[expect(clippy::large_enum_variant, reason = "it is returned once, and never stored")]
 enum Fitted {
     Vectors(Vectors),
     Classifier(Classifier),
