@@ -132,7 +132,10 @@ fn train(job: &str, text: &Text, epochs: &[Vec<Chunk>]) {
         shrink_window: true,
         grouping: Grouping::Window,
     };
-    let units = Units { input: 1.0 / 1024.0, output: 1.0 / 4096.0 };
+    let units = Units {
+        input: if is_composed { 1.0 / 1024.0 } else { 1.0 / 2048.0 },
+        output: 1.0 / 4096.0,
+    };
     let mut input = zeros(rows.unwrap_or(text.words.len()), dim);
     let mut output = zeros(text.words.len(), dim);
     let mut random = Random::new(setting("seed", 1), "input");

@@ -6,6 +6,7 @@ use super::{dense, matrix::Matrix};
 use crate::error::Result;
 use rayon::prelude::*;
 use std::borrow::Cow;
+use wordvec_kernels::{arithmetic::Number, window::Parts};
 
 /// How a tensor holds its numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,24 +65,33 @@ impl Extent {
     }
 }
 
-fn extent<N: wordvec_kernels::arithmetic::Number + Into<f32>>(
-    matrix: &Matrix<N>,
-    unit: f32,
-) -> Extent {
-    let of_block = |block: &[N]| {
+/// Of the rows, or of the words that `parts` compose from them.
+fn extent<N: Number + Into<f32>>(matrix: &Matrix<N>, unit: f32, parts: Option<&Parts>) -> Extent {
+    const BLOCK: usize = 256;
+    let padded = |row: usize| &matrix.padded()[row * matrix.stride()..][..matrix.stride()];
+    let len = parts.map_or(matrix.rows(), Parts::words);
+    let of_block = |block: usize| {
+        let indices = block * BLOCK..len.min((block + 1) * BLOCK);
+        let mut word = vec![0f32; matrix.stride()];
+        let mut extent = Extent::default();
         with_simd!(Cpu::current(), |_simd| {
-            let mut extent = Extent::default();
-            for row in block.chunks(matrix.stride()) {
-                extent = extent.max(Extent::of(row, unit));
+            for index in indices {
+                let Some((rows, shares)) = parts.map(|parts| parts.of(index)) else {
+                    extent = extent.max(Extent::of(padded(index), unit));
+                    continue;
+                };
+                word.fill(0.0);
+                for (&row, share) in rows.iter().zip(shares) {
+                    for (sum, &number) in word.iter_mut().zip(padded(row as usize)) {
+                        *sum += share * number.into();
+                    }
+                }
+                extent = extent.max(Extent::of(&word, unit));
             }
             extent
         })
     };
-    matrix
-        .padded()
-        .par_chunks(256 * matrix.stride())
-        .map(of_block)
-        .reduce(Extent::default, Extent::max)
+    (0..len.div_ceil(BLOCK)).into_par_iter().map(of_block).reduce(Extent::default, Extent::max)
 }
 
 /// Cuts towards zero, as [`Tensor::coarsen`] does, so that a number which training never changed
@@ -170,10 +180,11 @@ impl Tensor {
         }
     }
 
-    pub fn extent(&self) -> Extent {
+    /// Of the rows, or of the words that `parts` compose from them.
+    pub fn extent(&self, parts: Option<&Parts>) -> Extent {
         match self {
-            Self::Floats(matrix) => extent(matrix, 1.0),
-            Self::Fixed { codes, .. } => extent(codes, self.precision().unit()),
+            Self::Floats(matrix) => extent(matrix, 1.0, parts),
+            Self::Fixed { codes, .. } => extent(codes, self.precision().unit(), parts),
         }
     }
 

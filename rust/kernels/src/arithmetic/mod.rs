@@ -31,6 +31,9 @@ pub trait Number: Pod + Send + Sync {
     const MOST_STEPS: f32;
     /// The largest scaled step that [`weight`](Self::weight) takes.
     const MOST_WEIGHT: f32;
+    /// How many more bits after the point a composed word has than its parts. The busiest parts are
+    /// far larger than any word, and in their unit a word's small steps would round to zero.
+    const LIFT: u32;
 
     /// The guard bits for a change whose steps' sizes add up to `total`, and the factor that turns
     /// those steps into weights.
@@ -61,6 +64,7 @@ pub trait Job<N> {
 impl Number for f32 {
     const MOST_STEPS: f32 = f32::INFINITY;
     const MOST_WEIGHT: f32 = f32::INFINITY;
+    const LIFT: u32 = 0;
 
     #[inline(always)]
     fn guard(_: f32) -> (u32, f32) {
@@ -93,6 +97,7 @@ fn nearest(value: f32) -> u32 {
 impl Number for i16 {
     const MOST_STEPS: f32 = 0.85;
     const MOST_WEIGHT: f32 = Self::MAX as f32;
+    const LIFT: u32 = 2;
 
     /// The guard is as wide as the steps allow. Under a fixed one, small steps would round to zero
     /// while large ones did not, and busy rows would drift.

@@ -12,12 +12,20 @@ pub struct Mean<'a, N> {
     pub row: Row<'a, N>,
     /// That row as it was gathered.
     pub backup: Row<'a, N>,
+    /// How many more bits after the point both have than the rows that they stand for.
+    lift: u32,
 }
 
 impl<'a, A: Arithmetic> Kernels<'a, A> {
     /// The `index`th pair of rows of a matrix that is this worker's alone.
     pub fn mean(&self, scratch: &Shared<'a, A::Number>, index: usize) -> Mean<'a, A::Number> {
-        Mean { row: self.row(scratch, 2 * index), backup: self.row(scratch, 2 * index + 1) }
+        let [row, backup] = [0, 1].map(|side| self.row(scratch, 2 * index + side));
+        Mean { row, backup, lift: 0 }
+    }
+
+    /// The same for a composed word, which has [`Number::LIFT`] more bits than its parts.
+    pub fn word(&self, scratch: &Shared<'a, A::Number>, index: usize) -> Mean<'a, A::Number> {
+        Mean { lift: A::Number::LIFT, ..self.mean(scratch, index) }
     }
 
     /// Sets `mean` to the sum of `rows`, each times its share.
@@ -27,7 +35,7 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
         let terms = rows.iter().copied().zip(shares.iter().map(|&share| A::Number::share(share)));
         a.enter(
             #[inline(always)]
-            || weigh(a, vectors, terms, [mean.row, mean.backup]),
+            || weigh(a, vectors, terms, mean.lift, [mean.row, mean.backup]),
         )
     }
 
@@ -48,34 +56,43 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
         mean: Mean<A::Number>,
     ) {
         let (a, vectors, dither) = (self.arithmetic, self.vectors, self.next_dither());
+        let pace_dither = if paces.is_some() { self.next_dither() } else { 0 };
         a.enter(
             #[inline(always)]
             move || {
                 // SAFETY: each run lies within the `vectors` that cover a row.
                 in_runs!(vectors, |first, W| unsafe {
-                    let mut change = [a.splat(0); W];
+                    let mut change = [a.begin_change(&dither_of(dither), mean.lift); W];
                     for v in 0..W {
-                        change[v] =
+                        let lifted =
                             a.subtract(mean.row.load(a, first, v), mean.backup.load(a, first, v));
+                        change[v] = a.end_change(a.add(change[v], lifted), mean.lift);
                     }
-                    add_to_each(a, rows, paces, first, change, dither);
+                    add_to_each(a, rows, paces, first, change, pace_dither);
                 })
             },
         )
     }
 }
 
-/// Sets each of `copies` to the sum of the rows of `terms`, each times its weight.
+/// Sets each of `copies` to the sum of the rows of `terms`, each times its weight, with `lift`
+/// more bits after the point.
 #[inline(always)]
 pub(super) fn weigh<'a, A: Arithmetic, const COPIES: usize>(
     a: A,
     vectors: usize,
     terms: impl Iterator<Item = (Row<'a, A::Number>, u32)> + Clone,
+    lift: u32,
     copies: [Row<A::Number>; COPIES],
 ) {
     // SAFETY: each run lies within the `vectors` that cover a row.
     in_runs!(vectors, |first, W| unsafe {
-        let sums: [_; W] = sum_of_products(a, a.splat(0), terms.clone(), first);
+        let mut sums: [_; W] = sum_of_products(a, a.splat(0), terms.clone(), first);
+        for _ in 0..lift {
+            for v in 0..W {
+                sums[v] = a.add(sums[v], sums[v]);
+            }
+        }
         for copy in copies {
             for v in 0..W {
                 copy.store(a, first, v, sums[v]);

@@ -110,11 +110,13 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
         std::mem::replace(&mut self.losses, Losses::ZERO).total()
     }
 
-    /// Goes through all 16-bit numbers in turn.
+    /// Goes through all 16-bit numbers, in a scrambled order. A change may be rounded twice, and
+    /// would be biased if one number gave the other away.
     #[inline(always)]
     fn next_dither(&mut self) -> u16 {
         self.dither = self.dither.wrapping_add(DITHER_FACTORS[0]);
-        self.dither
+        let mixed = (self.dither ^ self.dither >> 8).wrapping_mul(DITHER_FACTORS[1]);
+        mixed ^ mixed >> 7
     }
 }
 

@@ -59,7 +59,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
             || {
                 let (vectors, mean) = (self.vectors, self.old_outputs[0]);
                 let share = A::Number::share(1.0 / context.len() as f32);
-                weigh(a, vectors, context.iter().map(move |&row| (row, share)), [mean]);
+                weigh(a, vectors, context.iter().map(move |&row| (row, share)), 0, [mean]);
 
                 let mut steps = [[0.0; MAX_OUTPUTS]; LINES];
                 let [mut sizes, mut largest] = [[0.0; MAX_OUTPUTS]; 2];
@@ -102,6 +102,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
                 let (of_input, of_outputs) = (of_input.as_flattened(), of_outputs.as_flattened());
 
                 let dither = self.next_dither();
+                let pace_dither = if self.input.is_paced() { self.next_dither() } else { 0 };
                 let input = &self.input;
                 let paces = input.is_paced().then_some(|at: usize| input.pace_of(context[at]));
                 // SAFETY: each run lies within the `vectors` that cover a row.
@@ -130,7 +131,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
                         paces,
                         first,
                         end_change(a, change, input_guard, parts),
-                        dither,
+                        pace_dither,
                     );
                     coming.for_each(|&row| fetch::<A, W>(row, first));
                     for (&output, &own) in (1..parts).flat_map(|_| outputs.iter().zip(of_outputs)) {

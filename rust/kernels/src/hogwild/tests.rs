@@ -227,12 +227,12 @@ fn integers_are_the_same_at_every_level_and_near_an_f64_loop() {
 
 #[test]
 fn steps_far_below_the_unit_are_right_on_average() {
-    for takes_mean in [false, true] {
-        let step = Step { rate: 1e-4, ..Step::varied(21, takes_mean, &mut Random::new(2, "test")) };
+    for (takes_mean, paces) in [(false, vec![]), (true, vec![]), (true, vec![0.25; 7])] {
+        let step = Step::varied(21, takes_mean, &mut Random::new(2, "test"));
+        let step = Step { rate: 1e-4, paces: [paces, Vec::new()], ..step };
         let (expected, _) = step.expected();
         let mut sums = step.start.clone().map(|rows| vec![vec![0.0; 21]; rows.len()]);
-        // Every dither occurs equally often in the bits that a guard can reach.
-        let dithers = (0..=u16::MAX).step_by(17);
+        let dithers = (0..=u16::MAX).step_by(5);
         for dither in dithers.clone() {
             let (moved, _) = i16::dispatch(Cpu::current(), &Step { dither, ..step.clone() });
             let pairs = sums.iter_mut().flatten().flatten().zip(moved.iter().flatten().flatten());

@@ -20,6 +20,10 @@ pub struct Parts {
 }
 
 impl Parts {
+    pub fn words(&self) -> usize {
+        self.starts.len() - 1
+    }
+
     #[inline]
     pub fn of(&self, word: usize) -> (&[u32], &[f32]) {
         let range = self.starts[word]..self.starts[word + 1];
@@ -66,7 +70,7 @@ impl<'a, A: Arithmetic> Inputs<'a, A> {
             let vectors = words.iter().map(|&word| kernels.row(&input, word as usize)).collect();
             return Self { input, vectors, expected: 0, composed: None };
         };
-        let slot = |at: usize| Slot { mean: kernels.mean(&ring, at), parts: Vec::new() };
+        let slot = |at: usize| Slot { mean: kernels.word(&ring, at), parts: Vec::new() };
         let ring: Vec<_> = (0..ring.rows() / 2).map(slot).collect();
         let parts = words.iter().map(|&word| parts.of(word as usize)).collect();
         let vectors = (0..words.len()).map(|at| ring[at & (ring.len() - 1)].mean.row).collect();

@@ -72,7 +72,8 @@ pub struct Windows {
 pub struct Layers<'a, N> {
     pub input: Shared<'a, N>,
     pub output: Shared<'a, N>,
-    /// A row for each document, in the input's unit, which is one more word of each context.
+    /// A row for each document, in the input's unit, which is one more word of each context. A
+    /// model with [`Parts`] has none.
     pub documents: Option<Shared<'a, N>>,
     pub units: Units,
 }
@@ -121,9 +122,10 @@ impl<N: Number> Job<N> for Pass<'_, N> {
     fn run<A: Arithmetic<Number = N>>(self, arithmetic: A) -> Option<Totals> {
         let Self { windows, layers, scratch, chunk, rate, mut random, is_stopped } = self;
         let words = &chunk.rows;
+        let lift = if windows.parts.is_some() { N::LIFT } else { 0 };
         let kernels = Kernels::new(
             arithmetic,
-            layers.units,
+            Units { input: layers.units.input / (1 << lift) as f32, ..layers.units },
             [layers.input, layers.output, scratch],
             random.bits() as u16,
         );

@@ -49,6 +49,17 @@ fn train<N: Tested>(
     centres: Range<usize>,
     rate: f32,
 ) -> Trained {
+    train_seeded::<N>(cpu, windows, start, centres, rate, 1)
+}
+
+fn train_seeded<N: Tested>(
+    cpu: Cpu,
+    windows: &Windows,
+    start: &[Rows],
+    centres: Range<usize>,
+    rate: f32,
+    seed: u64,
+) -> Trained {
     let lines = vec![Line { context: 0..8, centres }];
     let chunk = &Chunk { rows: SENTENCE.into(), lines, documents: vec![0], ..Chunk::default() };
     let units = [N::UNITS.input, N::UNITS.output, N::UNITS.input];
@@ -67,7 +78,7 @@ fn train<N: Tested>(
         scratch: Shared::new(&mut scratch, DIM),
         chunk,
         rate,
-        random: Random::new(1, "test"),
+        random: Random::new(seed, "test"),
         is_stopped: &false.into(),
     };
     let totals = N::dispatch(cpu, pass).unwrap();
@@ -233,6 +244,24 @@ fn each_part_of_a_word_moves_as_the_plain_word_would() {
         }
         assert!(moved[0] != start[0]);
     }
+}
+
+/// Such a step is rounded twice: for the word, and for its parts.
+#[test]
+fn a_parts_steps_far_below_the_unit_are_right_on_average() {
+    const RUNS: u64 = 4000;
+    let mut random = Random::new(1, "test");
+    let start = [8, 7].map(|rows| random_rows(rows, DIM, &mut random));
+    let windows = composed(windows(Loss::Negative(2), false, Grouping::Window));
+    let (cpu, rate) = (Cpu::current(), 1e-4);
+    let mut errors = train::<f32>(cpu, &windows, &start, 1..2, rate).0.remove(0);
+    for seed in 0..RUNS {
+        let (moved, _) = train_seeded::<i16>(cpu, &windows, &start, 1..2, rate, seed);
+        let pairs = errors.iter_mut().flatten().zip(numbers(&moved[0]));
+        pairs.for_each(|(error, value)| *error -= value / RUNS as f64);
+    }
+    let worst = numbers(&errors).map(f64::abs).fold(0.0, f64::max) / f64::from(i16::UNITS.input);
+    assert!(worst < 0.04, "{worst} units");
 }
 
 #[test]

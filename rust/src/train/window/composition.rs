@@ -123,7 +123,7 @@ impl Composition {
     /// Each word's finished vector, and each bucket's row. Runs on the current pool.
     pub fn finish(&self, parts: &Parts, input: Tensor) -> Result<(Table, Subwords)> {
         let input = Table::from_tensor(input);
-        let mut words = Matrix::zeros(parts.starts.len() - 1, input.dim())?;
+        let mut words = Matrix::zeros(parts.words(), input.dim())?;
         words.par_rows_mut().enumerate().for_each(|(word, vector)| {
             let (rows, shares) = parts.of(word);
             for (&row, &share) in rows.iter().zip(shares) {

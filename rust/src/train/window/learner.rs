@@ -112,7 +112,7 @@ impl Learner {
     /// The smallest typical number of the inputs that a mean does not round to zero in fixed point.
     fn least_spread(&self) -> f32 {
         let Windows { parts, takes_mean, reach, .. } = &self.windows;
-        let parts = parts.as_ref().map_or(1, |parts| parts.rows.len() / (parts.starts.len() - 1));
+        let parts = parts.as_ref().map_or(1, |parts| parts.rows.len() / parts.words());
         let words = if *takes_mean { 1 + (*reach).min(FIXED_REACH) } else { 1 };
         // Each term of a mean is rounded to the nearest, so it must be over half a unit. A mean of
         // means is smaller by the root of its terms. A lone row needs two units to have a direction.
@@ -142,7 +142,8 @@ impl Learner {
         // Rows that round to zero would learn nothing, or only in a few of their coordinates.
         let [.., (_, input), _output] = &tensors[..] else { unreachable!("a model has both") };
         let is_visible = input.least_spread() > self.least_spread();
-        let bits = Extents::of(&tensors).fitting_bits(self.first_bits());
+        let bits =
+            Extents::of(&tensors, self.windows.parts.as_ref()).fitting_bits(self.first_bits());
         if let Some(bits) = bits.filter(|_| is_visible) {
             for (tensor, bits) in precision::with_bits(&mut tensors, bits) {
                 *tensor = tensor.to(Precision::Fixed(bits))?;
@@ -188,7 +189,7 @@ impl Learner {
             let end = look.min(steps.end);
             let tally = self.train_steps(tensors, epoch, steps.start..end, true, watch)?;
             if end == look {
-                let extents = Extents::of(tensors);
+                let extents = Extents::of(tensors, self.windows.parts.as_ref());
                 let fitting =
                     extents.fitting_bits(bits).filter(|_| !extents.may_have_overflowed(bits));
                 let Some(bits) = fitting else {

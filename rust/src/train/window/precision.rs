@@ -4,6 +4,7 @@
 
 use crate::math::tensor::{Extent, Precision, Tensor};
 use crate::run::Tensors;
+use wordvec_kernels::{arithmetic::Number, window::Parts};
 
 /// With fewer bits after the point than this, rounding would cost quality.
 const COARSEST: i32 = 7;
@@ -15,29 +16,40 @@ const SCORE_BITS: i32 = 31;
 
 /// The size of a model's values.
 #[derive(Clone, Copy, Debug)]
-pub struct Extents([Extent; 2]);
+pub struct Extents {
+    /// The largest stored input.
+    largest_input: f32,
+    /// The vectors that scores multiply: the inputs or the words composed from them, and the output.
+    sides: [Extent; 2],
+    /// How many more bits than the inputs that first side has.
+    lift: i32,
+}
 
 impl Extents {
     /// Runs on the current pool.
-    pub fn of(tensors: &Tensors) -> Self {
-        let mut extents = tensors.iter().map(|(_, tensor)| tensor.extent());
+    pub fn of(tensors: &Tensors, parts: Option<&Parts>) -> Self {
+        let mut extents = tensors.iter().map(|(_, tensor)| tensor.extent(None));
         let output = extents.next_back().unwrap_or_default();
-        Self([extents.fold(Extent::default(), Extent::max), output])
+        let input = extents.fold(Extent::default(), Extent::max);
+        let (words, lift) = match parts {
+            Some(_) => (tensors[0].1.extent(parts), i16::LIFT as i32),
+            None => (input, 0),
+        };
+        Self { largest_input: input.largest_number, sides: [words, output], lift }
     }
 
     /// For each side, whether a number or score could be within `margin` of its limit, as a factor.
-    fn exceed(self, bits: [i32; 2], margin: f32) -> [bool; 2] {
-        let [input, output] = self.0;
+    fn exceed(self, stored_bits: [i32; 2], margin: f32) -> [bool; 2] {
         let too_large = |size: f32, bits: i32, most: i32| margin * size >= 2f32.powi(most - bits);
-        let lengths = [0, 1].map(|side| self.0[side].longest_row * 2f32.powi(bits[side]));
+        let bits = [stored_bits[0] + self.lift, stored_bits[1]];
+        let lengths = [0, 1].map(|side| self.sides[side].longest_row * 2f32.powi(bits[side]));
+        let mut exceeds =
+            [0, 1].map(|side| too_large(self.sides[side].largest_number, bits[side], NUMBER_BITS));
+        exceeds[0] |= too_large(self.largest_input, stored_bits[0], NUMBER_BITS);
         // No score is larger than the product of the lengths. The longer side has more bits to spare.
-        let score =
-            too_large(input.longest_row * output.longest_row, bits[0] + bits[1], SCORE_BITS);
-        let longer = usize::from(lengths[1] > lengths[0]);
-        [0, 1].map(|side| {
-            too_large(self.0[side].largest_number, bits[side], NUMBER_BITS)
-                || (score && side == longer)
-        })
+        exceeds[usize::from(lengths[1] > lengths[0])] |=
+            too_large(lengths[0] * lengths[1], 0, SCORE_BITS);
+        exceeds
     }
 
     /// Whether a number may have stopped at its limit, or a score wrapped, under these bits.
@@ -53,7 +65,11 @@ impl Extents {
                 return None;
             }
         }
-        Some([0, 1].map(|side| bits[side].min(bits[1 - side] + WIDEST_GAP)))
+        let [input, output] = bits;
+        Some([
+            input.min(output + WIDEST_GAP - self.lift),
+            output.min(input + self.lift + WIDEST_GAP),
+        ])
     }
 }
 
