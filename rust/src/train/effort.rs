@@ -80,4 +80,4 @@ impl Effort {
 }
 
 /// On one core of a Zen 3.
-const SECONDS_FOR_EACH_NUMBER: f64 = 2.4e-10;
+const SECONDS_FOR_EACH_NUMBER: f64 = 1.2e-10;

@@ -160,6 +160,8 @@ pub trait Arithmetic: Copy {
     /// The lanes of a sum of products, which are wider than the numbers where those are integers.
     type Sum: Copy;
     const LANES: usize = size_of::<Self::Vector>() / size_of::<Self::Number>();
+    /// Whether to take the kernels that keep more vectors in registers. They give the same bits.
+    const HAS_32_REGISTERS: bool = false;
 
     /// Runs `kernel`, compiled for this level.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;

@@ -21,6 +21,7 @@ impl<const N: usize> Arithmetic for Portable<N> {
     type Number = i16;
     type Vector = [i16; N];
     type Sum = [i32; N];
+    const HAS_32_REGISTERS: bool = Self::LANES == 32;
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

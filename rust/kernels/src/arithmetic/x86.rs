@@ -130,6 +130,7 @@ impl<const VNNI: bool> Arithmetic for Avx512<VNNI> {
     type Number = i16;
     type Vector = __m512i;
     type Sum = __m512i;
+    const HAS_32_REGISTERS: bool = true;
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

@@ -5,6 +5,9 @@
 use super::{Kernels, Row, Shared, dither_of, in_runs};
 use crate::arithmetic::{Arithmetic, Number};
 
+/// A slower pace has this one's 8 guard bits, which leaves room for those of the lift.
+const LEAST_GUARDED_PACE: f32 = 1.0 / 512.0;
+
 /// Two rows of a worker's own.
 #[derive(Clone, Copy)]
 pub struct Mean<'a, N> {
@@ -64,9 +67,9 @@ impl<'a, A: Arithmetic> Kernels<'a, A> {
                 in_runs!(vectors, |first, W| unsafe {
                     let mut change = [a.begin_change(&dither_of(dither), mean.lift); W];
                     for v in 0..W {
-                        let lifted =
+                        let own =
                             a.subtract(mean.row.load(a, first, v), mean.backup.load(a, first, v));
-                        change[v] = a.end_change(a.add(change[v], lifted), mean.lift);
+                        change[v] = a.end_change(a.add(change[v], own), mean.lift);
                     }
                     add_to_each(a, rows, paces, first, change, pace_dither);
                 })
@@ -87,18 +90,28 @@ pub(super) fn weigh<'a, A: Arithmetic, const COPIES: usize>(
 ) {
     // SAFETY: each run lies within the `vectors` that cover a row.
     in_runs!(vectors, |first, W| unsafe {
-        let mut sums: [_; W] = sum_of_products(a, a.splat(0), terms.clone(), first);
-        for _ in 0..lift {
-            for v in 0..W {
-                sums[v] = a.add(sums[v], sums[v]);
-            }
-        }
+        let sums: [_; W] = lifted(a, sum_of_products(a, a.splat(0), terms.clone(), first), lift);
         for copy in copies {
             for v in 0..W {
                 copy.store(a, first, v, sums[v]);
             }
         }
     })
+}
+
+/// The same numbers with `lift` more bits after the point.
+#[inline(always)]
+fn lifted<A: Arithmetic, const W: usize>(
+    a: A,
+    mut vectors: [A::Vector; W],
+    lift: u32,
+) -> [A::Vector; W] {
+    for _ in 0..lift {
+        for v in 0..W {
+            vectors[v] = a.add(vectors[v], vectors[v]);
+        }
+    }
+    vectors
 }
 
 /// `start` plus each row of `terms` times its weight, for `W` vectors from `first` on.
@@ -152,9 +165,13 @@ pub(super) unsafe fn add_to_each<A: Arithmetic, const W: usize>(
             }
             return;
         };
+        // A change is often one unit, whose product with a pace could only be 0 or 1.
+        let lift = 2 * A::Number::LIFT;
+        let change = lifted(a, change, lift);
         for (at, &row) in rows.iter().enumerate() {
             let pace = pace_of(at);
-            let (guard, factor) = A::Number::guard(pace);
+            let (guard, factor) = A::Number::guard(pace.max(LEAST_GUARDED_PACE));
+            let guard = guard + lift;
             let weight = a.splat(A::Number::weight((pace * factor).min(A::Number::MOST_WEIGHT)));
             let start = a.begin_change(&dither_of(dither), guard);
             for v in 0..W {

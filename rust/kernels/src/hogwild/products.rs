@@ -5,10 +5,27 @@
 use super::logistic::{Line, MAX_INPUTS, MAX_OUTPUTS, greatest, larger, total};
 use super::means::sum_of_products;
 use super::{Kernels, Row, dither_of, fetch, in_runs, parts_of, with_constant};
-use crate::arithmetic::{Arithmetic, Number};
+use crate::arithmetic::{Arithmetic, Dither, Number};
 
 /// The steps of a tile in the number type's form: a line for each input.
 pub(super) type Weights = [[u32; MAX_OUTPUTS]; MAX_INPUTS];
+
+/// Runs `$body` over `0..$len` in blocks of `$size` from `$first`: the largest of the listed sizes
+/// for which `$fits` holds, and then the smaller ones for the rest.
+macro_rules! in_blocks {
+    ($len:expr, [$($n:literal)*], |$first:ident, $size:ident| if $fits:expr => $body:expr) => {{
+        let mut $first = 0;
+        $({
+            const $size: usize = $n;
+            if const { $n == 1 || $fits } {
+                while $first + $size <= $len {
+                    $body;
+                    $first += $size;
+                }
+            }
+        })*
+    }};
+}
 
 /// Fills `scores` with the dot products, each times `unit`.
 #[inline(always)]
@@ -21,20 +38,27 @@ pub(super) fn score<A: Arithmetic>(
 ) {
     with_constant!(outputs.len(), [1 2 3 4 5 6 7 8], |K| {
         let outputs: [Row<A::Number>; K] = std::array::from_fn(|k| outputs[k]);
-        for (&input, line) in inputs.iter().zip(scores) {
-            let mut sums = [a.zero(); MAX_OUTPUTS];
+        // Where the registers allow, several inputs share each load of an output.
+        in_blocks!(inputs.len(), [4 2 1], |at, R| if A::HAS_32_REGISTERS && (K + 1) * R < 32 => {
+            let mut sums = [[a.zero(); MAX_OUTPUTS]; R];
+            let inputs: [Row<A::Number>; R] = std::array::from_fn(|r| inputs[at + r]);
             // SAFETY: `vectors` cover a row, which is padded to whole vectors.
             unsafe {
                 for first in 0..vectors {
-                    let x = input.load(a, first, 0);
+                    let x = inputs.map(|input| input.load(a, first, 0));
                     for k in 0..K {
-                        sums[k] = a.dot(sums[k], x, outputs[k].load(a, first, 0));
+                        let u = outputs[k].load(a, first, 0);
+                        for r in 0..R {
+                            sums[r][k] = a.dot(sums[r][k], x[r], u);
+                        }
                     }
                 }
             }
-            *line = a.totals(sums);
-            line.iter_mut().for_each(|score| *score *= unit);
-        }
+            for r in 0..R {
+                scores[at + r] = a.totals(sums[r]);
+                scores[at + r].iter_mut().for_each(|score| *score *= unit);
+            }
+        })
     })
 }
 
@@ -81,6 +105,11 @@ impl<A: Arithmetic> Kernels<'_, A> {
 
         let dither = dither_of(self.next_dither());
         let [of_inputs, of_outputs] = &self.weights;
+        if A::HAS_32_REGISTERS && parts == 1 {
+            let sides = [(of_inputs, input_guard), (of_outputs, output_guard)];
+            self.update_by_columns([inputs, movers], outputs, sides, &dither, coming);
+            return self.ahead.clear();
+        }
         let quota = self.ahead.len().div_ceil(inputs.len());
         // SAFETY: each run lies within the `vectors` that cover a row.
         in_runs!(vectors, |first, W| unsafe {
@@ -109,6 +138,65 @@ impl<A: Arithmetic> Kernels<'_, A> {
             }
         });
         self.ahead.clear();
+    }
+
+    /// The same bits with fewer loads, for CPUs whose registers hold two vectors of every output.
+    #[inline(always)]
+    fn update_by_columns(
+        &self,
+        [inputs, movers]: [&[Row<A::Number>]; 2],
+        outputs: &[Row<A::Number>],
+        [(of_inputs, input_guard), (of_outputs, output_guard)]: [(&Weights, u32); 2],
+        dither: &Dither,
+        coming: &[Row<A::Number>],
+    ) {
+        let a = self.arithmetic;
+        let input_start = a.begin_change(dither, input_guard);
+        let output_start = a.begin_change(dither, output_guard);
+        with_constant!(outputs.len(), [1 2 3 4 5 6 7 8], |K| {
+            let outputs: [Row<A::Number>; K] = std::array::from_fn(|k| outputs[k]);
+            // SAFETY: each block lies within the `vectors` that cover a row.
+            in_blocks!(self.vectors, [2 1], |first, W| if true => unsafe {
+                coming.iter().chain(&self.ahead).for_each(|&row| fetch::<A, W>(row, first));
+                let mut changes = [[output_start; W]; K];
+                // With the first input apart, the compiler keeps each sum in one register.
+                for v in 0..W {
+                    let x = inputs[0].load(a, first, v);
+                    for k in 0..K {
+                        changes[k][v] = a.add_product(output_start, a.splat(of_outputs[0][k]), x);
+                    }
+                }
+                for (&input, line) in inputs[1..].iter().zip(&of_outputs[1..]) {
+                    for v in 0..W {
+                        let x = input.load(a, first, v);
+                        for k in 0..K {
+                            changes[k][v] = a.add_product(changes[k][v], a.splat(line[k]), x);
+                        }
+                    }
+                }
+                // Each output as it was takes the registers of its change.
+                let old = &mut changes;
+                for k in 0..K {
+                    for v in 0..W {
+                        let change = a.end_change(old[k][v], output_guard);
+                        old[k][v] = outputs[k].load(a, first, v);
+                        outputs[k].store(a, first, v, a.add(old[k][v], change));
+                    }
+                }
+                for (&input, line) in movers.iter().zip(of_inputs) {
+                    let mut change = [input_start; W];
+                    for k in 0..K {
+                        for v in 0..W {
+                            change[v] = a.add_product(change[v], a.splat(line[k]), old[k][v]);
+                        }
+                    }
+                    for v in 0..W {
+                        let change = a.end_change(change[v], input_guard);
+                        input.store(a, first, v, a.add(input.load(a, first, v), change));
+                    }
+                }
+            })
+        })
     }
 }
 
