@@ -3,20 +3,10 @@
 `train`, or a trainer such as `SkipGram`, turns text into `Vectors`. `load` reads them from a file.
 """
 
-from . import _native, bias, evaluate, plot
-from ._classifier import (
-    Classifier,
-    ClassifierReport,
-    Explanation,
-    Labelled,
-    LabelScore,
-    load_classifier,
-)
-from ._compare import Change, Comparison, Passage, align, compare, translate
-from ._cooccurrence import Contrast, Cooccurrence, cooccurrence
-from ._corpus import Corpus, Document
-from ._effort import train
-from ._errors import (
+from wordvec import _native, _pickles, bias, evaluate, plot
+from wordvec._analysis.compare import Change, Comparison, Passage, align, compare, translate
+from wordvec._base.errors import (
+    AmbiguousInputError,
     ClusterError,
     DataError,
     DivergenceError,
@@ -29,15 +19,38 @@ from ._errors import (
     UnknownWordError,
     WordvecWarning,
 )
-from ._fitting import EpochEnd, Trainer
-from ._from_gensim import from_gensim
-from ._loading import load
-from ._native import simd_level
-from ._phrases import Phrases
-from ._search import Filter, SearchResult
-from ._trainers import CBOW, LSA, NNLM, PPMI, Doc2Vec, FastText, GloVe, SkipGram, Supervised
-from ._tuning import Trial, Tuning, tune
-from ._vectors import Epoch, Neighbor, Prediction, Vectors
+from wordvec._corpus.cooccurrence import Contrast, Cooccurrence, cooccurrence
+from wordvec._corpus.corpus import Corpus, Document
+from wordvec._corpus.phrases import Phrases
+from wordvec._formats.from_gensim import from_gensim
+from wordvec._formats.loading import load
+from wordvec._model.classifier import (
+    Classifier,
+    ClassifierReport,
+    Explanation,
+    Labelled,
+    LabelScore,
+    load_classifier,
+)
+from wordvec._model.search import Filter, SearchResult
+from wordvec._model.vectors import Epoch, Neighbor, Prediction, Vectors
+from wordvec._native import simd_level
+from wordvec._train.effort import train
+from wordvec._train.fitting import EpochEnd, Trainer
+from wordvec._train.trainers import (
+    CBOW,
+    LSA,
+    NNLM,
+    PPMI,
+    Doc2Vec,
+    FastText,
+    GloVe,
+    SkipGram,
+    Supervised,
+)
+from wordvec._train.tuning import Trial, Tuning, tune
+
+_pickles.find_moved_modules()
 
 __version__ = _native.VERSION
 
@@ -46,6 +59,7 @@ __all__ = [
     "LSA",
     "NNLM",
     "PPMI",
+    "AmbiguousInputError",
     "Change",
     "Classifier",
     "ClassifierReport",

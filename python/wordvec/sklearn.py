@@ -7,12 +7,13 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._corpus import Corpus
-from ._errors import InputTypeError, SettingError, import_extra, show
-from ._fitting import Trainer
-from ._loading import load
-from ._trainers import Supervised
-from ._vectors import Floats, KeyLike, StrPath, Vectors
+from wordvec._base.errors import InputTypeError, SettingError, import_extra, show
+from wordvec._base.types import Floats, KeyLike, StrPath
+from wordvec._corpus.corpus import Corpus
+from wordvec._formats.loading import load
+from wordvec._model.vectors import Vectors
+from wordvec._train.fitting import Trainer
+from wordvec._train.trainers import Supervised
 
 __all__ = ["Embedder", "TextClassifier"]
 

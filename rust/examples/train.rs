@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Ok(ControlFlow::Continue(()))
     });
     let trainer = SkipGram::new().dim(50).window(2).epochs(5);
-    let vectors = trainer.fit_with(&corpus, &Control::new().threads(2), options)?;
+    let vectors = Control::new().threads(2).run(|| trainer.fit(options.on(&corpus)))?;
 
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("model.wv");

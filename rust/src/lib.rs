@@ -20,68 +20,46 @@
 //! | Embed documents, items or a graph | [`Doc2Vec`], [`CorpusOptions::group`], [`Walks`] |
 //! | Set threads, watch progress, or cancel from another thread | [`Control`], [`Cancel`] |
 //! | Look up and search, with filters | [`Vectors`], [`SearchOptions`] |
-//! | Shrink, normalise or align | [`Transform`] |
+//! | Shrink, normalise or align | [`Vectors::prune`], [`Vectors::normalize`], [`Vectors::align`] |
 //! | Save and load | [`Vectors::save`], [`Vectors::load`], [`LoadOptions`] |
-//! | Score | [`evaluate::Evaluation`] |
+//! | Score | [`evaluate`] |
 //! | Audit and debias | [`bias::Audit`] |
 //!
-//! Each long call has a plain form, which uses all cores, and one that takes a [`Control`].
+//! Long calls use all cores, unless they are made inside [`Control::run`].
 #![warn(missing_docs, clippy::missing_errors_doc)]
 
-pub mod bias;
-mod classify;
-#[doc(hidden)]
-pub mod cluster;
-mod compare;
-mod control;
-mod cooccur;
+mod analysis;
+mod base;
 mod corpus;
-mod error;
-pub mod evaluate;
 mod formats;
-mod io;
-mod math;
-mod memory;
-mod query;
-mod run;
+mod input;
+mod model;
 #[cfg(test)]
 mod testing;
 mod text;
 mod train;
-mod transform;
-mod vectors;
 
-pub use classify::{Classifier, Explanation, FeatureWeighting, LabelLoss, LabelScore, TestReport};
-pub use compare::{Change, CompareOptions, Comparison, Passage};
-pub use control::{Cancel, Control, Progress};
-pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
-pub use corpus::{
-    Corpus, CorpusOptions, Document, Graph, GraphFile, Pairs, PhraseOptions, Scoring, Sink,
-    SourceFormat, Walks,
-};
-pub use error::{Error, Result, Warning};
+pub use analysis::compare::{Change, CompareOptions, Comparison, Passage};
+pub use analysis::{bias, evaluate};
+pub use base::control::{Cancel, Control, Progress};
+pub use base::error::{Error, Place, Result, Warning};
+pub use base::key::{Key, KeyKind};
+pub use base::options::Given;
+pub use corpus::*;
 pub use formats::{Format, LoadOptions};
-#[doc(hidden)]
-pub use query::Pieces;
-pub use query::{
-    Combination, Filter, Metric, Neighbor, Pooling, Prediction, Query, Question, SearchOptions,
-    SearchResult, Side, Text, Translation,
-};
-pub use run::{EpochEnd, FitOptions};
-pub use text::key::{Key, KeyKind};
-pub use text::{phrases::Phrases, split::Split, tokenizer::Tokenizer};
-pub use train::{
-    Architecture, CBOW, Doc2Vec, DocumentArchitecture, Effort, FastText, GloVe, LSA, Loss, NNLM,
-    NegativeSharing, PPMI, SettingInfo, SkipGram, Source, Supervised, Trainer,
-};
-pub use transform::Transform;
-pub use vectors::{Dtype, Epoch, Vectors};
+pub use input::{cell::Cell, dialect::Dialect, parquet::read_parquet_with, table::Table};
+pub use model::classifier::*;
+pub use model::query::*;
+pub use model::vectors::{Dtype, Epoch, Vectors};
+pub use text::{Text, phrases::Phrases, split::Split, tokenizer::Tokenizer};
+pub use train::run::{EpochEnd, FitOptions};
+pub use train::*;
 
 /// The instruction set that the kernels use here: "avx512", "avx2", "neon" or "portable".
 ///
 /// The environment variable `WORDVEC_SIMD` can name a lower one.
 pub fn simd_level() -> &'static str {
-    math::simd::Cpu::current().name()
+    wordvec_kernels::simd::Cpu::current().name()
 }
 
 #[cfg(doctest)]

@@ -1,6 +1,6 @@
 //! What the crate's property tests share.
 
-use crate::Vectors;
+use crate::model::vectors::Vectors;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,19 +1,26 @@
 """`wordvec audit` and `wordvec debias`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, check_output, format_option, json_option, show, show_json
+from wordvec._base.errors import import_extra
+from wordvec._cli.common import (
+    PATH,
+    check_output,
+    format_option,
+    json_option,
+    options,
+    show,
+    show_json,
+)
 from wordvec._cli.evaluate import show_report
-from wordvec._errors import import_extra
 from wordvec.bias._audit import METHODS
 from wordvec.bias._measures import LIMIT
 
-_OPTIONS = [
+remedy_options = options(
     click.option("--lists", type=PATH, help="A TOML file of words.  [default: English, gender]"),
     click.option("--method", type=click.Choice(METHODS), default="hard", show_default=True),
     click.option("--strength", type=float, help="For soft.  [default: 0.2]"),
@@ -26,26 +33,19 @@ _OPTIONS = [
         help="Rank and test this many first words.",
     ),
     json_option,
-]
-
-
-def remedy_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `wv.bias.debias`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @click.option("-o", "--output", type=PATH, help="Where to save the report, as HTML.")
 @remedy_options
-def audit(model: Path, output: Path | None, as_json: bool, **options: Any) -> None:
+def audit(model: Path, output: Path | None, as_json: bool, **how: Any) -> None:
     """Test a model for bias beyond chance, before and after a remedy, offline."""
     if output:
         check_output(output)
         import_extra("matplotlib", "plot")
-    found = wv.bias.audit(wv.load(model), **options)
+    found = wv.bias.audit(wv.load(model), **how)
     if output:
         found.save(output)
     show_report(found, as_json)
@@ -56,10 +56,10 @@ def audit(model: Path, output: Path | None, as_json: bool, **options: Any) -> No
 @click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
 @format_option
 @remedy_options
-def debias(model: Path, output: Path, file_format: str, as_json: bool, **options: Any) -> None:
+def debias(model: Path, output: Path, file_format: str, as_json: bool, **how: Any) -> None:
     """Apply a remedy to a model. `wordvec audit` shows what it leaves behind."""
     check_output(output, file_format)
-    vectors = wv.bias.debias(wv.load(model), **options)
+    vectors = wv.bias.debias(wv.load(model), **how)
     vectors.save(output, format=file_format)
     if as_json:
         show_json({"output": str(output), "operation": vectors.operations[-1]})

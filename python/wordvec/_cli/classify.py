@@ -1,25 +1,16 @@
 """`wordvec test` and `wordvec predict`."""
 
-import csv
-import gzip
-import io
 import json
-import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any
 
 import click
 
 import wordvec as wv
 from wordvec._cli.common import PATH, json_option, threads_option
 from wordvec._cli.evaluate import show_report
-from wordvec._cli.sources import corpus_of, corpus_options
-
-_BATCH = 2048
-_LONGEST_CELL = 64 << 20
+from wordvec._cli.sources import corpus_of, corpus_options, record_options, take_reading
+from wordvec._corpus.reading import reading
 
 k_option = click.option("-k", default=1, show_default=True, help="Labels for each text; -1 is all.")
 threshold_option = click.option(
@@ -50,58 +41,6 @@ def score(
     show_report(wv.load_classifier(model).test(source, k, threshold, threads=threads), as_json)
 
 
-class _Record(NamedTuple):
-    text: str
-    # As it was read, with its line end.
-    raw: str
-
-
-def _open(path: Path) -> AbstractContextManager[IO[str]]:
-    raw: Any = (
-        sys.stdin.buffer
-        if str(path) == "-"
-        else (gzip.open if path.suffix == ".gz" else open)(path, "rb")
-    )
-    return io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape", newline="")
-
-
-def _json_lines(lines: IO[str], column: str) -> Iterator[_Record]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            text = json.loads(line)[column]
-        except (ValueError, LookupError, TypeError):
-            fault = f"line {number} is not a JSON object with the key {column!r}"
-            raise wv.DataError(f"{fault}: check --column and --source-format") from None
-        yield _Record(text, line)
-
-
-def _rows(lines: IO[str], column: str, separator: str) -> Iterator[_Record]:
-    """The header comes first."""
-    taken: list[str] = []
-
-    def take() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield line
-
-    csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(take(), delimiter=separator, strict=True)
-    names: list[str] = []
-    try:
-        for cells in filter(any, reader):
-            names = names or [name.strip().casefold() for name in cells]
-            if column.casefold() not in names or len(cells) != len(names):
-                raise csv.Error(f"expected {len(names)} cells, one of them under {column!r}")
-            yield _Record(cells[names.index(column.casefold())], "".join(taken))
-            taken.clear()
-    except csv.Error as error:
-        raise wv.DataError(
-            f"line {reader.line_num}: {error}: check --column and --separator"
-        ) from None
-
-
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("texts", type=PATH, default="-")
@@ -113,11 +52,7 @@ def _rows(lines: IO[str], column: str, separator: str) -> Iterator[_Record]:
     metavar="LABEL",
     help="Print the records of this label instead; repeatable.",
 )
-@click.option("--column", help="The column of a CSV file, or the key of JSON Lines, with the text.")
-@click.option("--separator", help="The character between cells.  [default: by file name]")
-@click.option(
-    "--source-format", type=click.Choice(["text", "csv", "jsonl"]), help="[default: by file name]"
-)
+@record_options
 @threads_option
 @json_option
 def predict(
@@ -127,68 +62,40 @@ def predict(
     k: int,
     threshold: float,
     keep: tuple[str, ...],
-    column: str | None,
-    separator: str | None,
-    source_format: str | None,
     threads: int | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
-    """Print the labels of each line or record, in order, as it is read.
+    """Print the labels of each line or row, in order, as it is read.
 
-    TEXTS is a UTF-8 file, which may be gzipped, or by default standard input.
+    TEXTS is any file that `train` reads, or by default standard input.
     """
     classifier = wv.load_classifier(model)
     if unknown := set(keep) - set(map(str, classifier.labels)):
         raise click.UsageError(
             f"the model has no label {min(unknown)!r}; it has {classifier.labels!r:.200}"
         )
-    suffix = Path(texts.name.lower().removesuffix(".gz")).suffix
-    by_name = {
-        ".csv": "csv",
-        ".tsv": "csv",
-        ".jsonl": "jsonl",
-        ".ndjson": "jsonl",
-        ".json": "jsonl",
-    }
-    kind = source_format or by_name.get(suffix, "text")
-    if (kind == "text") != (column is None):
-        raise click.UsageError("--column goes with a table or JSON Lines: see --source-format")
-    separator = (separator or ("\t" if suffix == ".tsv" else ",")).replace("\\t", "\t")
-    if len(separator) != 1:
-        raise click.UsageError("--separator must be one character")
-    with _open(texts) as lines:
-        records: Iterator[_Record] = (_Record(line, line) for line in lines)
-        if column is not None:
-            records = (
-                _json_lines(lines, column) if kind == "jsonl" else _rows(lines, column, separator)
-            )
-        header = list(islice(records, int(kind == "csv")))
-        _write(record.raw for record in header if keep)
-        while batch := list(islice(records, _BATCH)):
-            found = classifier.predict(
-                [record.text for record in batch], k, threshold, threads=threads
-            )
-            answers = [
-                dict(zip(map(str, labels[:count]), shares, strict=False))
-                for labels, shares, count in zip(
-                    found.labels.tolist(), found.probabilities.tolist(), found.found, strict=True
-                )
-            ]
-            if keep:
-                _write(
-                    record.raw
-                    for record, own in zip(batch, answers, strict=True)
-                    if own.keys() & keep
-                )
-            else:
-                _write(_line(own, as_json) for own in answers)
+
+    def answer(records: list[tuple[Any, Any, bytes]]) -> None:
+        found = classifier.predict([text for text, _, _ in records], k, threshold, threads=threads)
+        rows = zip(found.labels.tolist(), found.probabilities.tolist(), found.found, strict=True)
+        lines = []
+        for (text, id, written), (labels, shares, count) in zip(records, rows, strict=True):
+            own = dict(zip(map(str, labels[:count]), shares, strict=False))
+            if not keep and text is not None:
+                lines.append(_line(id, own, as_json).encode("utf-8", "surrogateescape"))
+            elif keep and (text is None or own.keys() & keep):
+                if text is not None and not written:
+                    raise click.UsageError("--keep needs a file of text, and not Parquet")
+                lines.append(written)
+        click.echo(b"".join(lines), nl=False)
+
+    reading(take_reading(options)).each_batch(texts, answer)
 
 
-def _line(answer: dict[str, float], as_json: bool) -> str:
+def _line(id: object, answer: dict[str, float], as_json: bool) -> str:
     if as_json:
-        return json.dumps({"labels": list(answer), "probabilities": list(answer.values())}) + "\n"
-    return "\t".join(f"{label}\t{share:.4f}" for label, share in answer.items()) + "\n"
-
-
-def _write(parts: Iterator[str]) -> None:
-    click.echo("".join(parts).encode("utf-8", "surrogateescape"), nl=False)
+        fields = {"labels": list(answer), "probabilities": list(answer.values())}
+        return json.dumps(fields if id is None else {"id": id, **fields}) + "\n"
+    cells = [f"{label}\t{share:.4f}" for label, share in answer.items()]
+    return "\t".join(cells if id is None else [str(id), *cells]) + "\n"

@@ -3,13 +3,15 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
 
-from wordvec._vectors import FORMATS
+from wordvec._model.vectors import FORMATS
 
+Decorator = Callable[[Any], Any]
 # Unchecked here: a missing file is a failure that the library words, not wrong usage.
 PATH = click.Path(path_type=Path, readable=False)
 FOLDER_FORMATS = ("projector", "sentence-transformers")
@@ -29,21 +31,30 @@ progress_option = click.option(
 threads_option = click.option("--threads", type=int, help="Worker threads.  [default: all cores]")
 
 
-def loading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give a command the options of `load` that say how its model is to be read."""
-    options = [
-        click.option("--member", help="The file to read, in a zip that holds several."),
-        click.option(
-            "--header/--no-header",
-            default=None,
-            help="Whether text starts with its count and dim, or names.  [default: by looking]",
-        ),
-        click.option("--separator", help=r"The character between a table's cells; \t is a tab."),
-        click.option("--encoding", help="The encoding of the words, such as latin-1 or gbk."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def options(*each: Decorator) -> Decorator:
+    """One decorator for several options, which keep their order."""
+    return lambda command: reduce(lambda done, option: option(done), reversed(each), command)
+
+
+def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were not left out."""
+    return {name: value for name, value in arguments.items() if value not in (None, ())}
+
+
+dialect_options = options(
+    click.option("--separator", help=r"What stands between a table's cells; \t is a tab."),
+    click.option("--header/--no-header", default=None, help="Whether a table names its columns."),
+    click.option("--encoding", help="The file's encoding, such as latin-1 or gbk."),
+)
+missing_option = click.option(
+    "--missing",
+    multiple=True,
+    metavar="CELL",
+    help="A cell that means no value, such as NA; repeatable. With '', only empty ones do.",
+)
+loading_options = options(
+    dialect_options, click.option("--member", help="The file to read, in a zip that holds several.")
+)
 
 
 def show(line: str = "") -> None:

@@ -7,18 +7,19 @@ from typing import Any
 import click
 
 import wordvec as wv
+from wordvec._base.errors import import_extra
+from wordvec._base.files import write_file
+from wordvec._base.reports import Report
 from wordvec._cli.common import (
     PATH,
     check_output,
+    dialect_options,
     json_option,
     progress_option,
     show,
     threads_option,
 )
 from wordvec._cli.sources import corpus_of, corpus_options
-from wordvec._errors import import_extra
-from wordvec._interop.files import write_file
-from wordvec._reports import Report
 
 
 def show_report(report: Report, as_json: bool) -> None:
@@ -38,8 +39,7 @@ def show_report(report: Report, as_json: bool) -> None:
 @click.option(
     "--method", type=click.Choice(["3cosadd", "3cosmul"]), default="3cosadd", show_default=True
 )
-@click.option("--separator", help="The character between a file's cells.  [default: by content]")
-@click.option("--header/--no-header", default=None, help="Whether a file names its columns.")
+@dialect_options
 @click.option("--rating-column", metavar="NAME", help="The column of the ratings.")
 @click.option(
     "--word-columns", multiple=True, metavar="NAME", help="A column of words; once for each."
@@ -55,7 +55,9 @@ def evaluate(
     if sentences is not None:
         if len(models) > 1 or options["analogies"] or options["similarity"]:
             raise click.UsageError("--sentences takes one model, and no other set")
-        layout = {name: options[name] for name in ("separator", "header", "rating_column")}
+        layout = {
+            name: options[name] for name in ("separator", "header", "encoding", "rating_column")
+        }
         columns = options["word_columns"] or None
         report = wv.evaluate.sentences(
             wv.load(models[0]), sentences, text_columns=columns, **layout

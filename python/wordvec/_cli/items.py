@@ -8,10 +8,21 @@ import click
 import numpy as np
 
 import wordvec as wv
-from wordvec._cli.common import PATH, check_output, json_option, show, threads_option
+from wordvec._base.errors import warn
+from wordvec._base.files import write_file
+from wordvec._cli.common import (
+    PATH,
+    check_output,
+    dialect_options,
+    given,
+    json_option,
+    missing_option,
+    show,
+    threads_option,
+)
 from wordvec._cli.query import key_of, model_argument, show_neighbors
-from wordvec._errors import warn
-from wordvec._interop.files import write_file
+from wordvec._cli.sources import record_options, take_reading
+from wordvec._corpus.reading import reading
 
 
 @click.command()
@@ -24,15 +35,20 @@ from wordvec._interop.files import write_file
 @click.option("-q", type=float, help="Divides the weight of a step away.  [default: 1]")
 @click.option("--directed", is_flag=True, help="Edges lead from the first node to the second.")
 @click.option("--seed", type=int, help="[default: 1]")
-@click.option("--separator", help="The character between cells.  [default: by content]")
-@click.option("--header/--no-header", default=None, help="Whether the file names its columns.")
+@click.option("--source", help="The column of each edge's first node.")
+@click.option("--target", help="The column of its second node.")
+@click.option("--weight", help="The column of its weight.")
+@click.option("--no-weight", is_flag=True, help="Give every edge the same weight.")
+@dialect_options
+@missing_option
 @threads_option
 @click.option("--memory", metavar="SIZE", help="Budget past which walks spill, as in 256MB.")
-def walk(graph: Path, output: Path, **options: Any) -> None:
+def walk(graph: Path, output: Path, no_weight: bool, **options: Any) -> None:
     """Walk a graph at random, and save the walks as a corpus for `train`."""
     check_output(output)
-    given = {name: value for name, value in options.items() if value is not None}
-    corpus = wv.Corpus.from_graph(graph, **given)
+    if no_weight:
+        options["weight"] = False
+    corpus = wv.Corpus.from_graph(graph, **given(options))
     corpus.save(output)
     show(f"{output}: {corpus.lines:,} walks on {len(corpus.counts):,} nodes")
 
@@ -54,15 +70,18 @@ def recommend(model: Path, history: tuple[str, ...], k: int, as_json: bool) -> N
 
 @click.command()
 @model_argument
-@click.argument("texts", type=click.File("r", encoding="utf-8-sig", errors="surrogateescape"))
+@click.argument("texts", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, help="The NumPy .npy file to write.")
+@record_options
 @threads_option
-def embed(model: Path, texts: io.TextIOBase, output: Path, threads: int | None) -> None:
-    """Save a vector for each line of TEXTS. A Doc2Vec model infers them."""
+def embed(model: Path, texts: Path, output: Path, threads: int | None, **options: Any) -> None:
+    """Save a vector for each line or row of TEXTS. A Doc2Vec model infers them."""
     check_output(output)
     vectors = wv.load(model)
     method = vectors.embed if vectors.word_vectors is None else vectors.infer
-    rows = method([line.removesuffix("\n") for line in texts], threads=threads)
+    records: list[tuple[Any, Any, bytes]] = []
+    reading(take_reading(options)).each_batch(texts, records.extend)
+    rows = method([text for text, _, _ in records if text is not None], threads=threads)
     content = io.BytesIO()
     np.save(content, rows)
     write_file(output, content.getvalue())

@@ -31,6 +31,8 @@ class Program(click.Group):
                 _fail("interrupted", INTERRUPTED)
             except wv.SettingError as error:
                 _fail(error, WRONG_USAGE)
+            except wv.AmbiguousInputError as error:
+                _fail(f"{error} (see --{error.argument.replace('_', '-')})", FAILURE)
             except (wv.Error, OSError, MemoryError) as error:
                 _fail(str(error) or "out of memory", FAILURE)
 

@@ -17,7 +17,7 @@ from wordvec._cli.common import (
     show_fields,
     show_json,
 )
-from wordvec._loading import verify
+from wordvec._formats.loading import verify
 
 model_argument = click.argument("model", type=PATH)
 

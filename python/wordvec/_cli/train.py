@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from contextlib import nullcontext
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 import wordvec as wv
+from wordvec._base.errors import import_extra
 from wordvec._cli.common import (
     PATH,
     check_output,
@@ -22,9 +24,8 @@ from wordvec._cli.common import (
 )
 from wordvec._cli.query import summarize
 from wordvec._cli.sources import corpus_of, corpus_options
-from wordvec._effort import EFFORTS, choose
-from wordvec._errors import import_extra
-from wordvec._fitting import MODELS, describe
+from wordvec._train.effort import EFFORTS, choose
+from wordvec._train.fitting import MODELS, describe
 
 TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 
@@ -119,27 +120,20 @@ def train(
     effort: str | None,
     file_format: str,
     most_bytes: str | None,
-    checkpoint: Path | None,
-    checkpoint_seconds: float | None,
     init: Path | None,
-    init_weight: float,
-    freeze: bool,
-    deterministic: bool,
     scheduler: str | None,
-    replicas: int | None,
-    round_tokens: int | None,
-    threads: int | None,
-    memory: str | None,
-    progress: bool | None,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Train vectors or a classifier on text, and save the result.
 
-    CORPUS is one or more files or folders, or - for standard input. By default each line is a
-    sentence, and white space separates its words.
+    CORPUS is one or more files or folders, or - for standard input. No window crosses the end
+    of a line.
     """
     (source,) = corpus_of([corpus], options)
+    how = {
+        name: options.pop(name) for name in signature(wv.Trainer.fit).parameters & options.keys()
+    }
     trainer = MODELS[model](**given_settings(model, options))
     if model == "supervised" and file_format not in ("native", "fasttext"):
         raise click.UsageError("a classifier's --format is native or fasttext")
@@ -153,23 +147,10 @@ def train(
         )
         if is_named or given_settings(model, options):
             raise click.UsageError("--effort chooses the model and its settings: leave them out")
-        how = {"threads": threads, "memory": memory, "progress": progress, "init": init}
-        trainer = choose(source, effort, how)
+        trainer = choose(source, effort, how | {"init": init})
     with connect(scheduler) if scheduler else nullcontext() as client:
         fitted = trainer.fit(
-            source,
-            threads=threads,
-            memory=memory,
-            progress=progress,
-            checkpoint=checkpoint,
-            checkpoint_seconds=checkpoint_seconds,
-            init=None if init is None else wv.load(init),
-            init_weight=init_weight,
-            freeze=freeze,
-            deterministic=deterministic,
-            client=client,
-            replicas=replicas,
-            round_tokens=round_tokens,
+            source, init=None if init is None else wv.load(init), client=client, **how
         )
     seconds = time.perf_counter() - start
     if most_bytes:

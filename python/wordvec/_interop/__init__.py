@@ -3,8 +3,8 @@
 `Vectors` builds on these, so they take its native side.
 """
 
-from .. import _native
-from .._errors import DataError
+from wordvec import _native
+from wordvec._base.errors import DataError
 
 
 def has_subwords(vectors: _native.Vectors) -> bool:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._errors import DataError, import_extra
+from wordvec import _native
+from wordvec._base.errors import DataError, import_extra
+from wordvec._base.files import file_errors
+
 from . import has_subwords, is_utf8
-from .files import file_errors
 
 
 def to_gensim(vectors: _native.Vectors) -> Any:
@@ -49,8 +50,7 @@ def _through_bin(vectors: _native.Vectors, models: Any) -> Any:
         try:
             vectors.save(path, "fasttext")
         except DataError as error:
-            fault = str(error).removeprefix(f"{path}: ")
-            raise DataError(f"gensim cannot take these n-grams: {fault}") from None
+            raise DataError(f"gensim cannot take these n-grams: {error.fault or error}") from None
         return models.fasttext.load_facebook_vectors(path)
 
 

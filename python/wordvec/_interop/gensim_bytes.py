@@ -1,6 +1,6 @@
 """gensim's subword vectors for words that are not UTF-8. Importing this module imports gensim."""
 
-from .._errors import import_extra
+from wordvec._base.errors import import_extra
 
 FastTextKeyedVectors = import_extra("gensim.models.fasttext", "gensim").FastTextKeyedVectors
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._errors import import_extra
+from wordvec._base.errors import import_extra
 
 KeyedVectors = import_extra("gensim.models", "gensim").KeyedVectors
 

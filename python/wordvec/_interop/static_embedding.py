@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._errors import InputTypeError, warn
+from wordvec import _native
+from wordvec._base.errors import InputTypeError, warn
+from wordvec._base.files import write_folder
+
 from . import has_subwords, is_utf8
-from .files import write_folder
 from .static_model import Pieces, pieces_of
 
 _MODULE = {

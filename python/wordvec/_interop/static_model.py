@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _native
-from .._errors import DataError, Error, InputTypeError, import_extra, require, show, warn
-from .files import file_errors
+from wordvec import _native
+from wordvec._base.errors import DataError, Error, InputTypeError, import_extra, require, show, warn
+from wordvec._base.files import file_errors
 
 _MODEL2VEC_LENGTH = 512
 _NO_ROW = 2**32 - 1
@@ -126,12 +126,12 @@ class Pieces:
         (ids,) = self._encode([text.encode(errors="replace").decode()])
         return list(map(self._tokenizer.id_to_token, ids))
 
-    def embed(self, vectors: _native.Vectors, texts: Any, run: _native.Run) -> NDArray[np.float32]:
+    def embed(self, vectors: _native.Vectors, texts: Any) -> NDArray[np.float32]:
         """The vectors that the model's own library gives."""
         is_list = isinstance(texts, Iterable) and not isinstance(texts, str | bytes | Mapping)
         if not is_list or hasattr(type(texts), "columns"):
             raise InputTypeError(f"texts must be a list, such as ['a red fox'], not {show(texts)}")
-        out = self._core.embed(vectors, list(texts), self._cut, run).reshape(-1, vectors.dim)
+        out = self._core.embed(vectors, list(texts), self._cut).reshape(-1, vectors.dim)
         suspects = np.flatnonzero(out[:, 0] == 0)
         if len(empty := suspects[~out[suspects].any(axis=1)]):
             place = f"{len(empty)} of {len(out)} texts, first at index {empty[0]}"

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import _native
-from .._errors import import_extra
+from wordvec import _native
+from wordvec._base.errors import import_extra
+
 from . import is_utf8
 
 

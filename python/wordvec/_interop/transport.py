@@ -7,8 +7,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _native
-from .._errors import DataError, import_extra, require, warn
+from wordvec import _native
+from wordvec._base.errors import DataError, import_extra, require, warn
+
 from . import has_subwords
 
 # The solver's time grows with the cube of this.

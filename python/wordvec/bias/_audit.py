@@ -4,10 +4,11 @@ import warnings
 from typing import Any, Literal, TypeAlias, get_args
 
 from wordvec import _native, evaluate
-from wordvec._errors import DataError, WordvecWarning, warn
-from wordvec._interop.files import write_file
-from wordvec._reports import plain_key
-from wordvec._vectors import StrPath, Vectors, core
+from wordvec._base.errors import DataError, WordvecWarning, warn
+from wordvec._base.files import write_file
+from wordvec._base.reports import plain_key
+from wordvec._base.types import StrPath
+from wordvec._model.vectors import Vectors, core
 from wordvec.evaluate import _sets
 
 from ._checks import AuditTable, Check
@@ -109,7 +110,7 @@ def audit(
         DataError: A list is empty, or has no known word.
     """
     plan = _native.Audit(_json_of(lists), method, strength, rounds, limit)
-    debiased, report = plan.run(core(vectors))
+    report, debiased = plan.run(core(vectors))
     found = Audit(
         vectors=(vectors, Vectors._wrap(debiased)),
         lists=Lists(**report["lists"]),

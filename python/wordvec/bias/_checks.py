@@ -3,8 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
-from wordvec._reports import Report, Row
-from wordvec._vectors import Key, Vectors
+from wordvec._base.reports import Report, Row
+from wordvec._base.types import Key
+from wordvec._model.vectors import Vectors
 from wordvec.evaluate import SideBySide
 
 from ._lists import Lists

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, field
 
 from wordvec import _native
-from wordvec._errors import DataError, show
-from wordvec._vectors import StrPath
+from wordvec._base.errors import DataError, show
+from wordvec._base.types import StrPath
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from wordvec import _native
-from wordvec._vectors import Key, KeyLike, Vectors, core
+from wordvec._base.types import Key, KeyLike
+from wordvec._model.vectors import Vectors, core
 
 from ._results import Along, Measure, Residual, Subspace, Weat, basis_of
 
@@ -149,7 +150,7 @@ def weat(
     Raises:
         DataError: A list is empty, or has no known word.
     """
-    return Weat._of(on(vectors).weat(x, y, a, b, permutations))
+    return Weat._of(on(vectors).weat((x, y, a, b), permutations))
 
 
 def rnd(vectors: Vectors, x: Words, y: Words, words: Words) -> Measure:

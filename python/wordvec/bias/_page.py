@@ -8,9 +8,9 @@ from html import escape
 from typing import Any
 
 from wordvec import _native, plot
-from wordvec._errors import import_extra
-from wordvec._reports import Row, html_table
-from wordvec._vectors import Key
+from wordvec._base.errors import import_extra
+from wordvec._base.reports import Row, html_table
+from wordvec._base.types import Key
 
 from ._checks import AuditTable, readable
 from ._measures import rank

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wordvec._vectors import Vectors
+from wordvec._model.vectors import Vectors
 
 from ._measures import Words, on
 from ._results import Along, basis_of

@@ -6,9 +6,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordvec._errors import show
-from wordvec._reports import Report, Row, plain_key
-from wordvec._vectors import Floats, Key, _floats
+from wordvec._base.errors import show
+from wordvec._base.reports import Report, Row, plain_key
+from wordvec._base.types import Floats, Key
+from wordvec._model.vectors import _floats
 
 
 @dataclass(frozen=True, repr=False, eq=False)

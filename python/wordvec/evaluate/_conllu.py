@@ -1,18 +1,12 @@
 """Treebanks in CoNLL-U."""
 
-import bz2
-import gzip
-import lzma
 import os
-import zlib
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from wordvec._errors import DataError, require
-from wordvec._interop.files import file_errors
-from wordvec._vectors import StrPath
+from wordvec._base.errors import DataError, require
+from wordvec._base.types import StrPath
+from wordvec._corpus.reading import reading
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _COLUMNS = 10
 MAX_SENTENCE = 1000
 
@@ -25,25 +19,13 @@ class Token(NamedTuple):
     head: int | None
 
 
-def _lines(path: StrPath) -> list[str]:
-    opener = _OPENERS.get(Path(path).suffix.lower(), open)
-    with file_errors("read", str(path)):
-        try:
-            with opener(path, "rt", encoding="utf-8-sig") as file:
-                return [line.rstrip() for line in file]
-        except UnicodeError as error:
-            raise DataError(f"{path}: cannot be read as UTF-8 text: {error}") from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            # gzip and bz2 report bad data as an `OSError` without a number.
-            if isinstance(error, OSError) and error.errno is not None:
-                raise
-            raise DataError(f"{path}: the compressed file is damaged: {error}") from error
-
-
 def read(path: StrPath) -> list[list[Token]]:
     """The sentences, without multiword ranges and empty nodes, which are not words of the tree."""
     require(path, str | os.PathLike, "the path of one CoNLL-U file")
-    lines = _lines(path)
+    lines: list[str] = []
+    reading({"format": "text"}).each_batch(
+        path, lambda batch: lines.extend(text for text, _, _ in batch)
+    )
     sentences: list[list[Token]] = []
     for number, line in enumerate(lines, 1):
         fields = line.split("\t")

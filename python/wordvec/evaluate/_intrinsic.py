@@ -3,17 +3,18 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordvec import _native
-from wordvec._errors import DataError, InputTypeError, show
-from wordvec._progress import running
-from wordvec._reports import Report, Row, plain_key
-from wordvec._search import Method
-from wordvec._vectors import Key, StrPath, Vectors, core
+from wordvec._base.errors import DataError, InputTypeError, show
+from wordvec._base.reports import Report, Row, plain_key
+from wordvec._base.running import running
+from wordvec._base.types import Key, StrPath
+from wordvec._model.search import Method
+from wordvec._model.vectors import Vectors, core
 
 from ._sets import ANALOGIES, SIMILARITIES, Layout, locate
 
@@ -127,9 +128,7 @@ def analogies(
     case_sensitive: bool = False,
     *,
     method: Method = "3cosadd",
-    separator: str | None = None,
-    header: bool | None = None,
-    word_columns: Sequence[str] | None = None,
+    **layout: Unpack[Layout],
 ) -> AnalogyReport:
     """Score analogy questions. Only the exact word counts, and a, b and c are never answers.
 
@@ -139,10 +138,8 @@ def analogies(
         limit: Only this many first words are known, and possible answers.
         case_sensitive: If false, the first row stands for all spellings of its word.
         method: "3cosadd" or "3cosmul".
-        separator: The character between a file's cells; " " is any run of spaces and tabs.
-        header: Whether the file starts with the names of its columns. If not, they are named
-            "0", "1" and so on. Like `separator`, it is told from the file by default.
-        word_columns: The columns of a, b, c and d, where others could be meant.
+        **layout: How a file is read: `separator`, `header`, `encoding` and `missing`, as for
+            `Corpus`; and `word_columns`, the four columns of a, b, c and d.
 
     Returns:
         The accuracy with its interval, by section, and every mistake.
@@ -150,9 +147,10 @@ def analogies(
     Raises:
         DataError: A row is no question, or no question has only known words.
     """
-    file = locate(path, ANALOGIES, Layout(separator, header, None, word_columns))
-    with running() as run:
-        (found,) = _native.analogies([core(vectors)], *file, method, (limit, case_sensitive), run)
+    policy = {"limit": limit, "case_sensitive": case_sensitive}
+    file = locate(path, ANALOGIES, **layout)
+    with running():
+        (found,) = _native.analogies([core(vectors)], file, method, policy)
     sections: dict[str, Tally] = {}
     for index, (name, tally) in enumerate(found["sections"], 1):
         sections[f"{name} ({index})" if name in sections else name] = _tally(tally)
@@ -175,11 +173,7 @@ def similarity(
     path: StrPath = "wordsim353",
     limit: int | None = None,
     case_sensitive: bool = False,
-    *,
-    separator: str | None = None,
-    header: bool | None = None,
-    rating_column: str | None = None,
-    word_columns: Sequence[str] | None = None,
+    **layout: Unpack[Layout],
 ) -> SimilarityReport:
     """Score how well cosines follow people's ratings.
 
@@ -188,11 +182,8 @@ def similarity(
         path: "wordsim353", "simlex999", or a file with two words and a rating on each line.
         limit: Only this many first words are known.
         case_sensitive: If false, the first row stands for all spellings of its word.
-        separator: The character between a file's cells; " " is any run of spaces and tabs.
-        header: Whether the file starts with the names of its columns. If not, they are named
-            "0", "1" and so on. Like `separator`, it is told from the file by default.
-        rating_column: The column of the ratings, where several hold numbers.
-        word_columns: The columns of the two words, where others could be meant.
+        **layout: How a file is read: `separator`, `header`, `encoding` and `missing`, as for
+            `Corpus`; and `rating_column` and the two `word_columns`, where others could be meant.
 
     Returns:
         The correlations, with an interval.
@@ -200,9 +191,10 @@ def similarity(
     Raises:
         DataError: A row is no rated pair, or fewer than three are known.
     """
-    file = locate(path, SIMILARITIES, Layout(separator, header, rating_column, word_columns))
-    with running() as run:
-        (found,) = _native.word_similarity([core(vectors)], *file, (limit, case_sensitive), run)
+    policy = {"limit": limit, "case_sensitive": case_sensitive}
+    file = locate(path, SIMILARITIES, **layout)
+    with running():
+        (found,) = _native.word_similarity([core(vectors)], file, policy)
     own = {name: found[name] for name in ("spearman", "pearson", "preamble")}
     return SimilarityReport(**_common(found), **own)
 
@@ -218,10 +210,8 @@ def sentences(
     vectors: Vectors | Callable[[list[str]], ArrayLike],
     path: StrPath,
     *,
-    separator: str | None = None,
-    header: bool | None = None,
-    rating_column: str | None = None,
     text_columns: Sequence[str] | None = None,
+    **layout: Unpack[Layout],
 ) -> SimilarityReport:
     """Score how well the cosines of whole texts follow people's ratings.
 
@@ -229,10 +219,8 @@ def sentences(
         vectors: A model, whose `embed` or `infer` is used, or any function from texts to a matrix.
         path: A table with two texts and a rating in each row. A pair is skipped if one of its texts
             has no known word.
-        separator: The character between its cells. By default the file shows it.
-        header: Whether it names its columns. By default the file shows it.
-        rating_column: The column of the ratings, where several hold numbers.
         text_columns: The columns of the two texts, where others could be meant.
+        **layout: As for `similarity`.
 
     Returns:
         The correlations, with an interval.
@@ -251,9 +239,10 @@ def sentences(
             raise DataError(f"expected a row for each of {len(texts)} texts, not {rows.shape}")
         return rows
 
-    layout = Layout(separator, header, rating_column, text_columns)
-    with running() as run:
-        found = _native.sentence_similarity(embed, path, layout, run)
+    with running():
+        found = _native.sentence_similarity(
+            embed, locate(path, {}, **layout | {"word_columns": text_columns})
+        )
     own = {name: found[name] for name in ("spearman", "pearson", "preamble")}
     return _SentenceReport(**_common(found), **own)
 
@@ -281,15 +270,9 @@ def side_by_side(
     limit: int | None = None,
     case_sensitive: bool = False,
     method: Method = "3cosadd",
-    separator: str | None = None,
-    header: bool | None = None,
-    rating_column: str | None = None,
-    word_columns: Sequence[str] | None = None,
+    **layout: Unpack[Layout],
 ) -> SideBySide:
     """Score named models on the same questions, with each one's paired difference from the first.
-
-    The other arguments are those of `analogies` and `similarity`, with a list of sets for each.
-    Those that say how a file is read apply to every file, but not to the named sets.
 
     Args:
         models: The models by name.
@@ -298,10 +281,7 @@ def side_by_side(
         limit: Only so many first words are known.
         case_sensitive: Whether words must match in letter case.
         method: "3cosadd" or "3cosmul".
-        separator: The character between a file's cells. By default the file shows it.
-        header: Whether a file names its columns. By default the file shows it.
-        rating_column: The column of the ratings, where several hold numbers.
-        word_columns: The columns of the words, where others could be meant.
+        **layout: As for `similarity`. It applies to every file, but not to the named sets.
 
     Returns:
         A row for each set and model.
@@ -314,8 +294,7 @@ def side_by_side(
     ):
         raise InputTypeError("side_by_side takes a dict of names and models, and lists of sets")
     cores = list(map(core, models.values()))
-    matching = limit, case_sensitive
-    layout = Layout(separator, header, rating_column, word_columns)
+    policy = {"limit": limit, "case_sensitive": case_sensitive}
     rows: list[Row] = []
 
     def add(source: StrPath, measure: str, reports: list[dict[str, Any]]) -> None:
@@ -334,11 +313,11 @@ def side_by_side(
                 }
             )
 
-    with running() as run:
+    with running():
         for source in analogies:
-            file = locate(source, ANALOGIES, layout)
-            add(source, "accuracy", _native.analogies(cores, *file, method, matching, run))
+            file = locate(source, ANALOGIES, **layout)
+            add(source, "accuracy", _native.analogies(cores, file, method, policy))
         for source in similarity:
-            file = locate(source, SIMILARITIES, layout)
-            add(source, "spearman", _native.word_similarity(cores, *file, matching, run))
+            file = locate(source, SIMILARITIES, **layout)
+            add(source, "spearman", _native.word_similarity(cores, file, policy))
     return SideBySide(rows, f"{_policy(limit, case_sensitive)}, {method}")

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordvec._errors import DataError, import_extra, require
-from wordvec._vectors import StrPath, Vectors, core
+from wordvec._base.errors import DataError, import_extra, require
+from wordvec._base.types import StrPath
+from wordvec._model.vectors import Vectors, core
 
 from . import _conllu
 from ._tasks import Score, TaskReport

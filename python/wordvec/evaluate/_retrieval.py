@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from wordvec._compare import Dictionary, align, translate, word_pairs
-from wordvec._corpus import Corpus
-from wordvec._errors import DataError, InputTypeError, show
-from wordvec._vectors import KeyLike, Vectors, core
+from wordvec._analysis.compare import Dictionary, align, translate, word_pairs
+from wordvec._base.errors import DataError, InputTypeError, show
+from wordvec._base.types import KeyLike
+from wordvec._corpus.corpus import Corpus
+from wordvec._model.vectors import Vectors, core
 
 from ._tasks import Score, TaskReport, randomized
 

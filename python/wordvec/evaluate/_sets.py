@@ -1,13 +1,14 @@
-"""Test sets by name, fetched once and cached, and how a user's own files are read."""
+"""Test sets by name, fetched once and cached."""
 
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
-from wordvec._download import cache_folder, fetch
-from wordvec._errors import MissingExtraError, import_extra
-from wordvec._vectors import StrPath
+from wordvec._base.download import cache_folder, fetch
+from wordvec._base.errors import InputTypeError, MissingExtraError, import_extra
+from wordvec._base.types import StrPath
+from wordvec._corpus.reading import column_name
 
 # gensim's copies, pinned by commit.
 BASE_URL = (
@@ -16,13 +17,15 @@ BASE_URL = (
 )
 
 
-class Layout(NamedTuple):
-    """What the user said of a file. Whatever is None is told from its content."""
+class Layout(TypedDict, total=False):
+    """How a file of questions or ratings is read."""
 
-    separator: str | None = None
-    header: bool | None = None
-    rating_column: str | None = None
-    word_columns: Sequence[str] | None = None
+    separator: str | None
+    header: bool | None
+    encoding: str | None
+    missing: Sequence[str] | None
+    rating_column: str | None
+    word_columns: Sequence[str] | None
 
 
 class NamedSet(NamedTuple):
@@ -46,12 +49,14 @@ SIMILARITIES = {
 
 
 def locate(
-    name_or_path: StrPath, named: dict[str, NamedSet], layout: Layout
-) -> tuple[StrPath, Layout]:
-    """The file and layout of a set with one of these names; anything else is a path."""
+    name_or_path: StrPath, named: dict[str, NamedSet], **layout: Any
+) -> tuple[StrPath, dict[str, Any]]:
+    """The file of a set with one of these names, or else a path; and how to read it."""
     if isinstance(name_or_path, str) and (entry := named.get(name_or_path)):
-        return fetch(BASE_URL + entry.file, entry.sha256, entry.file), Layout()
-    return name_or_path, layout
+        return fetch(BASE_URL + entry.file, entry.sha256, entry.file), {}
+    if unknown := layout.keys() - Layout.__annotations__.keys():
+        raise InputTypeError(f"there is no argument {min(unknown)!r}")
+    return name_or_path, {name: column_name(value) for name, value in layout.items()}
 
 
 def is_cached(entry: NamedSet) -> bool:

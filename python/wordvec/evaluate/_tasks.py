@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wordvec import _native
-from wordvec._reports import Report, Row
-from wordvec._vectors import Vectors
+from wordvec._base.reports import Report, Row
+from wordvec._model.vectors import Vectors
 
 
 class Score(NamedTuple):

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from wordvec._classifier import ClassifierReport
-from wordvec._compare import Comparison
-from wordvec._errors import DataError, InputTypeError, UnknownWordError, require, show
-from wordvec._vectors import Key, Vectors, core
+from wordvec._analysis.compare import Comparison
+from wordvec._base.errors import DataError, InputTypeError, UnknownWordError, require, show
+from wordvec._base.types import Key
+from wordvec._model.classifier import ClassifierReport
+from wordvec._model.vectors import Vectors, core
 from wordvec.bias._measures import rank
 from wordvec.bias._results import Along
 

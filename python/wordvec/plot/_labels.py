@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec._errors import DataError, InputTypeError, import_extra, show
-from wordvec._vectors import Key
+from wordvec._base.errors import DataError, InputTypeError, import_extra, show
+from wordvec._base.types import Key
 
 # Safe for colour-blind readers, and dark enough for text (after Okabe and Ito).
 COLOURS = ["#0072b2", "#c44f00", "#007a5a", "#a0508a", "#555555"]

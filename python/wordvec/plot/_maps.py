@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from wordvec._errors import InputTypeError, show
-from wordvec._vectors import Floats, Key, Vectors, core
+from wordvec._base.errors import InputTypeError, show
+from wordvec._base.types import Floats, Key
+from wordvec._model.vectors import Vectors, core
 
 from ._labels import COLOURS, MARKERS, axes_or_new, label, legend, listed, require_readable
 

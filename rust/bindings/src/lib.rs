@@ -1,30 +1,12 @@
 //! `wordvec._native`: conversions, the GIL and exceptions. The typed API is in `python/wordvec`.
 
-mod arguments;
-mod arrays;
-mod audit;
-mod bias;
-mod classify;
-mod cluster;
-mod compare;
-mod control;
-mod cooccur;
+mod analysis;
+mod base;
 mod corpus;
-mod errors;
-mod evaluate;
-mod graph;
-mod keys;
-mod loading;
-mod parts;
-mod phrases;
-mod pieces;
-mod rounds;
-mod search;
-mod sources;
-mod tags;
+mod formats;
+mod input;
+mod model;
 mod train;
-mod transform;
-mod vectors;
 
 use pyo3::prelude::*;
 
@@ -38,39 +20,36 @@ fn simd_level() -> &'static str {
 mod _native {
     #[pymodule_export]
     use super::{
-        audit::{Audit, check_lists, load_lists},
-        bias::Bias,
-        classify::Classifier,
-        cluster::{
-            Part, Replica, bearable_parts, census, count_cells, divide, merge_changes,
-            plan_cluster, sum_censuses,
-        },
-        compare::{compare, fit_resampled, periods},
-        control::Run,
-        cooccur::Cooccurrence,
-        corpus::{Corpus, Documents, Pairs, Reading},
-        evaluate::{
-            align, analogies, read_words, sentence_similarity, share_interval, translate,
-            word_similarity,
-        },
-        graph::{walk_edges, walk_file},
-        loading::{Loader, file_checksum},
-        parts::{
-            ngram_buckets, ngram_rows, safetensors_file, tokenization, tree, with_context,
-            with_counts, with_pretrained_tokenizer, with_settings, with_subwords_of, with_tree,
-            with_word_vectors,
-        },
-        phrases::{PhraseRules, phrase_options},
-        pieces::Pieces,
-        search::{Filter, nearest, odd_one_out, recommend, search},
+        analysis::audit::{Audit, check_lists, load_lists},
+        analysis::bias::Bias,
+        analysis::compare::{compare, fit_resampled, periods},
+        analysis::evaluate::{align, analogies, read_words, sentence_similarity, share_interval},
+        analysis::evaluate::{translate, word_similarity},
+        base::control::Run,
+        corpus::phrases::PhraseRules,
+        corpus::{Corpus, Items, cooccur::Cooccurrence, graph::walk, reading::Reading},
+        formats::{Loader, file_checksum},
+        model::parts::{ngram_buckets, ngram_rows, safetensors_file, tokenization, tree},
+        model::parts::{with_context, with_counts, with_pretrained_tokenizer, with_settings},
+        model::parts::{with_subwords_of, with_tree, with_word_vectors},
+        model::search::{Filter, nearest, odd_one_out, recommend, search},
+        model::transform::{astype, embed, infer, normalize, prune, reduce},
+        model::transform::{remove_components, subset, tokenize},
+        model::{classifier::Classifier, pieces::Pieces, vectors::Vectors},
         simd_level,
-        train::{Snapshot, Trainer, plan_effort},
-        transform::{astype, embed, infer, normalize, prune, reduce, remove_components, subset},
-        vectors::Vectors,
+        train::cluster::{Part, Replica, bearable_parts, census, count_cells, divide},
+        train::cluster::{merge_changes, plan_cluster, sum_censuses},
+        train::{Trainer, epochs::Snapshot, plan_effort},
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const FORMATS: &[&str] = wordvec::Format::NAMES;
+
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        wordvec::read_parquet_with(super::input::table::open_parquet);
+        Ok(())
+    }
 }

@@ -8,9 +8,9 @@
 use super::documents::Spans;
 use super::vocabulary::{DROPPED, Vocabulary};
 use super::{Corpus, LINE_END};
-use crate::math::random::{Permutation, Random};
-use crate::math::simd::prefetch;
 use std::ops::Range;
+use wordvec_kernels::random::{Permutation, Random};
+use wordvec_kernels::simd::prefetch;
 pub use wordvec_kernels::window::Chunk;
 use wordvec_kernels::window::Line;
 
@@ -205,7 +205,7 @@ pub fn window(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Key;
+    use crate::base::key::Key;
 
     #[test]
     fn an_epoch_sees_exactly_the_pairs_of_the_corpus() {

@@ -1,9 +1,7 @@
 //! Where each document lies in the stream.
 
 use super::{Corpus, DOCUMENT_END};
-use crate::error::Result;
-use crate::io::{buffer::Buffer, spool::Spool};
-use crate::text::key::Key;
+use crate::base::{buffer::Buffer, control, error::Result, key::Key, spool::Spool};
 use std::ops::Range;
 
 /// The place in the stream of every document that was given, empty ones included.
@@ -72,9 +70,9 @@ impl Corpus {
     /// Each document in order, also those without a token.
     ///
     /// ```
-    /// use wordvec::{Control, CorpusOptions};
+    /// use wordvec::CorpusOptions;
     ///
-    /// let corpus = CorpusOptions::new().read(&Control::new(), |sink| {
+    /// let corpus = CorpusOptions::new().read(|sink| {
     ///     sink.label(&"pets".into())?;
     ///     sink.text(b"a cat")
     /// })?;
@@ -87,8 +85,14 @@ impl Corpus {
     /// If their index fits neither in memory nor in a temporary file.
     pub fn iter_documents(&self) -> Result<impl ExactSizeIterator<Item = Document> + use<>> {
         let corpus = self.clone();
-        let spans = Spans::new(self, crate::Control::new().id_budget())?;
+        let spans = Spans::new(self, control::id_budget())?;
         Ok((0..spans.len()).map(move |number| corpus.document(number, spans.of(number))))
+    }
+
+    /// The number of each line that has a token, among all the lines of a single file.
+    pub(crate) fn line_numbers(&self) -> impl Iterator<Item = u64> {
+        let mut empty = self.empty_lines.iter().peekable();
+        (0..).filter(move |line| empty.next_if_eq(&line).is_none()).take(self.lines() as usize)
     }
 
     /// A document's own id, or else its position.
@@ -119,10 +123,12 @@ impl Corpus {
 
 #[cfg(test)]
 mod tests {
+    use crate::base::control::Control;
+    use crate::base::key::Key;
     use crate::corpus::chunks::{Chunk, Chunks};
     use crate::corpus::vocabulary::Vocabulary;
+    use crate::corpus::{Corpus, CorpusOptions};
     use crate::testing::seeded;
-    use crate::{Control, Corpus, CorpusOptions, Key};
     use proptest::{collection::vec, prelude::*};
 
     proptest! {
@@ -135,14 +141,14 @@ mod tests {
         ) {
             prop_assume!(given.iter().any(|(len, _)| *len > 0));
             let spilling = Control::new().threads(1).memory(1);
-            let corpus = CorpusOptions::new().read(&spilling, |sink| {
+            let corpus = spilling.run(|| CorpusOptions::new().read(|sink| {
                 for (number, (len, labels)) in given.iter().enumerate() {
                     sink.document_id(&format!("d{number}").into())?;
                     labels.iter().try_for_each(|&label| sink.label(&label.into()))?;
                     sink.text(format!("{number} {number}\n").repeat(*len).as_bytes())?;
                 }
                 Ok(())
-            })?;
+            }))?;
             let file = tempfile::NamedTempFile::new()?.into_temp_path();
             corpus.save(&file)?;
             let corpus = Corpus::open(&file)?;

@@ -1,14 +1,13 @@
 //! Blocks of text to ids. Ids follow first appearance, so they do not depend on the threads.
 
-use super::{Corpus, DOCUMENT_END, LINE_END};
-use crate::error::{Result, ensure};
-use crate::io::{buffer::Buffer, spool::Spool};
-use crate::memory;
+use super::{Corpus, DOCUMENT_END, LINE_END, Origin};
+use crate::base::error::{Result, ensure};
+use crate::base::key::{Key, KeyKind};
+use crate::base::{buffer::Buffer, memory, spool::Spool};
 use crate::text::interner::{Interner, Strings};
-use crate::text::key::{Key, KeyKind};
 use crate::text::{keys::Keys, split::Split, tokenizer::Tokenization};
 use rayon::prelude::*;
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::Arc};
 
 /// The most distinct words: half the range of ids, which leaves room for those of one block.
 pub const MAX_WORDS: usize = 1 << 31;
@@ -30,6 +29,9 @@ pub enum Ending {
 pub struct Block {
     spans: Strings,
     endings: Vec<Ending>,
+    pub has_text: bool,
+    /// What happens to its raw text.
+    pub for_text: Option<Arc<Tokenization>>,
 }
 
 impl Block {
@@ -39,6 +41,11 @@ impl Block {
         self.endings.push(ending);
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        let spans = self.spans.iter().zip(&self.endings);
+        spans.filter(|(_, ending)| **ending != Ending::Token).map(|(text, _)| text)
+    }
+
     #[inline]
     pub fn size(&self) -> usize {
         self.spans.bytes.len() + self.endings.len()
@@ -46,7 +53,6 @@ impl Block {
 }
 
 pub struct Encoder {
-    for_text: Tokenization,
     for_tokens: Tokenization,
     split: Split,
     words: Interner,
@@ -56,17 +62,14 @@ pub struct Encoder {
     pending: Option<u32>,
     documents: u64,
     empty_documents: Spool<u64>,
+    /// The lines of the first document so far, and those among them that have no token.
+    lines: u64,
+    empty_lines: Spool<u64>,
 }
 
 impl Encoder {
-    pub fn new(
-        for_text: Tokenization,
-        for_tokens: Tokenization,
-        split: Split,
-        budget: usize,
-    ) -> Self {
+    pub fn new(for_tokens: Tokenization, split: Split, budget: usize) -> Self {
         Self {
-            for_text,
             for_tokens,
             split,
             words: Interner::default(),
@@ -75,6 +78,8 @@ impl Encoder {
             pending: Some(DOCUMENT_END),
             documents: 0,
             empty_documents: Spool::new(budget),
+            lines: 0,
+            empty_lines: Spool::new(budget),
         }
     }
 
@@ -95,6 +100,12 @@ impl Encoder {
                 if id >= LINE_END {
                     if id == DOCUMENT_END && self.pending == Some(DOCUMENT_END) {
                         self.empty_documents.extend(&[self.documents])?;
+                    }
+                    if id == LINE_END && self.documents == 0 && self.split == Split::Line {
+                        if self.pending.is_some() {
+                            self.empty_lines.extend(&[self.lines])?;
+                        }
+                        self.lines += 1;
                     }
                     self.documents += u64::from(id == DOCUMENT_END);
                     self.pending = self.pending.max(Some(id));
@@ -124,13 +135,14 @@ impl Encoder {
             }
         };
         let mut scratch = Vec::new();
+        let for_text = block.for_text.as_deref().unwrap_or(&self.for_tokens);
         for (span, &ending) in block.spans.iter().zip(&block.endings) {
             if ending == Ending::Token {
                 add(&mut ids, &self.for_tokens, self.for_tokens.respell(span, &mut scratch));
                 continue;
             }
             self.split.parts(span, &mut |part, ends| {
-                self.for_text.tokens(part, |token| add(&mut ids, &self.for_text, token));
+                for_text.tokens(part, |token| add(&mut ids, for_text, token));
                 ids.extend(ends.then_some(LINE_END));
             });
             ids.extend((ending == Ending::Line).then_some(LINE_END));
@@ -139,7 +151,12 @@ impl Encoder {
         (ids, new_words.into_strings())
     }
 
-    pub fn finish(mut self, kind: KeyKind, tokenization: Tokenization) -> Result<Corpus> {
+    pub fn finish(
+        mut self,
+        kind: KeyKind,
+        origin: Origin,
+        tokenization: Tokenization,
+    ) -> Result<Corpus> {
         self.stream.extend(&[DOCUMENT_END])?;
         let (keys, counts, rows) = rank(self.words.strings(), &self.counts, kind);
         let stream = self.stream.finish()?;
@@ -151,7 +168,8 @@ impl Encoder {
             rows,
             empty_documents: self.empty_documents.finish()?,
             tags: Default::default(),
-            is_walks: false,
+            empty_lines: self.empty_lines.finish()?,
+            origin,
             tokenization,
             tokens,
             warnings: Vec::new(),

@@ -1,16 +1,11 @@
 //! Text, read once into counts and a stream of `u32` ids that any number of fits can share.
 
-mod cells;
 pub(crate) mod chunks;
-mod decode;
-mod delimited;
+pub(crate) mod cooccur;
 pub(crate) mod documents;
 pub(crate) mod encode;
 mod events;
-pub(crate) mod files;
 mod graph;
-mod hints;
-mod json_lines;
 mod options;
 mod pairs;
 mod periods;
@@ -19,24 +14,45 @@ mod read;
 mod saved;
 mod sink;
 pub(crate) mod tags;
+pub(crate) mod text;
 pub(crate) mod vocabulary;
 
+pub use cooccur::{CompressedRows, Cooccurrence, CooccurrenceOptions, Weighting};
 pub use documents::Document;
-pub use graph::{Graph, GraphFile, Walks};
+pub use events::time::{Gap, TimeUnit};
+pub use graph::{Graph, GraphFormat, GraphOptions, Walks};
 pub use options::{CorpusOptions, SourceFormat};
 pub use pairs::Pairs;
 pub use phrases::{PhraseOptions, Scoring};
 pub use sink::Sink;
+pub use text::records::Record;
 
-use crate::io::buffer::Buffer;
-use crate::text::{key::Key, keys::Keys, phrases::Phrases, tokenizer::Tokenization};
-use crate::{Control, Result, Warning};
+use crate::base::buffer::Buffer;
+use crate::base::error::{Result, Warning};
+use crate::base::key::{Key, KeyKind};
+use crate::corpus::vocabulary::{FEW_RARE_WORDS, median_count};
+use crate::text::{keys::Keys, phrases::Phrases, tokenizer::Tokenization};
 use std::{fmt, path::Path};
 
 /// In the stream, the end of a line: no window crosses it. Every smaller value is a word.
 pub(crate) const LINE_END: u32 = u32::MAX - 1;
 /// The end of a line that is also the last of its document.
 pub(crate) const DOCUMENT_END: u32 = u32::MAX;
+
+/// What kind of source a corpus was read from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Origin {
+    /// Plain files or bare token lists, which do not say what their lines or tokens are.
+    #[default]
+    Text,
+    /// Rows or strings, each of which is a document.
+    Records,
+    /// Sequences of items.
+    Events,
+    /// Walks on a graph, each of whose nodes is to get a vector.
+    Walks,
+}
 
 /// Tokenised text. Cloning is cheap, and the source is never read again.
 ///
@@ -56,16 +72,17 @@ pub struct Corpus {
     pub(crate) rows: Buffer<u32>,
     /// The numbers, rising, of the documents that had no token and so are not in the stream.
     empty_documents: Buffer<u64>,
+    /// The same for the lines of the first document.
+    empty_lines: Buffer<u64>,
     pub(crate) tags: tags::Tags,
-    /// Whether its words are the nodes of a graph, each of which is to get a vector.
-    pub(crate) is_walks: bool,
+    pub(crate) origin: Origin,
     pub(crate) tokenization: Tokenization,
     tokens: u64,
     warnings: Vec<Warning>,
 }
 
 impl Corpus {
-    /// Reads a text file, or every file below a folder, cutting tokens at white space.
+    /// Reads a text file, or every file below a folder. See [`CorpusOptions`] for the rest.
     /// A file from [`save`](Self::save) is mapped instead.
     ///
     /// # Errors
@@ -90,7 +107,7 @@ impl Corpus {
     where
         S: IntoIterator<Item: Into<Key>>,
     {
-        CorpusOptions::new().read(&Control::new(), |sink| {
+        CorpusOptions::new().read(|sink| {
             sentences.into_iter().try_for_each(|sentence| {
                 sentence.into_iter().try_for_each(|token| sink.key(&token.into()))?;
                 sink.end_document()
@@ -153,6 +170,17 @@ impl Corpus {
     /// What looked wrong while reading.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// Whether its tokens are items or nodes, and not words. Bare tokens are judged by their counts.
+    pub(crate) fn holds_items(&self) -> bool {
+        match self.origin {
+            Origin::Events | Origin::Walks => true,
+            _ if self.tokenization.tokenizer.is_for_prose() => false,
+            _ => {
+                self.keys.kind() == KeyKind::Integer || median_count(&self.counts) >= FEW_RARE_WORDS
+            }
+        }
     }
 
     /// The length of each line, in tokens.

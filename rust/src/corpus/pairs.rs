@@ -1,8 +1,8 @@
 //! The (centre, context) pairs of a corpus, for people to look at.
 
 use super::{Corpus, LINE_END, chunks};
-use crate::error::{Result, ensure};
-use crate::text::key::Key;
+use crate::base::error::{Result, ensure};
+use crate::base::key::Key;
 
 /// The iterator that [`Corpus::pairs`] returns.
 pub struct Pairs(Box<dyn Iterator<Item = (Key, Key)> + Send + Sync>);

@@ -3,8 +3,8 @@
 use super::documents::Spans;
 use super::encode::Ending;
 use super::{Corpus, CorpusOptions, LINE_END};
-use crate::Control;
-use crate::error::{Error, Result, ensure};
+use crate::base::control;
+use crate::base::error::{Error, Result, ensure};
 
 /// More labels than this are surely dates, and not periods.
 const MOST_PERIODS: usize = 20;
@@ -70,7 +70,7 @@ impl Corpus {
     ///
     /// # Errors
     /// If there are no labels or over 20 periods, cuts do not fit the labels, or a period is empty.
-    pub fn periods(&self, cuts: &[String], control: &Control) -> Result<Vec<(String, Self)>> {
+    pub fn periods(&self, cuts: &[String]) -> Result<Vec<(String, Self)>> {
         let no_labels = "give two corpora, or one whose label is the column that holds the period";
         let labels = self.tags.labels.as_ref().ok_or_else(|| Error::Setting(no_labels.into()))?;
         let text = |&row: &u32| labels.names.keys.key(row as usize).to_string();
@@ -79,7 +79,7 @@ impl Corpus {
         for (&row, period) in labels.rows.iter().zip(periods) {
             period_of[row as usize] = period;
         }
-        let spans = Spans::new(self, control.id_budget())?;
+        let spans = Spans::new(self, control::id_budget())?;
         let mut members = vec![Vec::new(); names.len()];
         for document in (0..spans.len()).filter(|&at| !spans.of(at).is_empty()) {
             let own: Vec<u32> = labels.of(document).collect();
@@ -91,13 +91,13 @@ impl Corpus {
         }
         let select = |(name, documents): (String, Vec<usize>)| {
             ensure!(!documents.is_empty(), Data, "the period {name:?} has no text: move the cuts");
-            Ok((name, self.select(&spans, &documents, control)?))
+            Ok((name, self.select(&spans, &documents)?))
         };
         names.into_iter().zip(members).map(select).collect()
     }
 
-    fn select(&self, spans: &Spans, documents: &[usize], control: &Control) -> Result<Self> {
-        let part = CorpusOptions::new().read(control, |sink| {
+    fn select(&self, spans: &Spans, documents: &[usize]) -> Result<Self> {
+        let part = CorpusOptions::new().read(|sink| {
             for &document in documents {
                 sink.document_id(&self.id_of(document))?;
                 for &id in &self.stream[spans.of(document)] {
@@ -110,6 +110,6 @@ impl Corpus {
             }
             Ok(())
         })?;
-        Ok(Self { tokenization: self.tokenization.clone(), ..part })
+        Ok(Self { tokenization: self.tokenization.clone(), origin: self.origin, ..part })
     }
 }

@@ -1,31 +1,29 @@
 //! The front of reading: the caller's thread fills blocks while another thread encodes them.
 
 use super::encode::{Block, Encoder};
-use super::options::{CorpusOptions, PhraseSource};
-use super::sink::Sink;
-use super::{Corpus, hints, phrases, saved};
-use crate::Control;
-use crate::error::{Result, ensure};
-use std::sync::mpsc::sync_channel;
+use super::text::{labels, signs};
+use super::{Corpus, CorpusOptions, Origin, Sink, phrases, saved};
+use crate::base::control;
+use crate::base::error::{Error, Result};
+use crate::text::tokenizer::Tokenizer;
+use std::path::Path;
+use std::sync::{Arc, mpsc::sync_channel};
 
 impl CorpusOptions {
     /// Reads whatever `fill` hands to the sink. `fill` runs on the calling thread.
     ///
     /// # Errors
-    /// If options are at odds, `fill` fails, there is no token, or `control` stops the work.
-    pub fn read(
-        &self,
-        control: &Control,
-        fill: impl FnOnce(&mut Sink) -> Result<()>,
-    ) -> Result<Corpus> {
-        let _call = control.call();
+    /// If options are at odds, `fill` fails, there is no token.
+    pub fn read(&self, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<Corpus> {
+        let _call = control::call();
         self.check()?;
-        let pool = control.pool()?;
+        let pool = control::pool()?;
         let batch_len = (4 * pool.current_num_threads()).min(64);
         let (blocks, queue) = sync_channel::<Block>(batch_len);
-        let mut encoder =
-            Encoder::new(self.for_text(), self.for_tokens(), self.split, control.id_budget());
-        control.begin("reading", "tokens", None);
+        // Nothing happens to finished tokens that was not asked for.
+        let for_tokens = self.tokenization(|| Tokenizer::Whitespace);
+        let mut encoder = Encoder::new(for_tokens.clone(), self.split, control::id_budget());
+        control::begin("reading", "bytes", None);
         let (content, tags, documents) = std::thread::scope(|scope| {
             let encoder = &mut encoder;
             let encoding = scope.spawn(move || {
@@ -37,40 +35,60 @@ impl CorpusOptions {
                     pool.install(|| encoder.add(&batch))?;
                 }
             });
-            let mut sink = Sink::new(self, control, blocks);
+            let mut sink = Sink::new(self, blocks);
             let filled = fill(&mut sink).and_then(move |()| sink.finish());
             // If encoding failed, `fill` only saw the queue close.
             encoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(filled)
         })?;
-        control.report()?;
+        control::report()?;
         if let Some(path) = &content.saved {
             let is_alone = content.kind.is_none();
-            return if is_alone {
-                saved::load(path, self, control)
-            } else {
-                Err(saved::not_alone(path))
-            };
+            return if is_alone { saved::load(path, self) } else { Err(saved::not_alone(path)) };
         }
-        let tokenization = if content.raw_text { self.for_text() } else { self.for_tokens() };
+        let is_chosen =
+            content.for_text.is_some() && self.tokenizer.is_none() && self.like.is_none();
+        let tokenization = content.for_text.map_or(for_tokens, Arc::unwrap_or_clone);
         let kind = content.kind.unwrap_or_default();
-        let mut corpus = control.supervise(|_| encoder.finish(kind, tokenization))?;
-        corpus.tags = control.supervise(|_| tags.finish(documents))?;
-        ensure!(
-            corpus.tokens > 0 || self.is_part,
-            Data,
-            "the corpus gave no sentences, so no word reaches min_count (the highest count is 0): \
-             it is empty, or an iterator that was already used up"
-        );
-        if corpus.tokens > 0 {
-            content.cells.warn(self, control)?;
-            hints::warn(&corpus, content.raw_text, control)?;
+        let mut corpus =
+            control::supervise(|_| encoder.finish(kind, content.origin, tokenization))?;
+        corpus.tags = control::supervise(|_| tags.finish(documents))?;
+        if corpus.tokens == 0 && !self.is_part {
+            return Err(Error::EmptyCorpus);
         }
-        corpus = match &self.phrases {
-            Some(PhraseSource::Learn(options)) => phrases::learn(corpus, options, control)?,
-            Some(PhraseSource::Given(learnt)) => phrases::apply(corpus, learnt, control)?,
-            None => corpus,
+        if let Some(labels) = corpus.tags.labels.as_ref().filter(|_| self.label_separator.is_none())
+        {
+            labels::refuse_joined(&labels.names.keys)?;
+        }
+        if corpus.origin != Origin::Events {
+            signs::warn(&corpus, is_chosen)?;
+        }
+        corpus = match (self.known_phrases(), &self.phrases) {
+            (Some(learnt), _) => phrases::apply(corpus, learnt)?,
+            (None, Some(options)) => phrases::learn(corpus, options)?,
+            (None, None) => corpus,
         };
-        corpus.warnings = control.warnings();
+        corpus.warnings = control::warnings();
         Ok(corpus)
+    }
+
+    /// The tokeniser that these files would be cut by, for which only their start is read.
+    pub(crate) fn tokenizer_for<'p>(
+        &self,
+        mut paths: impl Iterator<Item = &'p Path>,
+    ) -> Result<Tokenizer> {
+        // With no one to receive it, the first block ends the reading.
+        let mut sink = Sink::new(self, sync_channel(0).0);
+        if self.tokenizer.is_none() {
+            match control::quietly(|| {
+                paths.try_for_each(|path| sink.path(path)).and_then(|()| sink.flush())
+            })
+            .0
+            {
+                Ok(()) | Err(Error::Interrupted) => control::report()?,
+                Err(error) => return Err(error),
+            }
+        }
+        let chosen = sink.content.for_text.map(|own| own.tokenizer.clone());
+        Ok(chosen.or(self.tokenizer.clone()).unwrap_or_default())
     }
 }

@@ -1,11 +1,11 @@
 //! A corpus as a tensor file, which is mapped instead of being tokenised again.
 
 use super::tags::Tags;
-use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END};
-use crate::control::{Control, Watch};
-use crate::error::{Error, Result, ensure};
-use crate::io::atomic;
-use crate::io::tensors::{self, TensorFile, TensorWriter};
+use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END, Origin};
+use crate::base::atomic;
+use crate::base::control::{self, Watch};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::tensors::{self, TensorFile, TensorWriter};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
 use std::io::{self, Read};
 use std::{fs::File, path::Path};
@@ -21,37 +21,26 @@ impl Corpus {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_with(path, &Control::new())
-    }
-
-    /// As [`save`](Self::save), but it can be cancelled, which leaves `path` as it was.
-    ///
-    /// # Errors
-    /// If the file cannot be written, or `control` stops the work.
-    pub fn save_with(&self, path: impl AsRef<Path>, control: &Control) -> Result<()> {
         let mut out = TensorWriter::new(KIND);
         self.keys.write("keys", &mut out);
         out.list("counts", &self.counts);
         out.list("rows", &self.rows);
         out.list("stream", &self.stream);
-        if !self.empty_documents.is_empty() {
-            out.list("empty_documents", &self.empty_documents);
-        }
+        out.list("empty_documents", &self.empty_documents);
         self.tags.write(&mut out);
-        if self.is_walks {
-            out.field("walks", &true);
-        }
+        out.list("empty_lines", &self.empty_lines);
+        out.field("origin", &self.origin);
         self.tokenization.write(&mut out);
-        control.begin("saving", "bytes", None);
-        atomic::write(path.as_ref(), control, |file| {
+        control::begin("saving", "bytes", None);
+        atomic::write(path.as_ref(), |file| {
             out.write(file)?;
-            control.report().map_err(io::Error::other)
+            control::report().map_err(io::Error::other)
         })
     }
 }
 
 /// Whether `path` is a native file of any kind. A pipe is not looked into: that would drain it.
-pub(super) fn is_native(path: &Path) -> bool {
+pub(crate) fn is_native(path: &Path) -> bool {
     let mut head = [0; 64];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
@@ -59,26 +48,29 @@ pub(super) fn is_native(path: &Path) -> bool {
 }
 
 /// The error for a native file among other sources.
-pub(super) fn not_alone(path: &Path) -> Error {
+pub(crate) fn not_alone(path: &Path) -> Error {
     let fault = "this is a saved corpus or model, not text: give a saved corpus alone, by its name";
     Error::in_file(path, fault)
 }
 
 /// Maps a saved corpus and checks all of it, since trainers trust its ids and counts.
-pub(super) fn load(path: &Path, options: &CorpusOptions, control: &Control) -> Result<Corpus> {
+pub(super) fn load(path: &Path, options: &CorpusOptions) -> Result<Corpus> {
     let file = TensorFile::open(path, KIND)?;
     ensure!(
-        *options == CorpusOptions::new(),
+        CorpusOptions { like: None, ..options.clone() } == CorpusOptions::new(),
         Setting,
         "{} is a saved corpus, which is tokenised already: leave out the text options, \
          or read the original text with them",
         path.display()
     );
-    let empty = file.has("empty_documents").then(|| file.list("empty_documents")).transpose()?;
+    // Version 1 left empty lists out, and knew only whether a corpus held walks.
+    let list = |name| if file.has(name) { file.list(name) } else { Ok(Vec::new().into()) };
+    let walks = file.field::<Option<bool>>("walks")?.map(|_| Origin::Walks);
     let mut corpus = Corpus {
-        empty_documents: empty.unwrap_or_else(|| Vec::new().into()),
+        empty_documents: list("empty_documents")?,
+        empty_lines: list("empty_lines")?,
         tags: Tags::default(),
-        is_walks: file.field::<Option<bool>>("walks")?.unwrap_or_default(),
+        origin: file.field::<Option<Origin>>("origin")?.or(walks).unwrap_or_default(),
         keys: Keys::read("keys", &file)?,
         counts: file.list("counts")?,
         stream: file.list("stream")?,
@@ -87,8 +79,8 @@ pub(super) fn load(path: &Path, options: &CorpusOptions, control: &Control) -> R
         tokens: 0,
         warnings: Vec::new(),
     };
-    control.begin("checking", "tokens", Some(corpus.stream.len() as u64));
-    control.supervise(|watch| file.verify().and_then(|()| check(&corpus, &file, watch)))?;
+    control::begin("checking", "tokens", Some(corpus.stream.len() as u64));
+    control::supervise(|watch| file.verify().and_then(|()| check(&corpus, &file, watch)))?;
     let empty = &corpus.empty_documents;
     let documents = corpus.documents() + empty.len() as u64;
     let is_sound = empty.is_sorted_by(|a, b| a < b) && empty.iter().all(|&at| at < documents);
@@ -138,8 +130,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("corpus");
         std::fs::write(&path, "old").unwrap();
-        let control = Control::new().on_progress(|_| Err(Error::Interrupted));
-        let saved = Corpus::from_tokens([["a", "b"]]).unwrap().save_with(&path, &control);
+        let control = crate::Control::new().on_progress(|_| Err(Error::Interrupted));
+        let saved = Corpus::from_tokens([["a", "b"]]).unwrap();
+        let saved = control.run(|| saved.save(&path));
         assert!(matches!(saved, Err(Error::Interrupted)));
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);

@@ -1,20 +1,23 @@
 //! Where every source ends up: texts and tokens are checked and packed into blocks.
 
-use super::cells::CellSigns;
 use super::encode::{Block, Ending};
-use super::events::Events;
-use super::options::CorpusOptions;
+use super::events::{self, Events};
 use super::tags::TagsBuilder;
-use crate::error::{Error, Result, ensure};
+use super::text::files::{self, Opened};
+use super::text::{records, signs::Signs};
+use super::{CorpusOptions, Origin, SourceFormat, saved};
+use crate::base::control;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::key::{Key, KeyKind};
+use crate::input::table::Table;
 use crate::text::split::Split;
-use crate::text::tokenizer::{MAX_TOKEN_BYTES, Tokenizer, is_space};
-use crate::{Control, Key, KeyKind};
+use crate::text::tokenizer::{MAX_TOKEN_BYTES, Tokenization, Tokenizer, is_space};
 use std::mem::take;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, mpsc::SyncSender};
 
 /// The bytes that one worker tokenises at a time.
-pub(super) const BLOCK_BYTES: usize = 1 << 18;
+pub(crate) const BLOCK_BYTES: usize = 1 << 18;
 /// A longer line reaches the caller's tokeniser in pieces, so that memory stays bounded.
 const MAX_PART_BYTES: usize = 1 << 22;
 
@@ -22,8 +25,9 @@ const MAX_PART_BYTES: usize = 1 << 22;
 #[derive(Default)]
 pub(super) struct Content {
     pub kind: Option<KeyKind>,
-    pub raw_text: bool,
-    pub cells: CellSigns,
+    pub origin: Origin,
+    /// What happens to raw text, once the first block that has any is full.
+    pub for_text: Option<Arc<Tokenization>>,
     /// A saved corpus, which stands in for all other sources.
     pub saved: Option<PathBuf>,
 }
@@ -32,9 +36,7 @@ type Segmenter = Box<dyn FnMut(&str) -> Result<Vec<String>>>;
 
 /// Takes the sources of a corpus, in order. See [`CorpusOptions::read`].
 pub struct Sink<'a> {
-    pub(super) control: &'a Control<'a>,
-    pub(super) options: &'a CorpusOptions,
-    tokenizer: Tokenizer,
+    pub(crate) options: &'a CorpusOptions,
     segmenter: Option<Segmenter>,
     blocks: SyncSender<Block>,
     block: Block,
@@ -45,21 +47,15 @@ pub struct Sink<'a> {
     /// Whether anything has been added since the last document ended.
     is_open: bool,
     pub(super) tags: TagsBuilder,
-    events: Option<Events>,
+    pub(super) events: Option<Events>,
     /// Files report their own progress.
-    pub(super) in_file: bool,
+    in_file: bool,
 }
 
 impl<'a> Sink<'a> {
-    pub(super) fn new(
-        options: &'a CorpusOptions,
-        control: &'a Control<'a>,
-        blocks: SyncSender<Block>,
-    ) -> Self {
+    pub(super) fn new(options: &'a CorpusOptions, blocks: SyncSender<Block>) -> Self {
         Self {
-            control,
             options,
-            tokenizer: options.for_text().tokenizer,
             segmenter: None,
             blocks,
             block: Block::default(),
@@ -68,7 +64,7 @@ impl<'a> Sink<'a> {
             documents: 0,
             is_open: false,
             events: None,
-            tags: TagsBuilder::new(control.id_budget()),
+            tags: TagsBuilder::new(control::id_budget()),
             in_file: false,
         }
     }
@@ -79,29 +75,53 @@ impl<'a> Sink<'a> {
         self.segmenter = Some(Box::new(function));
     }
 
+    /// Reads a file, every file below a folder, or standard input for `-`.
+    /// A file from [`Corpus::save`](crate::Corpus::save) is mapped; it must be the only source.
+    ///
+    /// # Errors
+    /// If a file cannot be read, or is not what the options say. The message names the line.
+    pub fn path(&mut self, path: &Path) -> Result<()> {
+        if self.documents == 0 && self.content.saved.is_none() && saved::is_native(path) {
+            self.content.saved = Some(path.into());
+            return Ok(());
+        }
+        self.in_file = true;
+        files::each(self.options, path, &mut |opened| match opened {
+            Opened::Text(text) => files::read_text(self, text),
+            Opened::Table(table) => self.table(table),
+        })
+    }
+
+    /// Reads a table as it would read the same rows from a file.
+    ///
+    /// # Errors
+    /// If a column is not there, or a cell does not hold what its column should.
+    pub fn table(&mut self, table: &mut dyn Table) -> Result<()> {
+        match (self.options.format, &self.options.group) {
+            (Some(SourceFormat::Baskets), _) => events::read_baskets(self, table),
+            (_, Some(_)) => events::read(self, table),
+            (_, None) => records::read(self, table),
+        }
+    }
+
     /// Adds one whole document of raw text, of any length.
     ///
     /// # Errors
     /// If the tokeniser needs UTF-8 and this is none, a token has over a megabyte, or reading has stopped.
     pub fn text(&mut self, mut text: &[u8]) -> Result<()> {
         let document = self.documents;
+        let takes_bytes = self.options.dialect.keeps_bytes()
+            || (self.options.tokenizer == Some(Tokenizer::Whitespace)
+                && self.options.split != Split::Sentence);
         ensure!(
-            !self.needs_utf8() || str::from_utf8(text).is_ok(),
+            takes_bytes || str::from_utf8(text).is_ok(),
             Data,
             "text {document} is not valid Unicode: decode it with its own encoding"
         );
-        ensure!(
-            text.len() <= MAX_TOKEN_BYTES
-                || text.split(|&byte| is_space(byte)).all(|run| run.len() <= MAX_TOKEN_BYTES),
-            Data,
-            "text {document} has over {MAX_TOKEN_BYTES} bytes without white space: \
-             separate the tokens"
-        );
-        if !self.in_file && document == 0 {
-            self.control.begin("reading", "bytes", None);
+        if let Some((_, fault)) = long_run(text) {
+            return Err(Error::Data(format!("text {document} has {fault}")));
         }
-        self.advance(text.len());
-        self.content.cells.note(text);
+        self.content.origin = Origin::Records;
         // Blocks end before a run of white space, so no token or blank line is cut in two.
         let ends_token = |pair: &[u8]| !is_space(pair[0]) && is_space(pair[1]);
         while let Some(rest) = text.get(BLOCK_BYTES..)
@@ -120,7 +140,6 @@ impl<'a> Sink<'a> {
     /// If it has over a megabyte, the corpus holds ids, or reading has stopped.
     #[inline]
     pub fn token(&mut self, token: &[u8]) -> Result<()> {
-        self.advance(1);
         if token.is_empty() {
             return Ok(());
         }
@@ -141,7 +160,6 @@ impl<'a> Sink<'a> {
             _ => return Err(Error::InputType(format!("the id {id} does not fit in 64 bits"))),
         };
         self.expect(KeyKind::Integer)?;
-        self.advance(1);
         self.store(digits.as_bytes(), Ending::Token)
     }
 
@@ -181,16 +199,6 @@ impl<'a> Sink<'a> {
         self.tags.label(label)
     }
 
-    /// Adds an event: see [`CorpusOptions::group`]. `order` is a number or a date, as text. An
-    /// event with an empty item, group or order is counted, and left out.
-    ///
-    /// # Errors
-    /// If the order cannot be read, or items mix text and integers.
-    pub fn event(&mut self, item: &Key, group: &[u8], order: Option<&[u8]>) -> Result<()> {
-        let new = || Events::new(self.options.date_format.clone(), self.control.id_budget());
-        self.events.get_or_insert_with(new).add(item, group, order)
-    }
-
     /// Gives that document its id. Either all documents have one, or none.
     ///
     /// # Errors
@@ -198,11 +206,6 @@ impl<'a> Sink<'a> {
     pub fn document_id(&mut self, id: &Key) -> Result<()> {
         self.is_open = true;
         self.tags.id(self.documents, id)
-    }
-
-    /// Whether the tokeniser or the split reads characters, not bytes.
-    pub(super) fn needs_utf8(&self) -> bool {
-        self.tokenizer.reads_characters() || self.options.split == Split::Sentence
     }
 
     /// Adds a token, or text that is yet to be split and tokenised and ends between two tokens.
@@ -225,8 +228,8 @@ impl<'a> Sink<'a> {
 
     fn push_text(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
         self.expect(KeyKind::Text)?;
-        self.content.raw_text = true;
-        let is_custom = self.tokenizer.function().is_some();
+        self.block.has_text = true;
+        let is_custom = self.options.tokenizer.as_ref().is_some_and(|own| own.function().is_some());
         if !is_custom && self.options.split != Split::Sentence {
             return self.store(bytes, ending);
         }
@@ -272,7 +275,7 @@ impl<'a> Sink<'a> {
         if ends {
             self.store(&[], Ending::Line)?;
         }
-        self.control.poll()
+        control::poll()
     }
 
     #[inline]
@@ -288,22 +291,32 @@ impl<'a> Sink<'a> {
     }
 
     #[inline]
-    fn advance(&self, units: usize) {
-        if !self.in_file {
-            self.control.advance(units as u64);
-        }
-    }
-
-    #[inline]
     fn store(&mut self, bytes: &[u8], ending: Ending) -> Result<()> {
         self.is_open = true;
         self.block.push(bytes, ending);
         if self.block.size() >= BLOCK_BYTES { self.flush() } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Result<()> {
+        if self.block.has_text && self.content.for_text.is_none() {
+            self.content.for_text =
+                Some(self.options.tokenization(|| self.choose_tokenizer()).into());
+        }
+        if !self.in_file {
+            control::advance(self.block.size() as u64);
+        }
+        self.block.for_text.clone_from(&self.content.for_text);
         self.blocks.send(take(&mut self.block)).map_err(|_| Error::Interrupted)?;
-        self.control.poll()
+        control::poll()
+    }
+
+    fn choose_tokenizer(&self) -> Tokenizer {
+        if self.options.dialect.keeps_bytes() {
+            return Tokenizer::Whitespace;
+        }
+        let mut signs = Signs::default();
+        self.block.texts().for_each(|text| signs.add_text(text));
+        signs.tokenizer(self.content.origin == Origin::Text)
     }
 
     /// Also gives the number of documents.
@@ -312,8 +325,7 @@ impl<'a> Sink<'a> {
             self.end_document()?;
         }
         if let Some(events) = self.events.take() {
-            let gap = self.options.gap.unwrap_or(f64::INFINITY);
-            events.drain(gap, self.control, |item| match item {
+            events.drain(|item| match item {
                 Some(item) => self.key(&item),
                 None => self.end_document(),
             })?;
@@ -323,18 +335,10 @@ impl<'a> Sink<'a> {
     }
 }
 
-/// Refuses text with too long a run between white space. `line_at` gives an offset's line.
-pub fn check_token_lengths(text: &[u8], path: &Path, line_at: impl Fn(usize) -> u64) -> Result<()> {
-    if text.len() > MAX_TOKEN_BYTES
-        && let Some(run) = text.split(|&b| is_space(b)).find(|run| run.len() > MAX_TOKEN_BYTES)
-    {
-        let fault =
-            format!("over {MAX_TOKEN_BYTES} bytes without white space: separate the tokens");
-        return Err(Error::at_line(
-            path,
-            line_at(run.as_ptr().addr() - text.as_ptr().addr()),
-            fault,
-        ));
-    }
-    Ok(())
+/// Where text has too long a run between white space, and what to say of it.
+pub fn long_run(text: &[u8]) -> Option<(usize, String)> {
+    let runs = (text.len() > MAX_TOKEN_BYTES).then(|| text.split(|&byte| is_space(byte)));
+    let run = runs?.find(|run| run.len() > MAX_TOKEN_BYTES)?;
+    let fault = format!("over {MAX_TOKEN_BYTES} bytes without white space: separate the tokens");
+    Some((run.as_ptr().addr() - text.as_ptr().addr(), fault))
 }

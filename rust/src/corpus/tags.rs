@@ -4,13 +4,11 @@
 
 use super::encode::rank;
 use super::vocabulary::Vocabulary;
-use crate::error::{Result, ensure};
-use crate::io::tensors::{TensorFile, TensorWriter};
-use crate::io::{buffer::Buffer, spool::Spool};
-use crate::text::interner::Interner;
-use crate::text::key::{Key, KeyKind};
-use crate::text::keys::Keys;
-use crate::text::tokenizer::MAX_TOKEN_BYTES;
+use crate::base::error::{Result, ensure};
+use crate::base::key::{Key, KeyKind};
+use crate::base::tensors::{TensorFile, TensorWriter};
+use crate::base::{buffer::Buffer, spool::Spool};
+use crate::text::{interner::Interner, keys::Keys, tokenizer::MAX_TOKEN_BYTES};
 
 /// Plain text has none of it.
 #[derive(Clone, Default)]

@@ -1,14 +1,17 @@
 //! The words of a corpus that a model keeps.
 
 use super::{Corpus, LINE_END};
-use crate::error::{Result, ensure};
-use crate::io::buffer::Buffer;
+use crate::base::buffer::Buffer;
+use crate::base::error::{Error, Result, ensure};
 use crate::text::keys::Keys;
 
 /// The row of a token that the model leaves out.
 pub const DROPPED: u32 = u32::MAX;
 
-/// Of counts in falling order. It is 1 or 2 in prose of any length, where most words are rare.
+/// The median count of the words in prose of any length is 1 or 2, and so far below this.
+pub const FEW_RARE_WORDS: u64 = 10;
+
+/// Of counts in falling order.
 pub fn median_count(counts: &[u64]) -> u64 {
     counts.get(counts.len() / 2).copied().unwrap_or(0)
 }
@@ -56,13 +59,8 @@ impl Vocabulary {
             self.keys.find_bytes(corpus.keys.bytes(corpus.rows[**id as usize] as usize)).is_some()
         };
         let mut lines = corpus.stream.split(|&id| id >= LINE_END);
-        ensure!(
-            lines.any(|line| line.iter().filter(kept).nth(1).is_some()),
-            Data,
-            "no context pairs: no line has two words that reach min_count. \
-             Put whole sentences on each line, or lower min_count"
-        );
-        Ok(())
+        let has_pair = lines.any(|line| line.iter().filter(kept).nth(1).is_some());
+        if has_pair { Ok(()) } else { Err(Error::NoPairs { after_subsampling: false }) }
     }
 
     /// For each id of the corpus's stream, its row here or [`DROPPED`].

@@ -2,10 +2,10 @@
 
 use super::Format;
 use super::rows::{Rows, require_writable};
-use crate::control::Control;
-use crate::error::{Error, Result, Warning, quote};
-use crate::io::{atomic, input::Stream};
-use crate::vectors::{Vectors, checked_norm};
+use crate::base::error::{Error, Result};
+use crate::base::{atomic, control, key::quote};
+use crate::input::bytes::Stream;
+use crate::model::vectors::{Vectors, checked_norm};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -59,9 +59,9 @@ pub fn read(stream: Stream, count: u64, mut rows: Rows, path: &Path) -> Result<V
         rows.push(word, &vector, norm)?;
     }
     rows.expect(count, &slip, path)?;
-    let mut vectors = rows.finish(path)?;
+    let vectors = rows.finish(path)?;
     if !slip.is_empty() {
-        vectors.warnings.push(Warning(format!("{}: a word is not text{slip}", path.display())));
+        control::warn(format!("{}: a word is not text{slip}", path.display()))?;
     }
     Ok(vectors)
 }
@@ -114,12 +114,12 @@ fn read_floats(
     Ok(decode(&joined))
 }
 
-pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
+pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
     let rule = "a word has no space or line feed";
     require_writable(vectors, Format::Word2VecBinary, rule, |word| {
         memchr::memchr2(b' ', b'\n', word).is_some()
     })?;
-    atomic::write(path, control, |out| {
+    atomic::write(path, |out| {
         writeln!(out, "{} {}", vectors.len(), vectors.dim())?;
         vectors.keys.iter().enumerate().try_for_each(|(row, word)| {
             let vector = vectors.table.row(row);

@@ -1,6 +1,7 @@
 //! Lines, fields and numbers of vectors that are written as text.
 
-use crate::error::quote;
+use crate::base::key::quote;
+use crate::input::cell::is_number;
 use crate::text::tokenizer::is_space;
 
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
@@ -71,20 +72,9 @@ pub fn has_space(word: &[u8]) -> bool {
     word.iter().any(|&byte| is_space(byte))
 }
 
-/// A cell of a table as a number, which may have a decimal comma.
-pub fn number(cell: &[u8]) -> Option<f32> {
-    let cell = cell.trim_ascii();
-    fast_float2::parse(cell).ok().or_else(|| {
-        let comma = memchr::memchr(b',', cell).filter(|at| at + 1 < cell.len())?;
-        let mut pointed = cell.to_vec();
-        pointed[comma] = b'.';
-        fast_float2::parse(pointed).ok()
-    })
-}
-
 /// Whether `text` is a number with a decimal mark, as ids and names of columns are not.
 pub fn is_fraction(text: &[u8]) -> bool {
-    memchr::memchr2(b'.', b',', text).is_some() && number(text).is_some()
+    memchr::memchr2(b'.', b',', text).is_some() && is_number(text)
 }
 
 /// How many characters follow the decimal mark of a number.

@@ -1,14 +1,13 @@
-//! Vector files: one module for each format, and one that tells them apart.
+//! The files of models: one module for each format, and one that tells them apart.
 
 mod binary;
-mod columns;
+mod classifier;
 mod detect;
 mod encoding;
-pub(crate) mod fasttext;
+mod fasttext;
 mod fields;
-mod foreign;
 mod load;
-pub(crate) mod native;
+mod native;
 mod projector;
 mod rows;
 mod table;
@@ -16,10 +15,9 @@ mod table;
 mod tests;
 mod text;
 
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::io::atomic;
-use crate::vectors::Vectors;
+use crate::base::error::{Error, Result};
+use crate::base::{atomic, control};
+use crate::model::vectors::Vectors;
 use std::{fmt, path::Path, str::FromStr};
 
 pub use load::LoadOptions;
@@ -85,7 +83,7 @@ impl Vectors {
     /// # Errors
     /// If the file cannot be read, is damaged or could be read in two ways: see [`LoadOptions`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        LoadOptions::new().load(path, &Control::new())
+        LoadOptions::new().load(path)
     }
 
     /// Writes the native format. If that fails, an older file is left as it was.
@@ -101,29 +99,14 @@ impl Vectors {
     /// # Errors
     /// If the file cannot be written, or the format cannot hold one of the words.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
-        self.save_with(path, format, &Control::new())
-    }
-
-    /// As [`save_as`](Self::save_as), with threads and cancellation.
-    ///
-    /// # Errors
-    /// The same, or `control` stops the work.
-    pub fn save_with(
-        &self,
-        path: impl AsRef<Path>,
-        format: Format,
-        control: &Control,
-    ) -> Result<()> {
         let path = path.as_ref();
-        control.begin("saving", "files", None);
+        control::begin("saving", "files", None);
         match format {
-            Format::Native => atomic::write(path, control, |out| native::writer(self).write(out)),
-            Format::FastText => fasttext::save(self, path, control),
-            Format::Word2Vec | Format::GloVe | Format::Spacy => {
-                text::save(self, format, path, control)
-            }
-            Format::Word2VecBinary => binary::save(self, path, control),
-            Format::Projector => projector::save(self, path, control),
+            Format::Native => atomic::write(path, |out| native::writer(self).write(out)),
+            Format::FastText => fasttext::save(self, path),
+            Format::Word2Vec | Format::GloVe | Format::Spacy => text::save(self, format, path),
+            Format::Word2VecBinary => binary::save(self, path),
+            Format::Projector => projector::save(self, path),
         }
     }
 

@@ -1,11 +1,11 @@
 //! The native format: everything in [`Vectors`], as a tensor file that is mapped whole.
 
-use crate::error::{Error, Result};
-use crate::io::buffer::Buffer;
-use crate::io::input::{self, Stream};
-use crate::io::tensors::{self, TensorFile, TensorWriter};
+use crate::base::buffer::Buffer;
+use crate::base::error::{Error, Result};
+use crate::base::tensors::{self, TensorFile, TensorWriter};
+use crate::input::bytes::{Input, regular_file};
+use crate::model::vectors::{Predictor, Subwords, Table, Vectors};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
-use crate::vectors::{Predictor, Subwords, Table, Vectors};
 use std::{io::Read, path::Path};
 
 const KIND: &str = "vectors";
@@ -41,13 +41,14 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
 }
 
 /// Maps the file, or reads `stream` where it cannot be mapped: a pipe, or a compressed copy.
-pub fn open(stream: Stream, path: &Path) -> Result<TensorFile> {
-    parse(bytes(stream, path)?, path)
+pub fn open(input: Input) -> Result<TensorFile> {
+    let path = input.path;
+    parse(bytes(input)?, path)
 }
 
 /// The bytes of a native file of any kind.
-pub fn bytes(mut stream: Stream, path: &Path) -> Result<Buffer<u8>> {
-    if let Some(Ok(bytes)) = input::regular_file(path).map(|file| Buffer::map(&file))
+pub fn bytes(Input { mut stream, path, .. }: Input) -> Result<Buffer<u8>> {
+    if let Some(Ok(bytes)) = regular_file(path).map(|file| Buffer::map(&file))
         && tensors::has_signature(&bytes)
     {
         return Ok(bytes);

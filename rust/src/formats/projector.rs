@@ -1,10 +1,8 @@
 //! A folder for TensorBoard's embedding projector: vectors, labels, and a file that names both.
 
 use super::text::{format_numbers, write_lines};
-use crate::control::Control;
-use crate::error::Result;
-use crate::io::atomic;
-use crate::vectors::Vectors;
+use crate::base::{atomic, control, error::Result};
+use crate::model::vectors::Vectors;
 use std::path::Path;
 
 const CONFIG: &str = r#"embeddings {
@@ -14,15 +12,15 @@ const CONFIG: &str = r#"embeddings {
 }
 "#;
 
-pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
-    let pool = control.pool()?;
+pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
+    let pool = control::pool()?;
     atomic::write_folder(path, |folder| {
-        atomic::write(&folder.join("vectors.tsv"), control, |out| {
-            write_lines(vectors, out, pool, |row, text| {
+        atomic::write(&folder.join("vectors.tsv"), |out| {
+            write_lines(vectors, out, &pool, |row, text| {
                 format_numbers(&vectors.table.row(row), b'\t', text)
             })
         })?;
-        atomic::write(&folder.join("metadata.tsv"), control, |out| {
+        atomic::write(&folder.join("metadata.tsv"), |out| {
             let mut labels = vectors.keys.iter().map(label);
             // The projector expects a header only over two or more columns.
             let Some(counts) = vectors.counts() else {
@@ -31,7 +29,7 @@ pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
             writeln!(out, "word\tcount")?;
             labels.zip(counts).try_for_each(|(label, count)| writeln!(out, "{label}\t{count}"))
         })?;
-        atomic::write(&folder.join("projector_config.pbtxt"), control, |out| {
+        atomic::write(&folder.join("projector_config.pbtxt"), |out| {
             out.write_all(CONFIG.as_bytes())
         })
     })

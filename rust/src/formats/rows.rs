@@ -1,11 +1,11 @@
 //! What the formats made of plain word-and-vector rows have in common.
 
 use super::Format;
-use crate::error::{Error, Result, Warning, quote};
-use crate::io::buffer::Buffer;
-use crate::memory::pages;
-use crate::text::{interner::Interner, key::KeyKind, keys::Keys};
-use crate::vectors::{Table, Vectors};
+use crate::base::error::{Error, Result};
+use crate::base::key::{KeyKind, quote};
+use crate::base::{buffer::Buffer, control, memory::pages};
+use crate::model::vectors::{Table, Vectors};
+use crate::text::{interner::Interner, keys::Keys};
 use memmap2::MmapMut;
 use std::path::Path;
 
@@ -126,25 +126,25 @@ impl Rows {
         }
         let keys = Keys::new(self.words.into_strings(), KeyKind::Text);
         let table = Table::with_norms(self.values.finish(), self.norms.into(), self.dim);
-        let mut vectors = Vectors::from_parts(keys, table);
+        let vectors = Vectors::from_parts(keys, table);
         let path = path.display();
         if self.may_be_cut {
-            vectors.warnings.push(Warning(format!(
+            control::warn(format!(
                 "{path}: the file may be cut off: its last line has no line end, \
                  and its last number is shorter than those above it"
-            )));
+            ))?;
         }
         if vectors.keys.iter().all(|word| word.starts_with(b"B64:")) {
-            vectors.warnings.push(Warning(format!(
+            control::warn(format!(
                 "{path}: the words are written as \"B64:\" and Base64, as DL4J does, and were kept \
                  so: decode them and make new Vectors"
-            )));
+            ))?;
         }
         if let Some(word) = self.first_repeat {
             let dropped = self.read - vectors.len() as u64;
-            vectors.warnings.push(Warning(format!(
+            control::warn(format!(
                 "{path}: duplicate words, such as {word}, keep their first vector (rows dropped: {dropped})"
-            )));
+            ))?;
         }
         Ok(vectors)
     }

@@ -1,152 +1,150 @@
 //! Vectors in a table, as pandas, R and spreadsheets save it: a word and its numbers in each row.
 
-use super::columns::{Columns, is_header, is_like_row};
-use super::fields::{CUT_SAMPLE, decimals, may_be_cut, number};
-use super::rows::Rows;
-use crate::control::Control;
-use crate::error::{Error, Result, quote};
-use crate::io::input::Stream;
-use crate::io::table::{Header, Row, Table, TableOptions};
-use crate::vectors::{Vectors, checked_norm};
-use std::cell::Cell;
+use super::fields::{CUT_SAMPLE, decimals, may_be_cut};
+use super::rows::{NO_WORDS, Rows};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::key::quote;
+use crate::input::cell::{Cell, is_number, list, number};
+use crate::input::header::{Sample, Wanted, is_numbering};
+use crate::input::table::{Column, Table};
+use crate::input::{bytes::Input, delimited::Delimited, dialect::Dialect, rows::Row};
+use crate::model::vectors::{Vectors, checked_norm};
 use std::collections::VecDeque;
-use std::io::{self, Read};
-use std::path::Path;
 
-/// The rows from which the columns are told.
-const SAMPLE_ROWS: usize = 16;
+const WORD: Column =
+    Column { argument: "header", given: None, usual: &["word", "words", "token", "term"] };
 
-/// Whether a file that starts with `head` is a table with numbers in its first row of data.
-pub fn matches(head: &[u8], options: &TableOptions, path: &Path) -> Result<bool> {
-    let mut table = Table::open(Box::new(head), path, options, Header::If(&is_header))?;
-    let mut row = Row::default();
-    let has_row = table.next_ragged(&mut row).unwrap_or(false);
-    let holds_numbers = |cell: &[u8]| number(cell).is_some() || Columns::list(cell).is_some();
-    let has_broken_row = table.titles().iter().any(|title| is_like_row(title, &row));
-    Ok(has_row && row.cells().skip(1).any(holds_numbers) && !has_broken_row)
-}
-
-pub fn read(
-    stream: Stream,
-    options: &TableOptions,
-    limit: Option<u64>,
-    path: &Path,
-    control: &Control,
-) -> Result<Vectors> {
-    let last_byte = Cell::new(b'\n');
-    let stream = Box::new(Watched { stream, last_byte: &last_byte });
-    let mut table = Table::open(stream, path, options, Header::If(&is_header))?;
-    let mut row = Row::default();
-    let mut sample = Vec::new();
-    while sample.len() < SAMPLE_ROWS
-        && Some(sample.len() as u64) != limit
-        && table.next(&mut row)?
-    {
-        sample.push(row.clone());
+pub fn read(input: Input, dialect: &Dialect, limit: Option<u64>) -> Result<Vectors> {
+    let path = input.path;
+    let wanted = Wanted { columns: &[WORD], is_data: Some(&is_vector), ..Wanted::default() };
+    let mut table = Delimited::open(input, dialect, &wanted)?;
+    if !table.advance(&[])? {
+        return Err(Error::in_file(path, "the file holds no vectors, only a header or nothing"));
     }
-    let columns = Columns::find(&table, &sample, options.header)
-        .map_err(|fault| Error::in_file(path, fault))?;
-    let mut reader = Reader {
-        rows: Rows::new(columns.dim, 0, limit),
-        columns,
-        names: table.names().clone(),
-        path,
-        vector: Vec::new(),
-        marks: Marks::default(),
-        last_decimals: VecDeque::new(),
-    };
-    sample.iter().try_for_each(|row| reader.add(row))?;
-    while !reader.rows.at_limit() && table.next(&mut row)? {
-        reader.add(&row)?;
-    }
-    table.warn_of_skipped_rows(control)?;
-    let Reader { mut rows, last_decimals, .. } = reader;
-    let ends_in_digit = !rows.at_limit() && last_byte.get().is_ascii_digit();
-    rows.may_be_cut = ends_in_digit && may_be_cut(last_decimals.into_iter());
-    rows.finish(path)
-}
-
-struct Reader<'a> {
-    rows: Rows,
-    columns: Columns,
-    names: Row,
-    path: &'a Path,
-    vector: Vec<f32>,
-    marks: Marks,
-    /// Of the last cells of the latest rows, the latest first.
-    last_decimals: VecDeque<usize>,
-}
-
-impl Reader<'_> {
-    fn add(&mut self, row: &Row) -> Result<()> {
-        let word = row.cell(self.columns.words);
-        let norm = self.parse(row).map_err(|fault| {
-            Error::at_line(self.path, row.line(), format!("the vector of {}: {fault}", quote(word)))
+    let mut reader = Reader::new(&table).map_err(|error| error.at(table.place(), b""))?;
+    let mut rows = Rows::new(reader.dim, 0, limit);
+    let mut last_decimals = VecDeque::new();
+    loop {
+        let word = table.row.cell(reader.words);
+        let norm = reader.parse(&table).map_err(|fault| {
+            Error::at_line(
+                path,
+                table.row.line(),
+                format!("the vector of {}: {fault}", quote(word)),
+            )
         })?;
-        self.last_decimals.truncate(CUT_SAMPLE);
-        self.last_decimals.push_front(decimals(row.cell(row.len() - 1)));
-        self.rows.push(word, &self.vector, norm)
+        rows.push(word, &reader.vector, norm)?;
+        last_decimals.truncate(CUT_SAMPLE);
+        last_decimals.push_front(decimals(table.row.cell(table.row.len() - 1)));
+        rows.may_be_cut = table.written().last().is_some_and(u8::is_ascii_digit)
+            && may_be_cut(last_decimals.iter().copied());
+        if rows.at_limit() || !table.advance(&[])? {
+            return rows.finish(path);
+        }
+    }
+}
+
+fn holds_numbers(cell: &[u8]) -> bool {
+    is_number(cell)
+        || list(cell).is_some_and(|items| items.first().is_some_and(|first| is_number(first)))
+}
+
+/// A word and then numbers, unless those could be the names that pandas gives to columns. Between
+/// spaces, a comma is a fault of word2vec's format, and not a table's decimal mark.
+fn is_vector(row: &Row, sample: &Sample) -> bool {
+    let numbers = || (1..row.width()).map(|at| row.cell(at));
+    let has_comma = sample.separator == b" " && numbers().any(|cell| cell.contains(&b','));
+    let may_be_names = row.width() > 2 && is_numbering(numbers()) && row.cell(1).starts_with(b"0");
+    row.width() > 1
+        && !row.is_blank(0)
+        && numbers().all(holds_numbers)
+        && !may_be_names
+        && !has_comma
+}
+
+struct Reader {
+    words: usize,
+    /// Each of these columns holds a number, or a list of them.
+    numbers: Vec<usize>,
+    dim: usize,
+    vector: Vec<f32>,
+    /// Whether a number has had a point, and whether one has had a comma.
+    marks: [bool; 2],
+}
+
+impl Reader {
+    /// Finds the columns by their names, and by the first row.
+    fn new(file: &Delimited) -> Result<Self> {
+        let (table, row): (&dyn Table, _) = (file, &file.row);
+        let names = table.names();
+        let columns = table.others(&[]);
+        let series = series(names).filter(|_| file.has_header());
+        let is_in_series = |at: &usize| series.is_some() && stem(&names[*at]) == series;
+        let holds_text = |&at: &usize| !row.is_blank(at) && !holds_numbers(row.cell(at));
+        let words = match table.find(WORD)? {
+            _ if !file.has_header() => 0,
+            Some(named) => named,
+            None => (0..names.len())
+                .find(holds_text)
+                .or(columns.first().copied().filter(|at| series.is_some() && !is_in_series(at)))
+                .unwrap_or(0),
+        };
+        ensure!(!is_in_series(&words) || holds_text(&words), Data, "{NO_WORDS}");
+        let numbers = table.others(&[words]);
+        let is_apart = |at: &&usize| series.is_some() && !is_in_series(at);
+        if let Some(&extra) = numbers.iter().find(is_apart) {
+            let fault =
+                "is neither the words nor one of the vector's numbers: save the table without it";
+            return Err(Error::Data(format!("column {:?} {fault}", names[extra])));
+        }
+        let dim = numbers.iter().map(|&at| list(row.cell(at)).map_or(1, |items| items.len())).sum();
+        ensure!(dim > 0, Data, "no column holds numbers: check separator");
+        Ok(Self { words, numbers, dim, vector: Vec::new(), marks: [false; 2] })
     }
 
-    /// Fills `vector` and returns its norm.
-    fn parse(&mut self, row: &Row) -> Result<f32, String> {
+    /// Fills `vector` from the current row, and returns its norm.
+    fn parse(&mut self, table: &Delimited) -> Result<f32, String> {
         self.vector.clear();
-        for &at in &self.columns.numbers {
-            let column = || quote(self.names.cell(at));
-            if row.is_missing(at) {
-                return Err(format!("column {} has no value: fill it or drop the row", column()));
-            }
-            let mut push = |text: &[u8]| {
-                let value = number(text).ok_or_else(|| {
-                    format!("{} in column {} is not a number like -1.5", quote(text), column())
-                })?;
-                self.vector.push(value);
-                self.marks.note(text)
+        for &at in &self.numbers {
+            let name = &table.names()[at];
+            let Cell::Text(text) = table.cell(at) else {
+                return Err(format!("column {name:?} has no value: fill it or drop the row"));
             };
-            match Columns::list(row.cell(at)) {
-                Some(mut list) => list.try_for_each(push)?,
-                None => push(row.cell(at))?,
+            let mut push = |text: &[u8]| {
+                let fault =
+                    || format!("{} in column {name:?} is not a number like -1.5", quote(text));
+                self.vector.push(number(text).ok_or_else(fault)?);
+                self.marks =
+                    [self.marks[0] || text.contains(&b'.'), self.marks[1] || text.contains(&b',')];
+                Ok::<_, String>(())
+            };
+            match list(&text) {
+                Some(items) => items.iter().try_for_each(|item| push(item))?,
+                None => push(&text)?,
             }
         }
-        if self.vector.len() != self.columns.dim {
-            let found = self.vector.len();
-            return Err(format!("expected {} numbers, found {found}", self.columns.dim));
+        // Beside `1.5`, the comma of `1,234` may group thousands.
+        if self.marks == [true; 2] {
+            return Err("the numbers mix points and commas: write all with a decimal point".into());
+        }
+        if self.vector.len() != self.dim {
+            return Err(format!("expected {} numbers, found {}", self.dim, self.vector.len()));
         }
         checked_norm(&self.vector)
     }
 }
 
-/// The decimal marks seen so far. Beside `1.5`, the comma of `1,234` may group thousands.
-#[derive(Default)]
-struct Marks {
-    point: bool,
-    comma: bool,
+/// A name without the number that it ends in, if it ends in one.
+fn stem(name: &str) -> Option<&str> {
+    let name = name.trim();
+    Some(name.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+        .filter(|stem| stem.len() < name.len())
 }
 
-impl Marks {
-    fn note(&mut self, number: &[u8]) -> Result<(), String> {
-        self.point |= number.contains(&b'.');
-        self.comma |= number.contains(&b',');
-        if self.point && self.comma {
-            let fix = "write all with a decimal point and no grouping";
-            return Err(format!("{} mixes points and commas in numbers: {fix}", quote(number)));
-        }
-        Ok(())
-    }
-}
-
-/// Notes how the file ends, which the rows do not show.
-struct Watched<'a> {
-    stream: Stream<'a>,
-    last_byte: &'a Cell<u8>,
-}
-
-impl Read for Watched<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.stream.read(buffer)?;
-        if let Some(&byte) = buffer[..len].last() {
-            self.last_byte.set(byte);
-        }
-        Ok(len)
-    }
+/// The stem of numbered columns such as `V1`, `V2`: that of the last two neighbours to share one.
+fn series(names: &[String]) -> Option<&str> {
+    names
+        .windows(2)
+        .rev()
+        .find_map(|pair| stem(&pair[0]).filter(|&own| Some(own) == stem(&pair[1])))
 }

@@ -1,7 +1,10 @@
 //! Seeded properties of the readers: what is written comes back, and no bytes cause a panic.
 
 use super::{Format, LoadOptions};
-use crate::{Control, Key, Result, Vectors};
+use crate::base::error::{Error, Result};
+use crate::base::key::Key;
+use crate::input::dialect::Dialect;
+use crate::model::vectors::Vectors;
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -18,7 +21,7 @@ const PIECES: &[&str] = &[
 fn load(bytes: &[u8], options: &LoadOptions) -> Result<Vectors> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), bytes).unwrap();
-    options.load(file.path(), &Control::new())
+    options.load(file.path())
 }
 
 fn saved(vectors: &Vectors, format: Format) -> Vec<u8> {
@@ -41,11 +44,11 @@ fn options() -> impl Strategy<Value = LoadOptions> {
     select(vec![
         plain(),
         plain(),
-        plain().header(true),
-        plain().header(false),
-        plain().separator(","),
-        plain().separator(" "),
-        plain().encoding("gbk"),
+        plain().dialect(Dialect::new().header(true)),
+        plain().dialect(Dialect::new().header(false)),
+        plain().dialect(Dialect::new().separator(",")),
+        plain().dialect(Dialect::new().separator(" ")),
+        plain().dialect(Dialect::new().encoding("gbk")),
         plain().limit(1),
     ])
 }
@@ -115,6 +118,7 @@ proptest! {
         ],
     ) {
         prop_assume!(!vectors.contains(&word));
-        prop_assert_eq!(vectors.vector(&word).unwrap_err().unknown_word(), Some(word));
+        let error = vectors.vector(&word).unwrap_err();
+ prop_assert!(matches!(error, Error::UnknownWord { word: given, .. } if given == word), "{word:?}");
     }
 }

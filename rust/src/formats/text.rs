@@ -1,14 +1,15 @@
 //! word2vec, GloVe and spaCy text: an optional `count dim` line, then a word and `dim` numbers on each line.
 
 use super::Format;
-use super::fields::{BOM, decimals, fields, has_space, lines, may_be_cut};
-use super::fields::{parse_row, trim_end, trim_start};
+use super::fields::{
+    BOM, decimals, fields, has_space, lines, may_be_cut, parse_row, trim_end, trim_start,
+};
 use super::rows::{Rows, require_writable};
-use crate::control::Control;
-use crate::error::{Error, Result, Warning, quote};
-use crate::io::{atomic, input::Stream};
+use crate::base::error::{Error, Result};
+use crate::base::{atomic, control, key::quote};
+use crate::input::bytes::Stream;
+use crate::model::vectors::{Vectors, checked_norm};
 use crate::text::interner::Strings;
-use crate::vectors::{Vectors, checked_norm};
 use rayon::{ThreadPool, prelude::*};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -27,7 +28,6 @@ pub fn read(
     rows: Rows,
     lines: u64,
     path: &Path,
-    control: &Control,
 ) -> Result<Vectors> {
     let mut stream = BufReader::with_capacity(1 << 16, stream);
     let dim = rows.dim;
@@ -38,7 +38,7 @@ pub fn read(
     loop {
         // The pool parses one batch while this thread stores the last and reads the next.
         let parsed = std::mem::take(&mut blocks);
-        let next = control.pool()?.in_place_scope(|scope| {
+        let next = control::pool()?.in_place_scope(|scope| {
             scope.spawn(|_| {
                 blocks = texts.par_iter().map(|text: &Vec<u8>| Block::parse(text, dim)).collect()
             });
@@ -112,14 +112,14 @@ impl Reader<'_> {
                 if self.dim == 1 { "; if the first line is a row, set header=False" } else { "" };
             self.rows.expect(count, advice, self.path)?;
         }
-        let mut vectors = self.rows.finish(self.path)?;
+        let vectors = self.rows.finish(self.path)?;
         if let Some((line, word)) = self.spaced {
-            vectors.warnings.push(Warning(format!(
+            control::warn(format!(
                 "{}, line {line}: took {word} for one word with spaces; \
                  if it is not, the line has more than {} numbers",
                 self.path.display(),
                 self.dim
-            )));
+            ))?;
         }
         Ok(vectors)
     }
@@ -169,7 +169,7 @@ impl Block {
     }
 }
 
-pub fn save(vectors: &Vectors, format: Format, path: &Path, control: &Control) -> Result<()> {
+pub fn save(vectors: &Vectors, format: Format, path: &Path) -> Result<()> {
     let is_one_field = |word: &[u8]| !word.is_empty() && !has_space(word);
     if format == Format::Spacy {
         let rule = "a word is UTF-8, not empty, and has no white space";
@@ -188,12 +188,12 @@ pub fn save(vectors: &Vectors, format: Format, path: &Path, control: &Control) -
     require_writable(vectors, format, rule, |word| {
         word.contains(&b'\n') || trim_start(trim_end(word)) != word
     })?;
-    let pool = control.pool()?;
-    atomic::write(path, control, |out| {
+    let pool = control::pool()?;
+    atomic::write(path, |out| {
         if format != Format::GloVe {
             writeln!(out, "{} {}", vectors.len(), vectors.dim())?;
         }
-        write_lines(vectors, out, pool, |row, text| {
+        write_lines(vectors, out, &pool, |row, text| {
             text.extend_from_slice(vectors.keys.bytes(row));
             text.push(b' ');
             format_numbers(&vectors.table.row(row), b' ', text);

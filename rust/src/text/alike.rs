@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use std::cmp::Reverse;
 use unicode_normalization::UnicodeNormalization;
 
-/// How many keys [`Habits`] should see, and how many of their affixes it keeps.
+/// How many keys [`KeySample`] should see, and how many of their affixes it keeps.
 pub const SAMPLED_KEYS: usize = 4096;
 const KEPT_AFFIXES: usize = 64;
 /// Longer words get no suggestions letter by letter.
@@ -71,13 +71,13 @@ impl Difference {
 
 /// What a sample shows of how a vocabulary writes its keys.
 #[derive(Clone, Default)]
-pub struct Habits {
+pub struct KeySample {
     /// What comes before and after a word, commonest first.
     affixes: Vec<(String, String)>,
     pub has_other_encoding: bool,
 }
 
-impl Habits {
+impl KeySample {
     pub fn of<'a>(sample: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut counts = HashMap::<_, usize>::new();
         let mut has_other_encoding = false;
@@ -135,7 +135,7 @@ fn is_invisible(letter: char) -> bool {
 }
 
 /// Offers each spelling that a reader would take for `word` itself, the likeliest first.
-pub fn look_alikes(word: &str, habits: &Habits, mut offer: impl FnMut(&[u8], Difference)) {
+pub fn look_alikes(word: &str, sample: &KeySample, mut offer: impl FnMut(&[u8], Difference)) {
     let lower = word.to_lowercase();
     let title = capitalized(&lower, 0);
     for recased in [&lower, &title, &word.to_uppercase()] {
@@ -161,7 +161,7 @@ pub fn look_alikes(word: &str, habits: &Habits, mut offer: impl FnMut(&[u8], Dif
     let stem = Parts::of(word).stem;
     offer(stem.as_bytes(), Difference::Affix);
     let joined = lower.replace(' ', "_");
-    for (prefix, tag) in &habits.affixes {
+    for (prefix, tag) in &sample.affixes {
         let is_blank = prefix.chars().chain(tag.chars()).all(is_invisible);
         let difference = if is_blank { Difference::WhiteSpace } else { Difference::Affix };
         for stem in [stem, &joined] {

@@ -1,12 +1,11 @@
 //! A fixed list of distinct keys with its index, in a form that can be mapped from a file.
 
-use super::alike::{self, Difference, Habits, SAMPLED_KEYS};
+use super::alike::{self, Difference, KeySample, SAMPLED_KEYS};
 use super::interner::Strings;
-use super::key::{Key, KeyKind};
-use super::unknown::spell;
-use crate::error::{Error, Result};
-use crate::io::buffer::Buffer;
-use crate::io::tensors::{TensorFile, TensorWriter};
+use crate::base::buffer::Buffer;
+use crate::base::error::{Error, Result};
+use crate::base::key::{Key, KeyKind, quote};
+use crate::base::tensors::{TensorFile, TensorWriter};
 use std::sync::OnceLock;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -24,7 +23,7 @@ pub struct Keys {
     /// Rows, placed by XXH3-64 of the key with linear probing. The length is a power of two.
     slots: Buffer<u32>,
     /// Found when a lookup first fails.
-    habits: OnceLock<Habits>,
+    sample: OnceLock<KeySample>,
 }
 
 impl PartialEq for Keys {
@@ -51,7 +50,7 @@ impl Keys {
             bytes: strings.bytes.into(),
             ends: strings.ends.into(),
             slots: slots.into(),
-            habits: OnceLock::new(),
+            sample: OnceLock::new(),
         }
     }
 
@@ -106,26 +105,27 @@ impl Keys {
             (KeyKind::Text, Key::Text(word)) if word.len() <= RESPELT_BYTES => self.hint(word),
             _ => String::new(),
         };
-        Error::unknown(key, &hint)
+        Error::UnknownWord { word: key.clone(), hint }
     }
 
     fn hint(&self, word: &[u8]) -> String {
-        let habits = self.habits.get_or_init(|| {
+        let sample = self.sample.get_or_init(|| {
             let step = self.len() / SAMPLED_KEYS + 1;
-            Habits::of((0..self.len()).step_by(step).map(|row| self.bytes(row)))
+            KeySample::of((0..self.len()).step_by(step).map(|row| self.bytes(row)))
         });
         let Ok(word) = str::from_utf8(word) else {
             return "; it is not UTF-8: read its source with the encoding that it has".into();
         };
-        let similar = self.similar_keys(word, habits);
-        let suggest =
-            |&(row, difference): &(usize, Difference)| spell(&self.key(row)) + &difference.remark();
+        let similar = self.similar_keys(word, sample);
+        let suggest = |&(row, difference): &(usize, Difference)| {
+            quote(self.bytes(row)) + &difference.remark()
+        };
         let mut hint = Vec::from_iter(similar.iter().map(suggest)).join(", ");
         if !hint.is_empty() {
             hint = format!("; did you mean {hint}?");
         }
         let is_explained = similar.iter().any(|&(_, difference)| difference != Difference::Letter);
-        if habits.has_other_encoding && !word.is_ascii() && !is_explained {
+        if sample.has_other_encoding && !word.is_ascii() && !is_explained {
             hint += if hint.is_empty() { "; some" } else { " Some" };
             hint += " of its words are not UTF-8: load the file with encoding= set to theirs";
         }
@@ -133,9 +133,9 @@ impl Keys {
     }
 
     /// The rows of look-alikes, or else those of the commonest words that are one edit away.
-    fn similar_keys(&self, word: &str, habits: &Habits) -> Vec<(usize, Difference)> {
+    fn similar_keys(&self, word: &str, sample: &KeySample) -> Vec<(usize, Difference)> {
         let mut found = Vec::new();
-        alike::look_alikes(word, habits, |spelling, difference| {
+        alike::look_alikes(word, sample, |spelling, difference| {
             found.extend(self.find_bytes(spelling).map(|row| (row, difference)));
         });
         if found.is_empty() {
@@ -163,7 +163,7 @@ impl Keys {
             bytes: file.list(&format!("{name}.bytes"))?,
             ends: file.list(&format!("{name}.ends"))?,
             slots: file.list(&format!("{name}.slots"))?,
-            habits: OnceLock::new(),
+            sample: OnceLock::new(),
         };
         file.require(keys.slots.len().is_power_of_two(), "the index has the wrong size")?;
         Ok(keys)

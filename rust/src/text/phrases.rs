@@ -1,10 +1,11 @@
 //! Learnt phrases, and how they are joined in new text.
 
-use super::key::{Key, KeyKind};
-use super::{interner::Interner, keys::Keys};
-use crate::io::buffer::Buffer;
-use crate::io::tensors::{TensorFile, TensorWriter};
-use crate::{Error, Result};
+use super::interner::Interner;
+use super::keys::Keys;
+use crate::base::buffer::Buffer;
+use crate::base::error::{Error, Result};
+use crate::base::key::{Key, KeyKind};
+use crate::base::tensors::{TensorFile, TensorWriter};
 use std::{collections::BTreeSet, fmt, path::Path};
 
 /// What stands between the words of a phrase.

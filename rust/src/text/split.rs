@@ -1,6 +1,7 @@
 //! Where, inside a document, a context window ends.
 
 use super::tokenizer::is_space;
+use crate::input::text::line_ends;
 use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -53,12 +54,6 @@ fn cut(text: &[u8], ends: impl Iterator<Item = usize>, emit: &mut dyn FnMut(&[u8
         start = end;
     }
     emit(&text[start..], false);
-}
-
-/// The offset after each LF, CRLF or lone CR.
-pub fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text);
-    ends.filter(|&at| !text[at..].starts_with(b"\r\n")).map(|at| at + 1)
 }
 
 /// The offset after each whole line that holds only white space.

@@ -1,8 +1,8 @@
 //! Text to tokens.
 
-use super::{key::Key, phrases::Phrases};
-use crate::Result;
-use crate::io::tensors::{TensorFile, TensorWriter};
+use super::phrases::Phrases;
+use crate::base::tensors::{TensorFile, TensorWriter};
+use crate::base::{error::Result, key::Key};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -183,7 +183,7 @@ impl Tokenization {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::random::Random;
+    use wordvec_kernels::random::Random;
 
     #[test]
     fn the_fast_paths_agree_with_plain_unicode_segmentation() {

@@ -2,11 +2,9 @@
 //!
 //! `benches/effort.py` measures these choices; docs/training.md lists what was tried.
 
-use super::schedule::FEW_RARE_WORDS;
 use super::settings::choice;
 use super::{Architecture, CBOW, FastText, SkipGram, Trainer};
-use crate::corpus::vocabulary::median_count;
-use crate::{Corpus, KeyKind};
+use crate::corpus::Corpus;
 use std::time::Duration;
 
 choice!(
@@ -30,17 +28,14 @@ impl Effort {
     /// What this effort trains on that corpus.
     ///
     /// ```
-    /// use wordvec::{Control, Corpus, Effort, FitOptions};
+    /// use wordvec::{Corpus, Effort, FitOptions};
     ///
     /// let corpus = Corpus::open("LICENSE-APACHE")?;
-    /// let vectors = Effort::Quick.trainer(&corpus).fit_with(&corpus, &Control::new(), FitOptions::new())?;
+    /// let vectors = Effort::Quick.trainer(&corpus).fit_with(&corpus, FitOptions::new())?;
     /// # Ok::<(), wordvec::Error>(())
     /// ```
     pub fn trainer(self, corpus: &Corpus) -> Trainer {
-        let is_prose = corpus.keys.kind() == KeyKind::Text
-            && !corpus.is_walks
-            && median_count(&corpus.counts) < FEW_RARE_WORDS;
-        if !is_prose {
+        if corpus.holds_items() {
             // Items and nodes have no spelling to learn from, and `recommend` needs the context.
             return SkipGram::new().negatives(if self == Self::Quick { 5 } else { 11 }).into();
         }

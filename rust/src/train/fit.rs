@@ -4,24 +4,42 @@ use super::init::Init;
 use super::job::{self, Job, Source};
 use super::recipe::Recipe;
 use super::settings::SettingInfo;
-use crate::corpus::vocabulary::Vocabulary;
-use crate::error::ensure;
-use crate::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Record, Replicated, run};
+use crate::base::error::{Result, ensure};
+use crate::base::{control, memory};
+use crate::corpus::{Origin, cooccur::Cooccurrence, vocabulary::Vocabulary};
+use crate::model::vectors::{Provenance, Vectors};
 use crate::text::tokenizer::Tokenization;
-use crate::{Control, Cooccurrence, Result, Vectors, memory};
+use crate::train::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Replicated, run};
 use std::path::PathBuf;
+
+/// What `fit` takes: a reference to a corpus or to counts, or [`FitOptions::on`] one of those.
+pub struct Task<'a> {
+    source: Source<'a>,
+    options: FitOptions<'a>,
+}
+
+impl<'a, S: Into<Source<'a>>> From<S> for Task<'a> {
+    fn from(source: S) -> Self {
+        FitOptions::new().on(source)
+    }
+}
+
+impl<'a> FitOptions<'a> {
+    /// A run with these options on a corpus or on counts, for a trainer's `fit`.
+    pub fn on(self, source: impl Into<Source<'a>>) -> Task<'a> {
+        Task { source: source.into(), options: self }
+    }
+}
 
 /// Trains on this machine. `recipe` is left with the settings that were used.
 pub fn fit<Output: Outcome + 'static>(
     recipe: &mut dyn Recipe<Output = Output>,
-    source: Source,
-    control: &Control,
-    options: FitOptions,
+    Task { source, options }: Task,
 ) -> Result<Output> {
     recipe.check_ranges()?;
     recipe.check()?;
-    let _call = control.call();
-    let mut job = job(recipe, source, &options, control)?;
+    let _call = control::call();
+    let mut job = job(recipe, source, &options)?;
     let is_replicated = options.deterministic && recipe.has_races();
     let FitOptions { replicas, round_tokens, .. } = options;
     ensure!(
@@ -77,8 +95,9 @@ pub fn train<'m, Output: Outcome>(
         job.warn_of_little_text()?;
     }
     let settings = recipe.description();
-    let record = Record { settings, tokenization: tokenization.clone(), ..Record::default() };
-    run(&method, job.control, on_epoch, checkpoint, &record, &|vectors| {
+    let record =
+        Provenance { settings, tokenization: tokenization.clone(), ..Provenance::default() };
+    run(&method, on_epoch, checkpoint, &record, &|vectors| {
         vectors.counts = Some(job.vocabulary.counts.clone());
         job.init.as_ref().map_or(Ok(()), |init| init.restore(vectors))
     })
@@ -89,7 +108,6 @@ fn job<'a, Output: Outcome>(
     recipe: &mut dyn Recipe<Output = Output>,
     source: Source<'a>,
     options: &FitOptions,
-    control: &'a Control,
 ) -> Result<Job<'a>> {
     let init = options.init.clone();
     if let Source::Cooccurrence(counts) = source
@@ -97,13 +115,12 @@ fn job<'a, Output: Outcome>(
     {
         ensure!(init.is_none(), Setting, "init needs the new text, not its counts");
         adopt(recipe, counts)?;
-        return Ok(Job::new(source, counts.vocabulary.clone(), control));
+        return Ok(Job::new(source, counts.vocabulary.clone()));
     }
     let corpus = source.corpus()?;
-    let is_default =
-        |info: &SettingInfo| info.name == "min_count" && recipe.values()[info.name] == info.default;
-    if corpus.is_walks && recipe.describe().iter().any(is_default) {
-        recipe.set("min_count", &1.into())?;
+    let usual = if corpus.origin == Origin::Walks { 1 } else { super::USUAL_MIN_COUNT };
+    if recipe.values()["min_count"].is_null() {
+        recipe.set("min_count", &usual.into())?;
     }
     let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
@@ -111,11 +128,11 @@ fn job<'a, Output: Outcome>(
     if !recipe.learns_words() {
         ensure!(!options.freeze, Setting, "{} cannot freeze: leave it out", recipe.model());
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
-        return Ok(Job { pretrained: init, ..Job::new(source, vocabulary, control) });
+        return Ok(Job { pretrained: init, ..Job::new(source, vocabulary) });
     }
     let Some(old) = init else {
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
-        return Ok(Job::new(source, vocabulary, control));
+        return Ok(Job::new(source, vocabulary));
     };
     let (old, documents) = match old.word_vectors() {
         Some(words) => (words, Some(old)),
@@ -129,22 +146,22 @@ fn job<'a, Output: Outcome>(
         old.dim()
     );
     let weight = if options.freeze { f64::INFINITY } else { options.init_weight };
-    let (init, vocabulary) = Init::new(old, weight, corpus, limits, control)?;
-    Ok(Job { init: Some(init), pretrained: documents, ..Job::new(source, vocabulary, control) })
+    let (init, vocabulary) = Init::new(old, weight, corpus, limits)?;
+    Ok(Job { init: Some(init), pretrained: documents, ..Job::new(source, vocabulary) })
 }
 
-/// Takes over the settings that `counts` were made with. One that is neither at its default nor
-/// theirs is an error, since it would be ignored.
+/// Takes over the settings that `counts` were made with. One that was given
+/// otherwise is an error, since it would be ignored.
 fn adopt<Output: Outcome>(
     recipe: &mut dyn Recipe<Output = Output>,
     counts: &Cooccurrence,
 ) -> Result<()> {
     let own = recipe.values();
     let counted = serde_json::json!(counts.options());
-    for SettingInfo { name, default, .. } in recipe.describe() {
+    for SettingInfo { name, .. } in recipe.describe() {
         let Some(value) = counted.get(name) else { continue };
         ensure!(
-            own[name] == default || own[name] == *value,
+            own[name].is_null() || own[name] == *value,
             Setting,
             "{name} is {} here, but the counts were made with {value}: leave it out, or count again",
             own[name]

@@ -4,12 +4,12 @@
 //! A new word takes whole steps, while a word that the old text knew well hardly moves, so a
 //! little text cannot undo what much text taught.
 
-use crate::Control;
+use crate::base::control;
+use crate::base::error::{Result, ensure};
+use crate::base::math::matrix::Matrix;
 use crate::corpus::{Corpus, vocabulary::Vocabulary};
-use crate::error::{Result, ensure};
-use crate::math::matrix::Matrix;
+use crate::model::vectors::{Predictor, Table, Vectors};
 use crate::text::{keys::Keys, phrases::Phrases, tokenizer::Tokenization};
-use crate::vectors::{Predictor, Table, Vectors};
 use std::cmp::Reverse;
 use std::ops::AddAssign;
 
@@ -56,7 +56,6 @@ impl Init {
         weight: f64,
         corpus: &Corpus,
         (min_count, max_vocab): (u64, Option<usize>),
-        control: &Control,
     ) -> Result<(Self, Vocabulary)> {
         let kind = vectors.key_kind();
         ensure!(
@@ -64,9 +63,9 @@ impl Init {
             InputType,
             "init and the corpus must both have words, or both integer ids"
         );
-        warn_of_other_tokens(&vectors, corpus, control)?;
+        warn_of_other_tokens(&vectors, corpus)?;
         if vectors.subwords.take_if(|subwords| !subwords.steps.is_empty()).is_some() {
-            control.warn(
+            control::warn(
                 "init's n-grams are not used, since its vectors were centred or normalised after \
                  training: start from the original model to keep them",
             )?;
@@ -157,11 +156,11 @@ impl Init {
     }
 
     /// Keeps the old context vectors only if they suit the new model, and warns if none are left.
-    pub fn keep_context(mut self, suits: impl Fn(&str) -> bool, control: &Control) -> Result<Self> {
+    pub fn keep_context(mut self, suits: impl Fn(&str) -> bool) -> Result<Self> {
         let model = self.vectors.settings.get("model").and_then(|model| model.as_str());
         if !suits(model.unwrap_or_default()) || self.vectors.context.is_none() {
             self.vectors.context = None;
-            warn_of_fresh_context(control)?;
+            warn_of_fresh_context()?;
         }
         Ok(self)
     }
@@ -198,21 +197,21 @@ fn old_count(vectors: &Vectors, row: usize) -> f64 {
     }
 }
 
-fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus, control: &Control) -> Result<()> {
+fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus) -> Result<()> {
     let before = &old.tokenization;
     let now = &corpus.tokenization;
     let is_same = before.tokenizer == now.tokenizer
         && before.lowercase == now.lowercase
         && before.stop_words == now.stop_words;
     if !old.history.is_empty() && !is_same {
-        control.warn(
+        control::warn(
             "init was trained with another tokenizer, lowercase or stop_words than this corpus has. \
              The new model takes the corpus's, so a word may now have two spellings",
         )?;
     }
     let phrases = |side: &Tokenization| side.phrases.as_ref().map(Phrases::list);
     if before.phrases.is_some() && phrases(before) != phrases(now) {
-        control.warn(
+        control::warn(
             "init's phrases are not joined in the new text, which has its own or none: \
              to train them, read it with Corpus(text, phrases=init.phrases)",
         )?;
@@ -220,8 +219,8 @@ fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus, control: &Control) -> Re
     Ok(())
 }
 
-pub fn warn_of_fresh_context(control: &Control) -> Result<()> {
-    control.warn(
+pub fn warn_of_fresh_context() -> Result<()> {
+    control::warn(
         "init has no context vectors that this model can use, so they start afresh, \
          and new words are placed less well: add some of the old text, if you have it",
     )

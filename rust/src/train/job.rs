@@ -1,19 +1,19 @@
 //! What a trainer is asked to learn from.
 
 use super::init::Init;
-use crate::cooccur::{Cooccurrence, CooccurrenceOptions};
-use crate::corpus::Corpus;
+use crate::base::control;
+use crate::base::error::{Error, Result};
 use crate::corpus::vocabulary::{Vocabulary, median_count};
-use crate::text::keys::Keys;
-use crate::text::tokenizer::Tokenization;
-use crate::{Control, Error, Result, Vectors};
+use crate::corpus::{CooccurrenceOptions, Corpus, Origin, cooccur::Cooccurrence};
+use crate::model::vectors::Vectors;
+use crate::text::{keys::Keys, tokenizer::Tokenization};
 use bytemuck::cast_slice;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Below this many tokens, neighbours are mostly noise.
 const LITTLE_TEXT: u64 = 50_000;
 
-/// What `fit` takes. References to a corpus and to counts convert into it.
+/// What is learnt from. References to a corpus and to counts convert into it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Source<'a> {
@@ -87,7 +87,6 @@ pub(crate) struct Job<'a> {
     pub init: Option<Init>,
     /// What `init` is to a trainer that does not learn words, or the documents that it has.
     pub pretrained: Option<Vectors>,
-    pub control: &'a Control<'a>,
     /// The threads that will train one model together.
     pub threads: usize,
     pub share: Option<Share>,
@@ -104,14 +103,13 @@ pub(crate) struct Share {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(source: Source<'a>, vocabulary: Vocabulary, control: &'a Control<'a>) -> Self {
+    pub fn new(source: Source<'a>, vocabulary: Vocabulary) -> Self {
         Self {
             source,
             vocabulary,
             init: None,
             pretrained: None,
-            control,
-            threads: control.thread_count(),
+            threads: control::thread_count(),
             share: None,
         }
     }
@@ -125,7 +123,7 @@ impl<'a> Job<'a> {
         if self.tokens() >= LITTLE_TEXT || self.init.is_some() {
             return Ok(());
         }
-        self.control.warn(format!(
+        control::warn(format!(
             "too little text: {} tokens give vectors that are mostly noise. \
              Useful ones take a few hundred thousand tokens or more",
             self.tokens()
@@ -137,7 +135,7 @@ impl<'a> Job<'a> {
         let corpus = self.corpus()?;
         // Walks learn little more of a leaf by passing it again, so there the mean decides.
         let mean = corpus.tokens() / corpus.len().max(1) as u64;
-        let own = if corpus.is_walks { mean } else { median_count(&corpus.counts) };
+        let own = if corpus.origin == Origin::Walks { mean } else { median_count(&corpus.counts) };
         Ok(self.share.map_or(own, |share| share.median_count))
     }
 
@@ -158,9 +156,7 @@ impl<'a> Job<'a> {
     /// The counts that were given, or else the corpus counted by `options`.
     pub fn cooccurrence(&self, options: &CooccurrenceOptions) -> Result<Cooccurrence> {
         match self.source {
-            Source::Corpus(corpus) => {
-                options.count_words(corpus, self.vocabulary.clone(), self.control)
-            }
+            Source::Corpus(corpus) => options.count_words(corpus, self.vocabulary.clone()),
             Source::Cooccurrence(counts) => Ok(counts.clone()),
         }
     }

@@ -1,5 +1,7 @@
 //! The trainers. Each declares its settings and turns them into a `Method` for the run loop.
 
+#[doc(hidden)]
+pub mod cluster;
 mod documents;
 mod effort;
 pub(crate) mod fit;
@@ -9,6 +11,7 @@ mod job;
 mod nnlm;
 mod objective;
 mod recipe;
+pub(crate) mod run;
 mod schedule;
 mod settings;
 mod steps;
@@ -18,6 +21,7 @@ mod window;
 
 pub use documents::{Doc2Vec, DocumentArchitecture};
 pub use effort::Effort;
+pub use fit::Task;
 pub use glove::GloVe;
 pub use job::Source;
 pub use nnlm::NNLM;
@@ -30,9 +34,12 @@ pub use window::{Architecture, CBOW, FastText, SkipGram};
 pub(crate) use job::{Job, Share};
 pub(crate) use recipe::{CellDivision, Division, Recipe, Settings};
 
-use crate::{Control, Error, FitOptions, Result, Vectors};
+use crate::base::error::{Error, Result};
+use crate::model::vectors::Vectors;
 use schedule::{decayed, sampled_plan};
 use serde_json::{Map, Value};
+
+const USUAL_MIN_COUNT: u64 = 5;
 
 macro_rules! trainers {
     ($($name:ident),*) => {
@@ -97,18 +104,12 @@ impl Trainer {
         self.recipe().describe()
     }
 
-    /// Trains with the given threads, callbacks and options.
+    /// Trains on a corpus, or on [`FitOptions::on`](crate::FitOptions::on) one.
     ///
     /// # Errors
     /// [`Error::Setting`] for a setting that is out of range, [`Error::Data`] if too little text
-    /// reaches `min_count`, [`Error::Divergence`], [`Error::OutOfMemory`], and what `control` or a
-    /// callback stops it with.
-    pub fn fit_with<'a>(
-        &self,
-        source: impl Into<Source<'a>>,
-        control: &Control,
-        options: FitOptions,
-    ) -> Result<Vectors> {
-        fit::fit(self.clone().recipe_mut(), source.into(), control, options)
+    /// reaches `min_count`, [`Error::Divergence`], [`Error::OutOfMemory`].
+    pub fn fit<'a>(&self, task: impl Into<Task<'a>>) -> Result<Vectors> {
+        fit::fit(self.clone().recipe_mut(), task.into())
     }
 }

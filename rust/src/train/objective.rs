@@ -3,10 +3,10 @@
 
 use super::init::Init;
 use super::settings::choice;
-use crate::math::huffman::HuffmanTree;
-use crate::math::tensor::{Precision, Tensor};
-use crate::vectors::{Predictor, Table, Vectors};
-use crate::{Control, Result};
+use crate::base::error::Result;
+use crate::base::math::tensor::{Precision, Tensor};
+use crate::model::vectors::{Predictor, Table, Vectors};
+use wordvec_kernels::huffman::HuffmanTree;
 use wordvec_kernels::objective::{Noise, Objective};
 
 choice!(
@@ -41,7 +41,8 @@ choice!(
 pub struct Goal {
     pub loss: Loss,
     pub negatives: usize,
-    pub sharing: NegativeSharing,
+    /// Unless it is given, a pool.
+    pub sharing: Option<NegativeSharing>,
     pub noise_exponent: f64,
 }
 
@@ -49,7 +50,7 @@ impl Goal {
     /// `seen` are the counts in the text at hand, and `kept` those that the model will keep.
     pub fn objective(self, seen: &[u64], kept: &[u64]) -> Objective {
         let Self { loss, negatives, sharing, noise_exponent } = self;
-        let is_pooled = sharing == NegativeSharing::Pool;
+        let is_pooled = sharing.is_none_or(|sharing| sharing == NegativeSharing::Pool);
         let fresh = if is_pooled { negatives.div_ceil(5) } else { negatives };
         let noise = || Noise::new(seen, noise_exponent, negatives, fresh);
         match loss {
@@ -75,13 +76,13 @@ impl Loss {
     }
 
     /// Drops the old output rows that do not suit this loss, and warns if it must start afresh.
-    pub(crate) fn inherit(self, mut init: Init, control: &Control) -> Result<Init> {
+    pub(crate) fn inherit(self, mut init: Init) -> Result<Init> {
         if self == Self::Hierarchical && init.tree().is_some() {
             init.vectors.context = None;
             return Ok(init);
         }
         let relatives = ["skipgram", "cbow", "fasttext", "doc2vec"];
-        init.keep_context(|model| self != Self::Hierarchical && relatives.contains(&model), control)
+        init.keep_context(|model| self != Self::Hierarchical && relatives.contains(&model))
     }
 
     /// Zeros, but for what `init` has, which needs floats.

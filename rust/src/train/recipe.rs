@@ -1,8 +1,10 @@
 //! What each trainer provides: its settings by name, and a method for a job.
 
-use super::{job::Job, settings::SettingInfo};
-use crate::run::{AnyMethod, Outcome};
-use crate::{CooccurrenceOptions, Result};
+use super::job::Job;
+use super::settings::SettingInfo;
+use crate::base::error::Result;
+use crate::corpus::CooccurrenceOptions;
+use crate::train::run::{AnyMethod, Outcome};
 use serde_json::{Map, Value};
 
 /// Access to settings by name. `trainer!` implements it.

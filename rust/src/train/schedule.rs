@@ -1,14 +1,12 @@
 //! The shape of a run over chunks of text, and its learning rate.
 
 use super::Job;
-use crate::Result;
-use crate::corpus::chunks::Chunks;
-use crate::run::Plan;
+use crate::base::error::Result;
+use crate::corpus::{chunks::Chunks, vocabulary::FEW_RARE_WORDS};
+use crate::train::run::Plan;
 
 /// The rate never falls below this share of its start.
 const FINAL_RATE: f32 = 1e-4;
-/// The median count of the words in prose of any size is 1 or 2.
-pub const FEW_RARE_WORDS: u64 = 10;
 
 /// The rate when the share `elapsed` of `epoch` is done: it falls in a straight line over the run.
 /// A whole chunk takes the rate at its start, since a run of few chunks needs the larger steps.

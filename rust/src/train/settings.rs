@@ -1,6 +1,7 @@
 //! How a trainer's settings are declared: once, with default, range and description.
 
-use crate::error::{Error, Result, quote};
+use crate::base::error::{Error, Result};
+use crate::base::key::quote;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -52,20 +53,20 @@ impl Setting for bool {
     type Given = Self;
 }
 
-impl Setting for crate::Weighting {
+impl Setting for crate::corpus::cooccur::Weighting {
     const KIND: &'static str = "str";
     const CHOICES: &'static [&'static str] = &["harmonic", "uniform"];
     type Given = Self;
 }
 
-impl Setting for crate::LabelLoss {
+impl Setting for crate::model::classifier::LabelLoss {
     const KIND: &'static str = "str";
     const CHOICES: &'static [&'static str] =
         &["softmax", "hierarchical", "negative", "one-vs-all", "hinge"];
     type Given = Self;
 }
 
-impl Setting for crate::FeatureWeighting {
+impl Setting for crate::model::classifier::FeatureWeighting {
     const KIND: &'static str = "str";
     const CHOICES: &'static [&'static str] = &["tfidf", "mean"];
     type Given = Self;
@@ -102,11 +103,11 @@ pub(crate) use choice;
 /// gets `dim`, `min_count`, `max_vocab` and `seed`. `in [low, high]` is a setting's closed range.
 macro_rules! trainer {
     ($(#[$doc:meta])* $name:ident as $model:literal { $($fields:tt)* }) => {
-        $crate::train::settings::trainer!(@all $(#[$doc])* $name as $model -> $crate::Vectors {
+        $crate::train::settings::trainer!(@all $(#[$doc])* $name as $model -> $crate::model::vectors::Vectors {
             /// The length of each vector.
             dim: usize = 100, in [1, 65_536];
-            /// Words that occur fewer times are left out.
-            min_count: u64 = 5, in [0, 1e18];
+            /// Words that occur fewer times are left out. By default 5, and 1 on a graph's walks.
+            min_count: Option<u64> = None, in [0, 1e18];
             /// Keep at most this many of the commonest words.
             max_vocab: Option<usize> = None, in [2, 1e18];
             /// The start of all random streams.
@@ -141,25 +142,15 @@ macro_rules! trainer {
                 self
             })*
 
-            /// Trains on all cores.
+            /// Trains on a corpus, or on [`FitOptions::on`](crate::FitOptions::on) one.
             ///
             /// # Errors
-            /// As for [`Trainer::fit_with`](crate::Trainer::fit_with).
-            pub fn fit<'a>(&self, source: impl Into<$crate::Source<'a>>) -> $crate::Result<$output> {
-                self.fit_with(source, &$crate::Control::new(), $crate::FitOptions::new())
-            }
-
-            /// Trains with the given threads, callbacks and options.
-            ///
-            /// # Errors
-            /// As for [`Trainer::fit_with`](crate::Trainer::fit_with).
-            pub fn fit_with<'a>(
+            /// As for [`Trainer::fit`](crate::Trainer::fit).
+            pub fn fit<'a>(
                 &self,
-                source: impl Into<$crate::Source<'a>>,
-                control: &$crate::Control,
-                options: $crate::FitOptions,
-            ) -> $crate::Result<$output> {
-                $crate::train::fit::fit(&mut self.clone(), source.into(), control, options)
+                task: impl Into<$crate::train::Task<'a>>,
+            ) -> $crate::base::error::Result<$output> {
+                $crate::train::fit::fit(&mut self.clone(), task.into())
             }
         }
 
@@ -168,8 +159,8 @@ macro_rules! trainer {
                 Self::MODEL
             }
 
-            fn describe(&self) -> Vec<$crate::SettingInfo> {
-                vec![$($crate::SettingInfo {
+            fn describe(&self) -> Vec<$crate::train::SettingInfo> {
+                vec![$($crate::train::SettingInfo {
                     name: stringify!($field),
                     kind: <$type as $crate::train::settings::Setting>::KIND,
                     default: serde_json::json!(Self::default().$field),
@@ -182,7 +173,7 @@ macro_rules! trainer {
                 [$((stringify!($field).into(), serde_json::json!(self.$field))),*].into_iter().collect()
             }
 
-            fn set(&mut self, name: &str, value: &serde_json::Value) -> $crate::Result<()> {
+            fn set(&mut self, name: &str, value: &serde_json::Value) -> $crate::base::error::Result<()> {
                 use $crate::train::settings::{parse, unknown};
                 match name {
                     $(stringify!($field) => self.$field = parse(name, value)?,)*
@@ -191,14 +182,14 @@ macro_rules! trainer {
                 Ok(())
             }
 
-            fn check_ranges(&self) -> $crate::Result<()> {
+            fn check_ranges(&self) -> $crate::base::error::Result<()> {
                 use $crate::train::settings::check_range;
                 $($(check_range(stringify!($field), &self.$field, f64::from($low), f64::from($high))?;)?)*
                 Ok(())
             }
 
             fn vocabulary_limits(&self) -> (u64, Option<usize>) {
-                (self.min_count, self.max_vocab)
+                (Option::from(self.min_count).unwrap_or($crate::train::USUAL_MIN_COUNT), self.max_vocab)
             }
         }
     };
@@ -215,7 +206,7 @@ macro_rules! by_name {
             /// If a setting is unknown or out of range.
             pub fn from_settings(
                 settings: &serde_json::Map<String, serde_json::Value>,
-            ) -> $crate::Result<Self> {
+            ) -> $crate::base::error::Result<Self> {
                 let mut trainer = Self::new();
                 $crate::train::Recipe::set_all(&mut trainer, settings)?;
                 Ok(trainer)
@@ -227,7 +218,7 @@ macro_rules! by_name {
             }
 
             /// Every setting's name, type, default and meaning.
-            pub fn describe(&self) -> Vec<$crate::SettingInfo> {
+            pub fn describe(&self) -> Vec<$crate::train::SettingInfo> {
                 $crate::train::Settings::describe(self)
             }
         }

@@ -1,8 +1,8 @@
 //! Dealing the steps of a round to threads.
 
-use crate::control::Watch;
-use crate::error::{Error, Result};
-use crate::run::Tally;
+use crate::base::control::Watch;
+use crate::base::error::{Error, Result};
+use crate::train::run::Tally;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 

@@ -7,8 +7,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 import wordvec as wv
-from wordvec import _native
-from wordvec._vectors import Floats, StrPath
+from wordvec._base.errors import WrongKindError
+from wordvec._base.types import Floats, StrPath
+from wordvec.compat import AS_WRITTEN
 
 EOS = "</s>"
 _PREFIX = "__label__"
@@ -103,8 +104,7 @@ class _FastText:
         lines = list(map(_one_line, text if isinstance(text, list) else [text]))
         classifier = self._classifier
         threshold = max(threshold, self._floor)
-        run = _native.Run(None, None, None)
-        rows, shares, found = classifier._core.predict(lines, classifier._count(k), threshold, run)
+        rows, shares, found = classifier._core.predict(lines, classifier._count(k), threshold)
         names = [self.labels[row] for row in rows.tolist()]
         if not isinstance(text, list):
             return tuple(names), shares.astype(np.float64)
@@ -114,14 +114,14 @@ class _FastText:
 
     def test(self, path: StrPath, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """The number of lines, the precision and the recall."""
-        report = self._classifier.test(path, k, threshold)
+        report = self._classifier.test(_corpus(path), k, threshold)
         return report.texts, report.precision, report.recall
 
     def test_label(
         self, path: StrPath, k: int = 1, threshold: float = 0.0
     ) -> dict[str, dict[str, float]]:
         """Each label's precision, recall and F1; NaN where there is nothing to take a share of."""
-        scores = self._classifier.test(path, k, threshold).by_label.values()
+        scores = self._classifier.test(_corpus(path), k, threshold).by_label.values()
         return {
             label: {
                 "precision": score.precision if score.predicted else np.nan,
@@ -233,10 +233,12 @@ def _load(path: StrPath) -> wv.Classifier | wv.Vectors:
         return wv.load_classifier(path)
     except wv.FileError as error:
         raise ValueError(f"{path} cannot be opened for loading!") from error
-    except wv.DataError as error:
-        if "no labels" not in str(error):
-            raise
-    return wv.load(path)
+    except WrongKindError:
+        return wv.load(path)
+
+
+def _corpus(path: StrPath) -> wv.Corpus:
+    return wv.Corpus(path, **AS_WRITTEN)
 
 
 def load_model(path: StrPath) -> _FastText:
@@ -289,14 +291,18 @@ def train_supervised(*positional: Any, **keywords: Any) -> _FastText:
     names = "lr dim epoch minCount minn maxn neg wordNgrams loss bucket seed"
     if not (valid := arguments["autotuneValidationFile"]):
         trainer = wv.Supervised(weighting="mean", **_settings(arguments, names))
-        return _FastText(model=trainer.fit(arguments["input"], **_how(arguments)))
+        return _FastText(model=trainer.fit(_corpus(arguments["input"]), **_how(arguments)))
     if arguments["pretrainedVectors"] or arguments["autotuneModelSize"]:
-        _refuse("autotuning with a size or pretrained vectors", "Supervised.tune and quantize")
+        _refuse("autotuning with a size or pretrained vectors", "wordvec.tune and quantize")
     trainer = wv.Supervised(weighting="mean", **_settings(given, names))
-    seconds = arguments["autotuneDuration"]
-    return _FastText(
-        model=trainer.tune(arguments["input"], valid, seconds, threads=arguments["thread"])
+    found = wv.tune(
+        trainer,
+        _corpus(arguments["input"]),
+        score=lambda classifier: classifier.test(_corpus(valid)).precision,
+        seconds=arguments["autotuneDuration"],
+        threads=arguments["thread"],
     )
+    return _FastText(model=found.model)
 
 
 def train_unsupervised(*positional: Any, **keywords: Any) -> _FastText:
@@ -312,7 +318,7 @@ def train_unsupervised(*positional: Any, **keywords: Any) -> _FastText:
         trainer = {"skipgram": wv.SkipGram, "cbow": wv.CBOW}[arguments["model"]](**settings)
     return _FastText(
         model=trainer.fit(
-            arguments["input"],
+            _corpus(arguments["input"]),
             init_weight=0 if arguments["pretrainedVectors"] else 1,
             **_how(arguments),
         )

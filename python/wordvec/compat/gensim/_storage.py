@@ -9,7 +9,7 @@ import numpy as np
 
 import wordvec as wv
 from wordvec import _native
-from wordvec._interop.files import write_file
+from wordvec._base.files import write_file
 
 from . import utils
 
@@ -68,7 +68,7 @@ class Stored:
         state = self._state()
         state["attributes"] |= dict.fromkeys(state["attributes"].keys() & ignore)
         native = self._to_native()
-        settings = json.dumps(native.settings | {"gensim": json.dumps(state, default=_plain)})
+        settings = native.settings | {"gensim": json.dumps(state, default=_plain)}
         core = _native.with_settings(native._core, settings)
         if not isinstance(fname_or_handle, str | os.PathLike):
             fname_or_handle.write(core.to_bytes())

@@ -1,20 +1,22 @@
 //! Graphs, and the random walks that make a corpus of them.
 
-mod file;
+mod read;
 mod walks;
 
-pub use file::GraphFile;
+pub use read::{GraphFormat, GraphOptions};
 pub use walks::Walks;
 
-use crate::error::{Result, ensure};
+use crate::base::error::{Result, ensure};
+use crate::base::{key::Key, memory};
 use crate::text::interner::Interner;
-use crate::{Key, memory};
 
 /// Named nodes and the edges between them, for [`Walks`].
 #[derive(Default)]
 pub struct Graph {
     nodes: Interner,
     edges: Vec<(u32, u32, f32)>,
+    /// Whether its file says that each edge stands for both directions.
+    is_symmetric: bool,
 }
 
 impl Graph {

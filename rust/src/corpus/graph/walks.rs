@@ -1,95 +1,52 @@
 //! DeepWalk's walks (Perozzi et al. 2014) and node2vec's (Grover and Leskovec 2016).
 
 use super::Graph;
-use crate::corpus::encode::rank;
-use crate::corpus::{Corpus, DOCUMENT_END};
-use crate::error::{Result, ensure};
-use crate::io::spool::Spool;
-use crate::math::random::Random;
-use crate::{Control, KeyKind, memory};
+use crate::base::error::{Result, ensure};
+use crate::base::{control, key::KeyKind, memory, options::options, spool::Spool};
+use crate::corpus::{Corpus, DOCUMENT_END, Origin, encode::rank};
 use rayon::prelude::*;
+use wordvec_kernels::random::Random;
 
 /// About the steps that are held at a time.
 const WAVE: usize = 1 << 21;
 
-/// How to walk a graph.
-///
-/// ```
-/// use wordvec::{Graph, SkipGram, Walks};
-///
-/// let mut graph = Graph::new();
-/// graph.edge("a", "b", 1.0)?;
-/// graph.node("alone");
-/// let vectors = SkipGram::new().dim(8).fit(&Walks::new().length(20).corpus(&graph)?)?;
-/// assert!(vectors.contains("alone"));
-/// # Ok::<(), wordvec::Error>(())
-/// ```
-#[derive(Clone, Debug, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Walks {
-    walks: usize,
-    length: usize,
-    p: f64,
-    q: f64,
-    directed: bool,
-    seed: u64,
-}
-
-impl Default for Walks {
-    fn default() -> Self {
-        Self { walks: 10, length: 80, p: 1.0, q: 1.0, directed: false, seed: 1 }
+options!(
+    /// How to walk a graph.
+    ///
+    /// ```
+    /// use wordvec::{Graph, SkipGram, Walks};
+    ///
+    /// let mut graph = Graph::new();
+    /// graph.edge("a", "b", 1.0)?;
+    /// graph.node("alone");
+    /// let vectors = SkipGram::new().dim(8).fit(&Walks::new().length(20).corpus(&graph)?)?;
+    /// assert!(vectors.contains("alone"));
+    /// # Ok::<(), wordvec::Error>(())
+    /// ```
+    #[derive(Clone, Debug, serde::Deserialize)]
+    #[serde(default)]
+    pub struct Walks {
+        /// How many start at each node.
+        walks: usize = 10,
+        /// The nodes in each. A walk ends early where no edge leads on.
+        length: usize = 80,
+        /// A step straight back has its weight divided by this.
+        p: f64 = 1.0,
+        /// A step to a node that the one before has no edge to has its weight divided by this.
+        q: f64 = 1.0,
+        /// Whether edges lead only from their first node to their second.
+        directed: bool,
+        /// The same seed gives the same walks on any number of threads.
+        seed: u64 = 1,
     }
-}
+);
 
 impl Walks {
-    /// Ten walks of 80 nodes from each node, along edges in both directions.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// How many start at each node.
-    pub fn walks(self, walks: usize) -> Self {
-        Self { walks, ..self }
-    }
-
-    /// The nodes in each. A walk ends early where no edge leads on.
-    pub fn length(self, length: usize) -> Self {
-        Self { length, ..self }
-    }
-
-    /// A step straight back has its weight divided by this.
-    pub fn p(self, p: f64) -> Self {
-        Self { p, ..self }
-    }
-
-    /// A step to a node that the one before has no edge to has its weight divided by this.
-    pub fn q(self, q: f64) -> Self {
-        Self { q, ..self }
-    }
-
-    /// Whether edges lead only from their first node to their second.
-    pub fn directed(self, directed: bool) -> Self {
-        Self { directed, ..self }
-    }
-
-    /// The same seed gives the same walks on any number of threads.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
     /// The walks, as a corpus whose words are the nodes.
     ///
     /// # Errors
     /// If a setting is out of range, or the graph has no edge.
     pub fn corpus(&self, graph: &Graph) -> Result<Corpus> {
-        self.corpus_with(graph, &Control::new())
-    }
-
-    /// As [`corpus`](Self::corpus), with threads, a memory budget, progress and cancellation.
-    ///
-    /// # Errors
-    /// The same, and what `control` stops it with.
-    pub fn corpus_with(&self, graph: &Graph, control: &Control) -> Result<Corpus> {
         ensure!((1..=1_000_000).contains(&self.walks), Setting, "walks must be from 1 to 1000000");
         ensure!(
             (2..=1_000_000).contains(&self.length),
@@ -101,10 +58,10 @@ impl Walks {
         ensure!(!graph.edges.is_empty(), Data, "the graph has no edge to walk along");
         let nodes = graph.nodes.strings().len();
         let all = nodes * self.walks;
-        let budget = control.id_budget();
-        control.begin("walking", "walks", Some(all as u64));
-        control.supervise(|watch| {
-            let links = Links::new(graph, self.directed)?;
+        let budget = control::id_budget();
+        control::begin("walking", "walks", Some(all as u64));
+        control::supervise(|watch| {
+            let links = Links::new(graph, self.directed && !graph.is_symmetric)?;
             let random = Random::new(self.seed, "walks");
             let mut stream = Spool::new(budget);
             let mut counts = vec![0; nodes];
@@ -139,7 +96,8 @@ impl Walks {
                 stream: stream.finish()?,
                 empty_documents: Vec::new().into(),
                 tags: Default::default(),
-                is_walks: true,
+                empty_lines: Vec::new().into(),
+                origin: Origin::Walks,
                 tokenization: Default::default(),
                 warnings: Vec::new(),
             })

@@ -4,9 +4,9 @@
 //! count. A 64-bit hash stands for the spelling. It is a polynomial over the parts between
 //! underscores, so a run's hash follows from its words' without touching their bytes.
 
+use crate::base::{control, error::Result, key::Key};
 use crate::corpus::{Corpus, LINE_END};
 use crate::text::phrases::JOINT;
-use crate::{Control, Key, Result};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use std::{collections::BTreeSet, ops::Range};
@@ -85,17 +85,12 @@ impl Corpus {
     /// Every run that could be a phrase, spelt with `joint`, and its count. Unlike learning, this
     /// holds them all in memory, for callers that score them in their own way.
     #[doc(hidden)]
-    pub fn count_runs(
-        &self,
-        connectors: Vec<String>,
-        joint: &str,
-        control: &Control,
-    ) -> Result<Vec<(Key, u64)>> {
+    pub fn count_runs(&self, connectors: Vec<String>, joint: &str) -> Result<Vec<(Key, u64)>> {
         let spell = |ids: &[u32]| {
             let words = ids.iter().map(|&id| self.keys.bytes(self.rows[id as usize] as usize));
             Key::Text(words.collect::<Vec<_>>().join(joint.as_bytes()))
         };
-        control.supervise(|watch| {
+        control::supervise(|watch| {
             let candidates = Candidates::new(self, &connectors.into_iter().collect());
             let mut places = HashMap::new();
             let mut counts: Vec<(&[u32], u64)> = Vec::new();

@@ -5,9 +5,7 @@
 //! entries, in an array that spills to disk.
 
 use super::candidates::Candidates;
-use crate::Result;
-use crate::control::Watch;
-use crate::io::{buffer::Buffer, spool::Spool};
+use crate::base::{buffer::Buffer, control::Watch, error::Result, spool::Spool};
 use hashbrown::HashTable;
 use rayon::prelude::*;
 use std::ops::Range;

@@ -4,13 +4,12 @@
 //! wherever a line is cut into chunks.
 
 use super::candidates::Candidates;
-use crate::control::Watch;
+use crate::base::error::{Result, ensure};
+use crate::base::{control::Watch, key::KeyKind, spool::Spool};
 use crate::corpus::encode::{MAX_WORDS, rank};
 use crate::corpus::{Corpus, LINE_END};
-use crate::error::{Result, ensure};
-use crate::io::spool::Spool;
 use crate::text::interner::{Interner, Strings};
-use crate::text::{key::KeyKind, phrases::spell_rule};
+use crate::text::phrases::spell_rule;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use std::ops::Range;

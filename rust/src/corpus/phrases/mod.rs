@@ -5,9 +5,9 @@ mod count;
 mod join;
 
 use super::Corpus;
-use crate::error::{Result, ensure};
+use crate::base::error::{Result, ensure};
+use crate::base::{control, key::KeyKind, options::options};
 use crate::text::phrases::Phrases;
-use crate::{Control, KeyKind};
 use candidates::Candidates;
 use join::Rules;
 use serde::{Deserialize, Serialize};
@@ -29,67 +29,36 @@ pub enum Scoring {
     Npmi,
 }
 
-/// How to learn phrases such as `new_york`. Pairs are scored and joined as gensim's `Phrases` does.
-///
-/// ```
-/// use wordvec::{Control, CorpusOptions, PhraseOptions, Scoring};
-///
-/// let phrases = PhraseOptions::new().scoring(Scoring::Npmi).min_count(2);
-/// let corpus = CorpusOptions::new()
-///     .phrases(phrases)
-///     .read(&Control::new(), |sink| sink.text(b"in new york\nnew york is big"))?;
-/// assert_eq!(corpus.count("new_york"), 2);
-/// # Ok::<(), wordvec::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct PhraseOptions {
-    min_count: u64,
-    threshold: Option<f64>,
-    scoring: Scoring,
-    connectors: Vec<String>,
-    passes: usize,
-}
-
-impl Default for PhraseOptions {
-    fn default() -> Self {
-        let scoring = Scoring::Mikolov;
-        let connectors = Vec::new();
-        Self { min_count: 5, threshold: None, scoring, connectors, passes: 1 }
+options!(
+    /// How to learn phrases such as `new_york`. Pairs are scored and joined as gensim's `Phrases` does.
+    ///
+    /// ```
+    /// use wordvec::{CorpusOptions, PhraseOptions, Scoring};
+    ///
+    /// let phrases = PhraseOptions::new().scoring(Scoring::Npmi).min_count(2);
+    /// let corpus = CorpusOptions::new()
+    ///     .phrases(phrases)
+    ///     .read(|sink| sink.text(b"in new york\nnew york is big"))?;
+    /// assert_eq!(corpus.count("new_york"), 2);
+    /// # Ok::<(), wordvec::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct PhraseOptions {
+        /// Pairs that occur fewer times are never joined.
+        min_count: u64 = 5,
+        /// A pair is joined if it scores above this: by default 10, or 0.5 under [`Scoring::Npmi`].
+        threshold: Option<f64>,
+        /// How a pair is scored.
+        scoring: Scoring,
+        /// Words that may stand inside a phrase but not at its ends, as in `bank_of_america`.
+        connectors: Vec<String>,
+        /// How often to learn and join, from 1 to 8. A second pass finds `new_york_city`.
+        passes: usize = 1,
     }
-}
+);
 
 impl PhraseOptions {
-    /// One pass with Mikolov's score, over pairs seen 5 times.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Pairs that occur fewer times are never joined.
-    pub fn min_count(self, min_count: u64) -> Self {
-        Self { min_count, ..self }
-    }
-
-    /// A pair is joined if it scores above this: by default 10, or 0.5 under [`Scoring::Npmi`].
-    pub fn threshold(self, threshold: f64) -> Self {
-        Self { threshold: Some(threshold), ..self }
-    }
-
-    /// How a pair is scored.
-    pub fn scoring(self, scoring: Scoring) -> Self {
-        Self { scoring, ..self }
-    }
-
-    /// Words that may stand inside a phrase but not at its ends, as in `bank_of_america`.
-    pub fn connectors(self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { connectors: words.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// How often to learn and join, from 1 to 8. A second pass finds `new_york_city`.
-    pub fn passes(self, passes: usize) -> Self {
-        Self { passes, ..self }
-    }
-
     /// Refuses settings that are out of range. Reading a corpus does this first.
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
@@ -139,38 +108,34 @@ fn require_words(corpus: &Corpus) -> Result<()> {
 }
 
 /// The corpus with its phrases joined. `options` have been checked.
-pub(crate) fn learn(
-    mut corpus: Corpus,
-    options: &PhraseOptions,
-    control: &Control,
-) -> Result<Corpus> {
+pub(crate) fn learn(mut corpus: Corpus, options: &PhraseOptions) -> Result<Corpus> {
     require_words(&corpus)?;
     let connectors: BTreeSet<_> =
         options.connectors.iter().map(|word| corpus.tokenization.normalize(word)).collect();
     let mut rules = Rules::default();
     let passes = options.passes as u8;
-    let budget = control.budget();
-    let id_budget = control.id_budget();
+    let budget = control::budget();
+    let id_budget = control::id_budget();
     for pass in 0..passes {
         let positions = Some(corpus.stream.len() as u64);
-        control.begin("counting pairs", "tokens", positions);
-        let (candidates, counts) = control.supervise(|watch| {
+        control::begin("counting pairs", "tokens", positions);
+        let (candidates, counts) = control::supervise(|watch| {
             let candidates = Candidates::new(&corpus, &connectors);
             let counts = count::count(&candidates, options.min_count.max(1), budget, watch)?;
             Ok((candidates, counts))
         })?;
-        control.report()?;
-        control.begin("joining phrases", "tokens", positions);
+        control::report()?;
+        control::begin("joining phrases", "tokens", positions);
         let score = |run: Range<usize>, hash| {
             let ab = counts.frequent(hash)?;
             let [a, b] =
                 [run.start, run.end - 1].map(|at| counts.words[corpus.stream[at] as usize]);
             options.passing_score([a, b, ab], counts.distinct, corpus.tokens)
         };
-        corpus = control.supervise(|watch| {
+        corpus = control::supervise(|watch| {
             join::join(&candidates, score, pass, &mut rules, id_budget, watch)
         })?;
-        control.report()?;
+        control::report()?;
     }
     corpus.tokenization.phrases =
         Some(Phrases::new(rules.spellings, rules.scores, connectors, passes));
@@ -178,20 +143,20 @@ pub(crate) fn learn(
 }
 
 /// The corpus with phrases joined that were learnt from other text.
-pub(crate) fn apply(mut corpus: Corpus, phrases: &Phrases, control: &Control) -> Result<Corpus> {
+pub(crate) fn apply(mut corpus: Corpus, phrases: &Phrases) -> Result<Corpus> {
     require_words(&corpus)?;
-    let id_budget = control.id_budget();
+    let id_budget = control::id_budget();
     for pass in 0..phrases.passes() {
-        control.begin("joining phrases", "tokens", Some(corpus.stream.len() as u64));
+        control::begin("joining phrases", "tokens", Some(corpus.stream.len() as u64));
         let word = |&id: &u32| corpus.keys.bytes(corpus.rows[id as usize] as usize);
         let score = |run: Range<usize>, _| {
             phrases.score(pass, &corpus.stream[run].iter().map(word).collect::<Vec<_>>())
         };
-        corpus = control.supervise(|watch| {
+        corpus = control::supervise(|watch| {
             let candidates = Candidates::new(&corpus, phrases.connectors());
             join::join(&candidates, score, pass, &mut Rules::default(), id_budget, watch)
         })?;
-        control.report()?;
+        control::report()?;
     }
     corpus.tokenization.phrases = Some(phrases.clone());
     Ok(corpus)
@@ -200,16 +165,16 @@ pub(crate) fn apply(mut corpus: Corpus, phrases: &Phrases, control: &Control) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Error;
+    use crate::base::error::Error;
 
     #[test]
     fn each_stage_can_be_cancelled() {
         let corpus = Corpus::from_tokens([["new", "york"]; 9]).unwrap();
         for stage in ["counting pairs", "joining phrases"] {
-            let control = Control::new().on_progress(|progress| {
+            let control = crate::Control::new().on_progress(move |progress| {
                 if progress.stage == stage { Err(Error::Interrupted) } else { Ok(()) }
             });
-            let learnt = learn(corpus.clone(), &PhraseOptions::new(), &control);
+            let learnt = control.run(|| learn(corpus.clone(), &PhraseOptions::new()));
             assert!(matches!(learnt, Err(Error::Interrupted)), "{stage}");
         }
     }

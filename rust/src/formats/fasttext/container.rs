@@ -1,14 +1,12 @@
 //! fastText's `.bin` and `.ftz`: versions 11 and 12, and the form before May 2017, without magic.
 
-use crate::error::{Error, Result, ensure};
-use crate::io::input::Stream;
-use crate::math::quantize::{CENTROIDS, Codes, Quantized};
-use crate::memory;
-use crate::text::interner::Interner;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::math::quantize::{CENTROIDS, Codes, Quantized};
+use crate::base::{key::KeyKind, memory};
+use crate::input::bytes::Stream;
+use crate::model::vectors::{Subwords, Table};
 use crate::text::ngrams::{MAX_NGRAM, Ngrams};
-use crate::text::tokenizer::MAX_TOKEN_BYTES;
-use crate::text::{key::KeyKind, keys::Keys};
-use crate::vectors::{Subwords, Table};
+use crate::text::{interner::Interner, keys::Keys, tokenizer::MAX_TOKEN_BYTES};
 use bytemuck::{Pod, Zeroable};
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, Read};

@@ -1,15 +1,15 @@
-//! Word vectors in fastText's files.
+//! Word vectors and classifiers in fastText's files.
 
-pub mod container;
+pub mod classifier;
+mod container;
 
 pub use container::matches;
 
-use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::io::{atomic, input::Stream};
-use crate::math::dense;
-use crate::text::{keys::Keys, ngrams::Ngrams};
-use crate::vectors::{Subwords, Table, Vectors};
+use crate::base::atomic;
+use crate::base::error::{Error, Result};
+use crate::input::bytes::Stream;
+use crate::model::vectors::{Mean, Vectors};
+use crate::text::ngrams::Ngrams;
 use bytemuck::{bytes_of, cast_slice};
 use container::{Arguments, HIERARCHICAL, LOSSES, MAGIC, NOT_PRUNED, SUPERVISED, VERSION};
 use serde_json::Value;
@@ -29,41 +29,8 @@ pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Ve
     Ok(vectors)
 }
 
-/// How a word's own row and its n-grams' make its vector.
-pub struct Mean {
-    /// Whether absent buckets are left out, where otherwise they count as zeros.
-    pub is_pruned: bool,
-    pub cuts_line_end: bool,
-}
-
-impl Mean {
-    pub fn compose(&self, keys: Keys, mut rows: Vec<f32>, subwords: Subwords) -> Vectors {
-        let dim = subwords.table.dim();
-        let has_all = subwords.buckets.len() == subwords.ngrams.buckets as usize;
-        for (word, row) in keys.iter().zip(rows.chunks_mut(dim)) {
-            let mut parts = 1.0;
-            let add = |_: &[u8], bucket: u32| {
-                let own = if has_all { Some(bucket as usize) } else { subwords.row_of(bucket) };
-                if let Some(own) = own {
-                    dense::add_scaled(row, 1.0, &subwords.table.row(own));
-                }
-                parts += f32::from(own.is_some() || !self.is_pruned);
-            };
-            if self.cuts_line_end {
-                subwords.ngrams.cut(word, add)
-            } else {
-                subwords.ngrams.each(word, add)
-            }
-            dense::scale(row, 1.0 / parts);
-        }
-        let mut vectors = Vectors::from_parts(keys, Table::new(rows.into(), dim));
-        vectors.subwords = Some(subwords);
-        vectors
-    }
-}
-
 /// Buckets that are not in use are written as zeros, and so are missing output vectors.
-pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
+pub fn save(vectors: &Vectors, path: &Path) -> Result<()> {
     if let Some(row) = vectors.keys.iter().position(|word| word.contains(&0)) {
         let fault =
             format!("fastText's format cannot hold the zero byte in {:?}", vectors.keys.key(row));
@@ -84,7 +51,7 @@ pub fn save(vectors: &Vectors, path: &Path, control: &Control) -> Result<()> {
     let zeros = vec![0f32; dim];
     let count =
         |row: usize| vectors.counts().map_or((words - row) as u64, |counts| counts[row].max(1));
-    atomic::write(path, control, |out| {
+    atomic::write(path, |out| {
         out.write_all(bytes_of(&[MAGIC, VERSION]))?;
         out.write_all(bytes_of(&arguments))?;
         out.write_all(bytes_of(&[words as i32, words as i32, 0]))?;

@@ -1,23 +1,20 @@
 //! Paragraph vectors (Le and Mikolov 2014): each document has a row that helps predict its words.
 
-mod infer;
-
 use super::init::Init;
-use super::objective::{Goal, Loss, NegativeSharing};
+use super::objective::{Goal, Loss};
 use super::settings::{choice, trainer};
 use super::window::learner::{Learner, Lesson};
-use super::{Job, Recipe, decayed};
-use crate::control::Watch;
-use crate::corpus::chunks::Chunks;
-use crate::corpus::documents::Spans;
-use crate::corpus::vocabulary::DROPPED;
-use crate::error::{Result, ensure};
-use crate::math::random::Random;
-use crate::math::tensor::{Precision, Tensor};
-use crate::run::{AnyMethod, Method, Plan, Tally, Tensors, unnamed};
-use crate::text::{key::KeyKind, keys::Keys};
-use crate::vectors::{Table, Vectors};
+use super::{Job, Recipe};
+use crate::base::control::{self, Watch};
+use crate::base::error::{Result, Warning, ensure};
+use crate::base::key::KeyKind;
+use crate::base::math::tensor::{Precision, Tensor};
+use crate::corpus::{Origin, chunks::Chunks, documents::Spans, vocabulary::DROPPED};
+use crate::model::vectors::{Table, Vectors};
+use crate::text::keys::Keys;
+use crate::train::run::{AnyMethod, Method, Plan, Tally, Tensors, unnamed};
 use std::ops::Range;
+use wordvec_kernels::random::Random;
 
 choice!(
     /// What predicts a word of a document.
@@ -37,7 +34,7 @@ trainer!(
         architecture: DocumentArchitecture = DocumentArchitecture::Dbow;
         /// Under "dbow", also train skip-gram on the words, in the documents' space.
         train_words: bool = false;
-        /// The most words on each side that count as context.
+        /// How many words on each side count as context.
         window: usize = 5, in [1, 1e18];
         /// Draw each word's window from 1 to `window`, so that near words weigh more.
         shrink_window: bool = true;
@@ -60,16 +57,6 @@ trainer!(
 );
 
 impl Doc2Vec {
-    fn rate(&self, epoch: usize, elapsed: f32) -> f32 {
-        let last = self.final_lr.unwrap_or(0.0) as f32;
-        last + decayed(self.lr as f32 - last, epoch, elapsed, self.epochs)
-    }
-
-    /// The words on each side of one prediction.
-    fn reach(&self, random: &mut Random) -> usize {
-        if self.shrink_window { 1 + random.below(self.window) } else { self.window }
-    }
-
     fn has_word_inputs(&self) -> bool {
         self.train_words || self.architecture == DocumentArchitecture::Dm
     }
@@ -85,15 +72,17 @@ impl Recipe for Doc2Vec {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
-        let init = job.init.clone().map(|init| self.loss.inherit(init, job.control)).transpose()?;
+        let init = job.init.clone().map(|init| self.loss.inherit(init)).transpose()?;
         let corpus = job.corpus()?;
-        let budget = job.control.id_budget();
+        let budget = control::id_budget();
         let mut spans = Spans::new(corpus, budget)?;
-        if spans.len() == 1 && corpus.tags.ids.is_none() {
+        let mut positions: Box<dyn Iterator<Item = u64>> = Box::new(0..spans.len() as u64);
+        if spans.len() == 1 && corpus.tags.ids.is_none() && corpus.origin == Origin::Text {
             spans = Spans::of_lines(corpus, budget)?;
+            positions = Box::new(corpus.line_numbers());
         }
         let positions =
-            || Keys::new((0..spans.len()).map(|at| at.to_string()).collect(), KeyKind::Integer);
+            || Keys::new(positions.map(|at| at.to_string()).collect(), KeyKind::Integer);
         let ids = corpus.tags.ids.clone().unwrap_or_else(positions);
         let rows = job.vocabulary.rows_of(corpus);
         let is_kept = |&id: &u32| rows.get(id as usize).is_some_and(|&row| row != DROPPED);
@@ -101,12 +90,11 @@ impl Recipe for Doc2Vec {
             .filter(|&at| !corpus.stream[spans.of(at)].iter().any(is_kept))
             .collect();
         if let Some(&first) = empty.first() {
-            job.control.warn(format!(
-                "{} of {} documents, such as {:?}, have no word that reaches min_count: their vectors are zeros",
-                empty.len(),
-                spans.len(),
-                ids.key(first)
-            ))?;
+            control::warn(Warning::EmptyTexts {
+                count: empty.len(),
+                of: spans.len(),
+                first: ids.key(first),
+            })?;
         }
         let counts = job.counts()?;
         let sample = *self.sample.get_or_insert(super::schedule::default_sample(job)?);
@@ -117,7 +105,7 @@ impl Recipe for Doc2Vec {
             goal: Goal {
                 loss: self.loss,
                 negatives: self.negatives,
-                sharing: NegativeSharing::Pool,
+                sharing: None,
                 noise_exponent: self.noise_exponent,
             },
             parts: None,

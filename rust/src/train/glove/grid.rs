@@ -1,11 +1,9 @@
 //! The cells, regrouped so that each block can be read in one sweep.
 
-use crate::Result;
-use crate::control::Watch;
-use crate::cooccur::sparse::{BAND_ENTRIES, Entry, Sparse, bands, map_rows};
-use crate::io::{buffer::Buffer, spool::Spool};
-use crate::math::random::{Permutation, Random};
+use crate::base::{buffer::Buffer, control::Watch, error::Result, spool::Spool};
+use crate::corpus::cooccur::sparse::{BAND_ENTRIES, Entry, Sparse, bands, map_rows};
 use std::ops::Range;
+use wordvec_kernels::random::{Permutation, Random};
 
 /// The blocks along each side. It bounds the useful threads, and keeps a block's rows in cache.
 pub const SIDE: usize = 32;

@@ -4,12 +4,11 @@
 //! vector has one AdaGrad sum, the mean over its components, which halves the memory traffic.
 #![allow(unsafe_code)]
 
-use crate::Result;
-use crate::control::Watch;
-use crate::cooccur::sparse::Entry;
-use crate::math::simd::{Cpu, Lanes, MAX_LANES, prefetch, with_simd};
-use crate::run::Tally;
+use crate::base::{control::Watch, error::Result};
+use crate::corpus::cooccur::sparse::Entry;
+use crate::train::run::Tally;
 use bytemuck::{Pod, Zeroable};
+use wordvec_kernels::simd::{Cpu, Lanes, MAX_LANES, prefetch, with_simd};
 
 const TILE: usize = 8;
 /// No weighted error counts for more than this.
@@ -211,7 +210,8 @@ impl Objective {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::{matrix::Matrix, random::Random};
+    use crate::base::math::matrix::Matrix;
+    use wordvec_kernels::random::Random;
 
     fn objective(x_max: f32) -> Objective {
         Objective { log_x_max: x_max.ln(), exponent: 0.75, rate: 0.05 }

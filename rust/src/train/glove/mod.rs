@@ -10,29 +10,31 @@ mod order;
 use super::init::Init;
 use super::settings::trainer;
 use super::{CellDivision, Division, Job, Recipe};
-use crate::Result;
-use crate::control::Watch;
-use crate::cooccur::{CooccurrenceOptions, Weighting};
-use crate::math::random::Random;
-use crate::math::{dense, matrix::Matrix, simd::Cpu};
-use crate::run::{AnyMethod, Method, Plan, Tally, state};
+use crate::base::control::{self, Watch};
+use crate::base::error::Result;
+use crate::base::math::matrix::Matrix;
+use crate::corpus::{CooccurrenceOptions, cooccur::Weighting};
+use crate::model::vectors::{Table, Vectors};
 use crate::text::keys::Keys;
-use crate::vectors::{Table, Vectors};
+use crate::train::run::{AnyMethod, Method, Plan, Tally, state};
 use grid::{Grid, SIDE};
 use kernel::{Block, Objective, STATE_LEN};
 use order::Order;
 use rayon::prelude::*;
 use std::ops::Range;
+use wordvec_kernels::dense;
+use wordvec_kernels::random::Random;
+use wordvec_kernels::simd::Cpu;
 
 trainer!(
     /// GloVe: dot products plus biases fit the logs of co-occurrence counts.
     GloVe as "glove" {
-        /// The most words on each side that count as context.
-        window: usize = 15, in [1, 1e18];
-        /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
-        weighting: Weighting = Weighting::Harmonic;
-        /// If false, only the words to the left of a word are its context.
-        symmetric: bool = true;
+        /// How many words on each side count as context. By default 15, or as in given counts.
+        window: Option<usize> = None, in [1, 1e18];
+        /// What a pair adds to its count: "harmonic" (1/distance, the default) or "uniform" (1).
+        weighting: Option<Weighting> = None;
+        /// If false, only the words to the left of a word are its context. By default true.
+        symmetric: Option<bool> = None;
         /// Passes over the counts.
         epochs: usize = 15, in [1, 1e6];
         /// The learning rate that AdaGrad scales down.
@@ -48,9 +50,9 @@ trainer!(
 impl GloVe {
     fn counting(&self) -> CooccurrenceOptions {
         CooccurrenceOptions::new()
-            .window(self.window)
-            .weighting(self.weighting)
-            .symmetric(self.symmetric)
+            .window(self.window.unwrap_or(15))
+            .weighting(self.weighting.unwrap_or(Weighting::Harmonic))
+            .symmetric(self.symmetric.unwrap_or(true))
     }
 }
 
@@ -71,29 +73,29 @@ impl Recipe for GloVe {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
+        let CooccurrenceOptions { window, weighting, symmetric, .. } = self.counting();
+        (self.window, self.weighting, self.symmetric) =
+            (Some(window), Some(weighting), Some(symmetric));
         // A cluster's part has whole rows, but not their twins.
-        let is_mirrored = self.symmetric && job.share.is_none();
+        let is_mirrored = symmetric && job.share.is_none();
         let counts =
             job.cooccurrence(&CooccurrenceOptions { lower_half: is_mirrored, ..self.counting() })?;
         // The authors use 10 on 17 million tokens, and 100 on billions.
         let x_max = *self
             .x_max
             .get_or_insert((job.tokens() as f64 / 1e5).sqrt().clamp(10.0, 100.0).floor());
-        let budget = job.control.budget() / 3;
+        let budget = control::budget() / 3;
         let random = Random::new(self.seed, "rows");
-        let grid = job
-            .control
-            .supervise(|watch| Grid::new(&counts.matrix, is_mirrored, budget, random, watch))?;
+        let grid = control::supervise(|watch| {
+            Grid::new(&counts.matrix, is_mirrored, budget, random, watch)
+        })?;
         let objective = Objective {
             log_x_max: x_max.ln() as f32,
             exponent: self.weight_exponent as f32,
             rate: self.lr as f32,
         };
-        let init = job
-            .init
-            .clone()
-            .map(|init| init.keep_context(|model| model == "glove", job.control))
-            .transpose()?;
+        let init =
+            job.init.clone().map(|init| init.keep_context(|model| model == "glove")).transpose()?;
         let keys = job.vocabulary.keys.clone();
         Ok(Model {
             settings: self.clone(),

@@ -1,8 +1,8 @@
 //! Which blocks of the grid are trained when, on one machine and on a cluster.
 
 use super::grid::SIDE;
-use crate::math::random::{Permutation, Random};
 use crate::train::Share;
+use wordvec_kernels::random::{Permutation, Random};
 
 /// The most steps into which one part's work on another's columns is cut.
 const MOST_SLICES: usize = 8;

@@ -1,7 +1,7 @@
 //! The forward and backward pass of one batch, as matrix products on a worker's private copies.
 
-use crate::math::dense;
-use crate::math::products::{self, view};
+use crate::base::math::products::{self, view};
+use wordvec_kernels::dense;
 
 /// Row-major matrices. Every input and every activation ends in a 1, which meets the biases.
 #[derive(Clone, Default)]
@@ -90,7 +90,7 @@ impl Batch {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::random::Random;
+    use wordvec_kernels::random::Random;
 
     #[test]
     fn the_gradient_agrees_with_finite_differences() {

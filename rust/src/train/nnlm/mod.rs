@@ -9,19 +9,17 @@ use super::init::{Init, warn_of_fresh_context};
 use super::settings::trainer;
 use super::steps::share_steps;
 use super::{Job, Recipe, decayed, sampled_plan};
-use crate::Result;
-use crate::control::Watch;
+use crate::base::math::matrix::Matrix;
+use crate::base::{control::Watch, error::Result, math::products, memory};
 use crate::corpus::chunks::{Chunk, Chunks};
-use crate::math::products;
-use crate::math::random::{AliasTable, Random};
-use crate::math::{dense, matrix::Matrix};
-use crate::memory;
-use crate::run::{AnyMethod, Method, Plan, Tally, state};
+use crate::model::vectors::{Predictor, Table, Vectors};
 use crate::text::keys::Keys;
-use crate::vectors::{Predictor, Table, Vectors};
+use crate::train::run::{AnyMethod, Method, Plan, Tally, state};
 use batch::{Batch, activate};
 use rayon::prelude::*;
 use std::ops::Range;
+use wordvec_kernels::dense;
+use wordvec_kernels::random::{AliasTable, Random};
 
 type Shared<'a> = wordvec_kernels::hogwild::Shared<'a, f32>;
 
@@ -67,7 +65,7 @@ impl Recipe for NNLM {
             if !matches!(&vectors.predictor, Some(Predictor::Network { hidden, .. }) if (hidden.len(), hidden.dim()) == shape)
             {
                 vectors.predictor = None;
-                warn_of_fresh_context(job.control)?;
+                warn_of_fresh_context()?;
             }
         }
         Ok(Model {

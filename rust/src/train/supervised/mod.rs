@@ -5,11 +5,10 @@ mod texts;
 
 use super::settings::{by_name, trainer};
 use super::{Job, Recipe};
-use crate::classify::examples::Examples;
-use crate::error::{Result, ensure};
-use crate::run::{AnyMethod, Method};
+use crate::base::error::{Result, ensure};
+use crate::model::classifier::{Classifier, FeatureWeighting, LabelLoss, examples::Examples};
 use crate::text::ngrams::Ngrams;
-use crate::{Classifier, FeatureWeighting, LabelLoss};
+use crate::train::run::{AnyMethod, Method};
 use model::{Config, Model};
 use texts::Texts;
 
@@ -33,7 +32,7 @@ trainer!(@all
         /// The start of all random streams.
         seed: u64 = 1;
         /// "tfidf", or "mean" as in fastText, whose files hold only that. By default "tfidf",
-        /// unless `lr` or `init` is given.
+        /// and "mean" under `init`.
         weighting: Option<FeatureWeighting> = None;
         /// By default "softmax", or under "tfidf" "hinge" if a text has several labels.
         loss: Option<LabelLoss> = None;
@@ -101,7 +100,7 @@ impl Recipe for Supervised {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Classifier>> {
-        let examples = Examples::new(job.corpus()?, job.control)?;
+        let examples = Examples::new(job.corpus()?)?;
         let labels = examples.names.len();
         ensure!(
             labels > 1,
@@ -118,8 +117,8 @@ impl Recipe for Supervised {
                 old.dim()
             );
         }
-        let like_fasttext = self.lr.is_some() || job.pretrained.is_some();
-        let usual = if like_fasttext { FeatureWeighting::Mean } else { FeatureWeighting::Tfidf };
+        let usual =
+            if job.pretrained.is_some() { FeatureWeighting::Mean } else { FeatureWeighting::Tfidf };
         let is_tfidf = *self.weighting.get_or_insert(usual) == FeatureWeighting::Tfidf;
         let usual = if is_tfidf && examples.has_several_labels {
             LabelLoss::Hinge

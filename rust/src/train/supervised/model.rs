@@ -1,22 +1,20 @@
 //! Stochastic gradient descent over shuffled texts.
 
 use super::texts::Texts;
-use crate::classify::examples::Examples;
-use crate::control::Watch;
-use crate::math::huffman::HuffmanTree;
-use crate::math::random::{Permutation, Random};
-use crate::math::simd::{Cpu, with_simd};
-use crate::math::{dense, matrix::Matrix};
-use crate::run::{Method, Plan, Record, Tally, state};
-use crate::train::objective::Goal;
-use crate::train::steps::share_steps;
-use crate::train::{Job, decayed};
-use crate::vectors::{Table, Vectors};
-use crate::{Classifier, LabelLoss, Loss, NegativeSharing, Result};
+use crate::base::math::matrix::Matrix;
+use crate::base::{control::Watch, error::Result};
+use crate::model::classifier::{Classifier, LabelLoss, examples::Examples};
+use crate::model::vectors::{Provenance, Table, Vectors};
+use crate::train::run::{Method, Outcome, Plan, Tally, state};
+use crate::train::{Job, Loss, NegativeSharing, decayed, objective::Goal, steps::share_steps};
 use std::ops::Range;
 use wordvec_kernels::arithmetic::{Arithmetic, Floats};
+use wordvec_kernels::dense;
 use wordvec_kernels::hogwild::{Kernels, MAX_OUTPUTS, Row, Shared, Units};
+use wordvec_kernels::huffman::HuffmanTree;
 use wordvec_kernels::objective::{Objective, Outputs, Target, softmax_steps};
+use wordvec_kernels::random::{Permutation, Random};
+use wordvec_kernels::simd::{Cpu, with_simd};
 
 const TEXTS_PER_STEP: usize = 256;
 /// Texts that pass through a learnt layer together, so that it is read once for all of them.
@@ -61,7 +59,7 @@ impl Model {
         let goal = Goal {
             loss: Loss::Negative,
             negatives: config.negatives,
-            sharing: NegativeSharing::Pair,
+            sharing: Some(NegativeSharing::Pair),
             noise_exponent: 0.0,
         };
         let sampled = match config.loss {
@@ -282,7 +280,25 @@ impl Method for Model {
             labels: self.examples.names.clone(),
             output: self.config.dim.map(|_| Table::from_matrix(output)),
             loss: self.config.loss,
-            record: Record::default(),
+            record: Provenance::default(),
         })
+    }
+}
+
+impl Outcome for Classifier {
+    fn is_finite(&self) -> bool {
+        [&self.word_rows, &self.ngram_rows].into_iter().chain(&self.output).all(Table::is_finite)
+    }
+
+    fn keep(&mut self, record: Provenance) {
+        self.record = record;
+    }
+
+    fn word_vectors(&mut self) -> Option<&mut Vectors> {
+        None
+    }
+
+    fn into_vectors(self) -> Result<Vectors> {
+        Ok(self.vectors())
     }
 }

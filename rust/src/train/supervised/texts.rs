@@ -1,14 +1,12 @@
 //! The training texts as weighted rows, found once.
 
-use crate::classify::examples::Examples;
-use crate::classify::features::{Features, Found, merge_repeats, weigh_by_rarity};
-use crate::cooccur::sparse::{BAND_ENTRIES, Entry, Sparse, SparseBuilder, bands, map_rows};
+use crate::base::{control, error::Result, key::KeyKind, memory};
+use crate::corpus::cooccur::sparse::{BAND_ENTRIES, Entry, Sparse, SparseBuilder, bands, map_rows};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
-use crate::error::Result;
-use crate::memory;
+use crate::model::classifier::examples::Examples;
+use crate::model::classifier::features::{Features, Found, merge_repeats, weigh_by_rarity};
 use crate::text::ngrams::{END_OF_LINE, Ngrams};
-use crate::text::tokenizer::LABEL_PREFIX;
-use crate::text::{interner::Interner, key::KeyKind, keys::Keys};
+use crate::text::{interner::Interner, keys::Keys, tokenizer::LABEL_PREFIX};
 use crate::train::Job;
 
 pub struct Texts {
@@ -46,9 +44,9 @@ impl Texts {
     ) -> Result<Self> {
         let all = Features::with_all_buckets(words(examples, job), ngrams, word_ngrams);
         let words = all.words.len();
-        let budget = job.control.budget() / 2;
-        job.control.begin("finding features", "texts", Some(examples.len() as u64));
-        job.control.supervise(|watch| {
+        let budget = control::budget() / 2;
+        control::begin("finding features", "texts", Some(examples.len() as u64));
+        control::supervise(|watch| {
             let bands =
                 bands(examples.len(), BAND_ENTRIES / 16, |example| examples.size(example) + 1);
             let count = |example: usize| {

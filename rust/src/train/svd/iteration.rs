@@ -4,20 +4,19 @@
 //! of its Gram matrix. That also sorts it, and the eigenvalues tend to the singular values to the
 //! fourth power. Work is cut at fixed places, so any number of threads give the same bits.
 
-use crate::control::Watch;
-use crate::cooccur::sparse::{Entry, Sparse};
-use crate::error::{Error, Result};
-use crate::math::products;
-use crate::math::simd::{Cpu, Lanes, with_simd};
-use crate::math::{matrix::Matrix, random::Random};
-use crate::memory;
-use crate::run::{Method, Plan, Tally, state};
+use crate::base::error::{Error, Result};
+use crate::base::math::matrix::Matrix;
+use crate::base::{control::Watch, math::products, memory};
+use crate::corpus::cooccur::sparse::{Entry, Sparse};
+use crate::model::vectors::{Table, Vectors};
 use crate::text::keys::Keys;
 use crate::train::Job;
-use crate::vectors::{Table, Vectors};
+use crate::train::run::{Method, Plan, Tally, state};
 use faer::{Accum, Mat, Par, Side, linalg::matmul::matmul};
 use rayon::prelude::*;
 use std::ops::Range;
+use wordvec_kernels::random::Random;
+use wordvec_kernels::simd::{Cpu, Lanes, with_simd};
 
 /// Columns of the basis multiplied at a time: a row of them fits in registers, and all in cache.
 const PANEL: usize = 64;

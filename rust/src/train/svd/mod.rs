@@ -4,14 +4,14 @@ mod iteration;
 
 use super::settings::trainer;
 use super::{Job, Recipe};
-use crate::Vectors;
-use crate::control::Watch;
-use crate::cooccur::sparse::{Entry, Sparse, SparseBuilder};
-use crate::cooccur::{CooccurrenceOptions, Weighting};
+use crate::base::control::{self, Watch};
+use crate::base::error::{Result, ensure};
+use crate::corpus::cooccur::Weighting;
+use crate::corpus::cooccur::sparse::{Entry, Sparse, SparseBuilder};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
-use crate::corpus::{Corpus, LINE_END};
-use crate::error::{Result, ensure};
-use crate::run::{AnyMethod, Method};
+use crate::corpus::{CooccurrenceOptions, Corpus, DOCUMENT_END, LINE_END, Origin};
+use crate::model::vectors::Vectors;
+use crate::train::run::{AnyMethod, Method};
 use iteration::{Config, TruncatedSvd};
 
 /// Each iteration holds several dense matrices of this width squared, and factors one.
@@ -20,12 +20,12 @@ const MAX_DIM: usize = 2000;
 trainer!(
     /// The truncated SVD of positive pointwise mutual information (Levy et al. 2015).
     PPMI as "ppmi" {
-        /// The most words on each side that count as context.
-        window: usize = 5, in [1, 1e18];
-        /// What a pair adds to its count: "harmonic" (1/distance) or "uniform" (1).
-        weighting: Weighting = Weighting::Harmonic;
-        /// If false, only the words to the left of a word are its context.
-        symmetric: bool = true;
+        /// How many words on each side count as context. By default 5, or as in given counts.
+        window: Option<usize> = None, in [1, 1e18];
+        /// What a pair adds to its count: "harmonic" (1/distance, the default) or "uniform" (1).
+        weighting: Option<Weighting> = None;
+        /// If false, only the words to the left of a word are its context. By default true.
+        symmetric: Option<bool> = None;
         /// The log of this is taken from each PMI, as skip-gram does with its negatives.
         shift: f64 = 1.0, in [1e-6, 1e12];
         /// Context counts are raised to this power, so that rare contexts weigh less; 1 is off.
@@ -38,7 +38,8 @@ trainer!(
 );
 
 trainer!(
-    /// Latent semantic analysis: the truncated SVD of words by lines, with log-entropy weights.
+    /// Latent semantic analysis: the truncated SVD of words by documents, with log-entropy weights.
+    /// The documents of plain files are their lines.
     LSA as "lsa" {
         /// The vectors are scaled by the singular values to this power.
         power: f64 = 0.5, in [0, 2];
@@ -62,12 +63,15 @@ impl Recipe for PPMI {
         let &mut Self { dim, seed, power, epochs, .. } = self;
         refuse_init(job)?;
         require_rank(dim, job.vocabulary.len(), "words")?;
-        let counting = CooccurrenceOptions::new().window(self.window).weighting(self.weighting);
-        let counts = job.cooccurrence(&counting.symmetric(self.symmetric))?;
-        let matrix = counts.positive_pmi(self.shift, self.smoothing, job.control)?;
+        let counting = CooccurrenceOptions::new()
+            .window(*self.window.get_or_insert(5))
+            .weighting(*self.weighting.get_or_insert(Weighting::Harmonic))
+            .symmetric(*self.symmetric.get_or_insert(true));
+        let counts = job.cooccurrence(&counting)?;
+        let matrix = counts.positive_pmi(self.shift, self.smoothing)?;
         drop(counts);
-        let budget = job.control.budget() / 4;
-        let transposed = job.control.supervise(|watch| matrix.transpose(budget, watch))?;
+        let budget = control::budget() / 4;
+        let transposed = control::supervise(|watch| matrix.transpose(budget, watch))?;
         let config = Config { dim, seed, power, epochs, columns_are_words: true };
         Ok(TruncatedSvd::new(matrix, transposed, config, job).boxed())
     }
@@ -84,15 +88,19 @@ impl Recipe for LSA {
         let &mut Self { dim, seed, power, epochs, .. } = self;
         let corpus = job.corpus()?;
         let vocabulary = &job.vocabulary;
-        let budget = job.control.budget() / 4;
-        ensure!(corpus.lines() <= u32::MAX.into(), Data, "LSA takes at most {} lines", u32::MAX);
+        let budget = control::budget() / 4;
+        let (end, documents) = match corpus.origin {
+            Origin::Text => (LINE_END, corpus.lines()),
+            _ => (DOCUMENT_END, corpus.documents()),
+        };
+        ensure!(documents <= u32::MAX.into(), Data, "LSA takes at most {} documents", u32::MAX);
         refuse_init(job)?;
         require_rank(dim, vocabulary.len(), "words")?;
-        require_rank(dim, corpus.lines() as usize, "lines, which are LSA's documents")?;
-        let (matrix, transposed) = job.control.supervise(|watch| {
-            let by_line =
-                log_entropy(&term_counts(corpus, vocabulary, budget, watch)?, budget, watch)?;
-            Ok((by_line.transpose(budget, watch)?, by_line))
+        require_rank(dim, documents as usize, "documents, or lines of a plain file")?;
+        let (matrix, transposed) = control::supervise(|watch| {
+            let by_document =
+                log_entropy(&term_counts(corpus, end, vocabulary, budget, watch)?, budget, watch)?;
+            Ok((by_document.transpose(budget, watch)?, by_document))
         })?;
         let config = Config { dim, seed, power, epochs, columns_are_words: false };
         Ok(TruncatedSvd::new(matrix, transposed, config, job).boxed())
@@ -118,9 +126,10 @@ fn require_rank(dim: usize, limit: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// How often each line holds each word.
+/// How often each document holds each word. The ids from `end` on end one.
 fn term_counts(
     corpus: &Corpus,
+    end: u32,
     vocabulary: &Vocabulary,
     budget: usize,
     watch: &Watch,
@@ -131,14 +140,14 @@ fn term_counts(
     let mut words = Vec::new();
     for &id in corpus.stream.iter() {
         watch.check()?;
-        if id >= LINE_END {
+        if id >= end {
             words.sort_unstable();
             let entry = |column: u32| Entry {
                 column,
                 value: std::mem::take(&mut counts[column as usize]) as f32,
             };
             matrix.push_row(&words.drain(..).map(entry).collect::<Vec<_>>())?;
-        } else if let row = rows[id as usize]
+        } else if let Some(&row) = rows.get(id as usize)
             && row != DROPPED
         {
             words.extend((counts[row as usize] == 0).then_some(row));
@@ -148,7 +157,7 @@ fn term_counts(
     matrix.finish(vocabulary.len())
 }
 
-/// log(1 + count) times one less the word's entropy over the lines, relative to log(lines + 1).
+/// log(1 + count) times one less the word's entropy over the n documents, relative to log(n + 1).
 fn log_entropy(counts: &Sparse, budget: usize, watch: &Watch) -> Result<Sparse> {
     let mut sums = vec![(0.0, 0.0); counts.columns()];
     for entry in counts.entries() {

@@ -1,9 +1,9 @@
 //! Word and context vectors as one (after Levy et al. 2015). Each is a noisy view of the word, so
 //! their sum is surer, and it also draws together words that occur together.
 
-use crate::Result;
-use crate::math::dense;
-use crate::vectors::{Table, Vectors};
+use crate::base::error::Result;
+use crate::model::vectors::{Table, Vectors};
+use wordvec_kernels::dense;
 
 /// The mean row, and the mean distance from it.
 fn centre_and_spread(table: &Table) -> (Vec<f32>, f32) {

@@ -4,15 +4,14 @@
 //! for all of them, weighted by their number. That is the same model in far fewer rows. A word's
 //! own row likewise stands for the buckets that no other word has.
 
-use crate::control::Watch;
-use crate::error::Result;
-use crate::math::{dense, matrix::Matrix, tensor::Tensor};
-use crate::memory;
+use crate::base::math::{matrix::Matrix, tensor::Tensor};
+use crate::base::{control::Watch, error::Result, memory};
+use crate::model::vectors::{Subwords, Table};
 use crate::text::{keys::Keys, ngrams::Ngrams};
 use crate::train::init::{Evidence, Init};
-use crate::vectors::{Subwords, Table};
 use hashbrown::HashMap;
 use rayon::prelude::*;
+use wordvec_kernels::dense;
 use wordvec_kernels::window::Parts;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -6,20 +6,23 @@
 
 use super::crowding::is_crowded;
 use super::precision::{self, Extents};
-use crate::control::Watch;
+use crate::base::control::Watch;
+use crate::base::error::{Error, Result};
+use crate::base::math::matrix::Matrix;
+use crate::base::math::tensor::{Precision, Tensor};
 use crate::corpus::chunks::Chunks;
-use crate::error::{Error, Result};
-use crate::math::tensor::{Precision, Tensor};
-use crate::math::{matrix::Matrix, random::Random, simd::Cpu};
-use crate::run::{Plan, Tally, Tensors};
 use crate::train::objective::{Goal, NegativeSharing};
+use crate::train::run::{Plan, Tally, Tensors};
 use crate::train::{Job, decayed, sampled_plan, steps::share_steps};
 use std::ops::Range;
 use wordvec_kernels::arithmetic::Number;
 use wordvec_kernels::hogwild::{Shared, Units};
 use wordvec_kernels::objective::Objective;
-use wordvec_kernels::window::{Chunk, Grouping, Layers, Parts, Pass, Totals, Windows};
-use wordvec_kernels::window::{train_fixed, train_floats};
+use wordvec_kernels::random::Random;
+use wordvec_kernels::simd::Cpu;
+use wordvec_kernels::window::{
+    Chunk, Grouping, Layers, Parts, Pass, Totals, Windows, train_fixed, train_floats,
+};
 
 /// Below these rates, steps would drown in rounding. Above them, values outrun any range.
 const FIXED_RATES: Range<f32> = 0.002..1.0;
@@ -69,11 +72,10 @@ impl Learner {
         let Lesson { mut goal, parts, takes_mean, window, shrink_window, dim, .. } = lesson;
         let Lesson { epochs, lr, final_lr, seed, paces, .. } = lesson;
         let is_crowded = is_crowded(&chunks, goal);
-        if is_crowded && goal.loss.has_noise() {
-            goal.sharing = NegativeSharing::Pair;
-        }
+        let usual = if is_crowded { NegativeSharing::Pair } else { NegativeSharing::Pool };
+        let sharing = *goal.sharing.get_or_insert(usual);
         let is_by_pair =
-            is_crowded || (goal.loss.has_noise() && goal.sharing == NegativeSharing::Pair);
+            if goal.loss.has_noise() { sharing == NegativeSharing::Pair } else { is_crowded };
         let grouping = if is_by_pair { Grouping::Pair } else { Grouping::Window };
         let corpus = job.corpus()?;
         // Finding the longest line takes a pass over the text, which only a wide window is worth.
@@ -87,7 +89,7 @@ impl Learner {
             shrink_window,
             grouping,
         };
-        let (sharing, threads) = (goal.sharing, job.threads);
+        let threads = job.threads;
         Ok(Self { windows, sharing, chunks, dim, epochs, lr, final_lr, seed, paces, threads })
     }
 

@@ -13,17 +13,17 @@ pub use trainers::{Architecture, CBOW, FastText, SkipGram};
 use super::Job;
 use super::init::Init;
 use super::objective::{Goal, Loss};
-use crate::control::Watch;
+use crate::base::control::{self, Watch};
+use crate::base::error::{Result, ensure};
+use crate::base::math::tensor::{Precision, Tensor};
 use crate::corpus::chunks::Chunks;
-use crate::error::{Result, ensure};
-use crate::math::random::Random;
-use crate::math::tensor::{Precision, Tensor};
-use crate::run::{Method, Plan, Tally, Tensors, unnamed};
+use crate::model::vectors::{Table, Vectors};
 use crate::text::{keys::Keys, ngrams::Ngrams};
-use crate::vectors::{Table, Vectors};
+use crate::train::run::{Method, Plan, Tally, Tensors, unnamed};
 use composition::Composition;
 use learner::{Learner, Lesson};
 use std::ops::Range;
+use wordvec_kernels::random::Random;
 use wordvec_kernels::window::Parts;
 
 /// The vocabulary from which the exact softmax is hundreds of times the work of the other losses.
@@ -63,7 +63,7 @@ impl WindowModel {
             job.vocabulary.require_pairs(corpus)?;
         }
         if config.goal.loss == Loss::Softmax && keys.len() > SLOW_SOFTMAX {
-            job.control.warn(format!(
+            control::warn(format!(
                 "the exact softmax over {} words is slow: about {} times the work of negative sampling. \
                  Use loss=\"negative\" or \"hierarchical\", or lower max_vocab",
                 keys.len(),
@@ -78,7 +78,7 @@ impl WindowModel {
             config.window,
             config.stream_seed,
         );
-        let inherit = |init| config.goal.loss.inherit(init, job.control);
+        let inherit = |init| config.goal.loss.inherit(init);
         let init = job.init.clone().map(inherit).transpose()?;
         let composed =
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
@@ -143,7 +143,7 @@ fn compose(ngrams: Ngrams, init: Option<&Init>, job: &Job) -> Result<(Compositio
         "init has other n-grams: set minn={minn}, maxn={maxn} and buckets={buckets}"
     );
     let keys = &job.vocabulary.keys;
-    job.control.supervise(|watch| Composition::new(keys, ngrams, inherited, watch))
+    control::supervise(|watch| Composition::new(keys, ngrams, inherited, watch))
 }
 
 impl Method for WindowModel {

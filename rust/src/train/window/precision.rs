@@ -2,9 +2,10 @@
 //!
 //! A model's last tensor is its output. The others are its inputs, which share one precision.
 
-use crate::math::tensor::{Extent, Precision, Tensor};
-use crate::run::Tensors;
-use wordvec_kernels::{arithmetic::Number, window::Parts};
+use crate::base::math::tensor::{Extent, Precision, Tensor};
+use crate::train::run::Tensors;
+use wordvec_kernels::arithmetic::Number;
+use wordvec_kernels::window::Parts;
 
 /// With fewer bits after the point than this, rounding would cost quality.
 const COARSEST: i32 = 7;

@@ -1,13 +1,14 @@
 //! The public trainers of this family, and their settings.
 
 use super::{Config, WindowModel};
-use crate::Vectors;
-use crate::error::{Result, ensure};
-use crate::run::{AnyMethod, Method};
-use crate::text::{key::KeyKind, ngrams::Ngrams};
+use crate::base::error::{Result, ensure};
+use crate::base::key::KeyKind;
+use crate::model::vectors::Vectors;
+use crate::text::ngrams::Ngrams;
 use crate::train::objective::{Goal, Loss, NegativeSharing};
-use crate::train::schedule::default_sample;
-use crate::train::{Division, Job, Recipe, settings::choice, settings::trainer};
+use crate::train::run::{AnyMethod, Method};
+use crate::train::settings::{choice, trainer};
+use crate::train::{Division, Job, Recipe, schedule::default_sample};
 
 choice!(
     /// What predicts a word.
@@ -37,7 +38,7 @@ fn default_epochs(tokens: u64, median_count: u64) -> usize {
 macro_rules! window_trainer {
     ($(#[$doc:meta])* $name:ident as $model:literal { $($fields:tt)* }) => {
         trainer!($(#[$doc])* $name as $model {
-            /// The most words on each side that count as context.
+            /// How many words on each side count as context.
             window: usize = 5, in [1, 1e18];
             /// Draw each word's window from 1 to `window`, so that near words weigh more.
             shrink_window: bool = true;
@@ -47,8 +48,8 @@ macro_rules! window_trainer {
             /// The noise words that each prediction is set against.
             negatives: usize = 5, in [0, 1000];
             /// How noise words are shared: "pool" (fastest), "window", or "pair" (the textbook).
-            /// A small or very skewed vocabulary always takes "pair".
-            negative_sharing: NegativeSharing = NegativeSharing::Pool;
+            /// By default "pool", but "pair" for a small or very skewed vocabulary.
+            negative_sharing: Option<NegativeSharing> = None;
             /// Noise words are drawn in proportion to their count to this power.
             noise_exponent: f64 = 0.75, in [-10, 10];
             /// Thin out words above this share of the text; 0 is off. By default 1e-4, and more
@@ -105,7 +106,7 @@ macro_rules! window_trainer {
                     final_lr: self.final_lr.unwrap_or(0.0) as f32,
                 };
                 let model = WindowModel::new(config, job)?;
-                self.negative_sharing = model.learner.sharing;
+                self.negative_sharing = Some(model.learner.sharing);
                 Ok(model.boxed())
             }
         }
@@ -115,9 +116,9 @@ macro_rules! window_trainer {
 window_trainer!(
     /// Skip-gram: each word predicts the words around it, one at a time.
     SkipGram as "skipgram" {
-        /// The learning rate at the start. It falls in a straight line to zero. If one epoch is
-        /// chosen for you, as on random walks, this default is halved.
-        lr: f64 = 0.05, in [1e-12, 1e12];
+        /// The learning rate at the start. It falls in a straight line to zero. By default 0.05,
+        /// or 0.025 where most words occur hundreds of times, as on random walks.
+        lr: Option<f64> = None, in [1e-12, 1e12];
     }
 );
 
@@ -161,10 +162,8 @@ impl Recipe for SkipGram {
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         // Even one epoch would be too many sights, and there can be no fewer.
         let is_one_enough = default_epochs(job.tokens(), job.median_count()?) == 1;
-        if is_one_enough && self.epochs.is_none() && self.lr == Self::new().lr {
-            self.lr /= 2.0;
-        }
-        self.method(Architecture::SkipGram, None, self.lr, job)
+        let lr = *self.lr.get_or_insert(if is_one_enough { 0.025 } else { 0.05 });
+        self.method(Architecture::SkipGram, None, lr, job)
     }
 }
 

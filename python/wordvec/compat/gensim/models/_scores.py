@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import wordvec as wv
-from wordvec._errors import import_extra
+from wordvec._base.errors import import_extra
 
 from .. import utils
 from .._storage import refuse

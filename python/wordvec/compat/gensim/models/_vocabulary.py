@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 import wordvec as wv
-from wordvec._errors import warn
+from wordvec._base.errors import EmptyCorpusError, warn
+from wordvec.compat import AS_WRITTEN
 
 from .. import utils
 from .keyedvectors import REAL, KeyedVectors
@@ -33,15 +34,13 @@ def check_source(corpus_iterable: Any, corpus_file: Any, *, is_read_again: bool)
         raise TypeError("corpus_file must not be compressed: use LineSentence")
 
 
-def read(source: Any) -> wv.Corpus | None:
+def read(source: Any, **options: Any) -> wv.Corpus | None:
     """The corpus of a path or of token lists; None if it has no token."""
     try:
-        corpus = wv.Corpus(source)
+        corpus = wv.Corpus(source, **options)
         return corpus if corpus.tokens else None
-    except wv.DataError as error:
-        if "already used up" in str(error):
-            return None
-        raise
+    except EmptyCorpusError:
+        return None
 
 
 class Vocabulary:
@@ -81,7 +80,7 @@ class Vocabulary:
     def _read(self, corpus_iterable: Any, corpus_file: Any) -> Any:
         if corpus_file is None:
             return read(self._lists(corpus_iterable))
-        corpus = read(corpus_file)
+        corpus = read(corpus_file, **AS_WRITTEN)
         self._lists_read = corpus.lines if corpus else 0
         return corpus
 

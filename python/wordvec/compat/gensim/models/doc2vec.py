@@ -1,6 +1,5 @@
 """`Doc2Vec`. All the text that has one tag is trained as one document."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 import wordvec
 from wordvec import _native
-from wordvec._errors import warn
+from wordvec._base.errors import warn
 
 from .. import utils
 from .._storage import refuse
@@ -165,7 +164,7 @@ class Doc2Vec(Word2Vec):
         if self._frozen is None:
             self._frozen = self._to_native()
         rates = {"lr": alpha or self.alpha, "final_lr": min_alpha or self.min_alpha}
-        settings = json.dumps(self._trainer(epochs=epochs or self.epochs, **rates).settings)
+        settings = self._trainer(epochs=epochs or self.epochs, **rates).settings
         frozen = wordvec.Vectors._wrap(_native.with_settings(self._frozen._core, settings))
         return frozen.infer([list(doc_words)], threads=1)[0]
 
@@ -202,7 +201,7 @@ class Doc2Vec(Word2Vec):
             return words
         documents = wordvec.Vectors(range(len(self.dv)), self.dv.vectors)
         both = _native.with_word_vectors(documents._core, words._core)
-        return wordvec.Vectors._wrap(_native.with_settings(both, '{"model": "doc2vec"}'))
+        return wordvec.Vectors._wrap(_native.with_settings(both, {"model": "doc2vec"}))
 
     def _state(self) -> dict[str, Any]:
         rows = {"keys": self.dv.index_to_key, "looked_up": sorted(self.dv.key_to_index.values())}

@@ -1,6 +1,5 @@
 """`FastText`, whose n-gram rows stay in wordvec's own form."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
@@ -219,4 +218,4 @@ def save_facebook_model(
         refuse("other encoding, lr_update_rate or word_ngrams", "leave them out")
     settings = model._settings() | model._ngram_settings()
     settings |= {"model": "fasttext", "epochs": model.epochs, "min_count": model.min_count}
-    _native.with_settings(model._to_native()._core, json.dumps(settings)).save(path, "fasttext")
+    _native.with_settings(model._to_native()._core, settings).save(path, "fasttext")

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 import wordvec as wv
-from wordvec._errors import warn
-from wordvec._progress import running
+from wordvec._base.errors import warn
 
 from .._storage import Stored
 from ._vocabulary import read
@@ -170,8 +169,7 @@ class Phrases(_Joiner):
             return
         self.corpus_word_count += corpus.tokens
         self.vocab.update({w: n for w, n in corpus.counts.items() if w not in self.connector_words})
-        with running(progress=False) as run:
-            runs = corpus._read().count_runs(list(self.connector_words), self.delimiter, run)
+        runs = corpus._read().count_runs(list(self.connector_words), self.delimiter)
         for phrase, count in runs:
             self.vocab[phrase] += count
         if len(self.vocab) > self.max_vocab_size:

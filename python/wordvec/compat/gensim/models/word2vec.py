@@ -1,6 +1,5 @@
 """`Word2Vec`. Each `train` hands the model's arrays to a wordvec trainer as `init`."""
 
-import json
 import logging
 import time
 import warnings
@@ -10,7 +9,7 @@ import numpy as np
 
 import wordvec
 from wordvec import _native
-from wordvec._errors import warn
+from wordvec._base.errors import EmptyTextsWarning, NoPairsError, warn
 
 from .._storage import Stored, refuse
 from ._sentences import LineSentence, PathLineSentences, Text8Corpus
@@ -213,12 +212,10 @@ class Word2Vec(Vocabulary, Stored):
         for changes in ({}, {"sample": 0}) if corpus and len(self.wv) > 1 else ():
             try:
                 with warnings.catch_warnings():
-                    warnings.filterwarnings("ignore", ".* have no word that reaches min_count")
+                    warnings.simplefilter("ignore", EmptyTextsWarning)
                     return self._trainer(epochs=epochs, **changes).fit(corpus, **how)
-            except wordvec.DataError as error:
-                if "no context pairs" not in str(error):
-                    raise
-                if "subsampling" in str(error):
+            except NoPairsError as error:
+                if error.after_subsampling:
                     warn(
                         "subsampling left nothing of so little text, so it is trained with sample=0"
                     )
@@ -268,7 +265,7 @@ class Word2Vec(Vocabulary, Stored):
             return getattr(self, name, None) if len(self.wv) else None
 
         native = self.wv._to_native(whole("syn1neg"), whole("syn1"))
-        settings = json.dumps(native.settings | {"model": "skipgram" if self.sg else "cbow"})
+        settings = native.settings | {"model": "skipgram" if self.sg else "cbow"}
         return wordvec.Vectors._wrap(_native.with_settings(native._core, settings))
 
     def _state(self) -> dict[str, Any]:

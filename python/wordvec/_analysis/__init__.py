@@ -1,0 +1,1 @@
+"""Judging models. `bias`, `evaluate` and `plot` are public packages of their own."""

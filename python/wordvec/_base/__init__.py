@@ -1,0 +1,1 @@
+"""What every part needs: errors, files, reports and the way a long call runs."""

@@ -1,5 +1,0 @@
-"""Training on a Dask cluster. The arithmetic is the core's; this only schedules it."""
-
-from ._client import Cluster
-
-__all__ = ["Cluster"]

@@ -1,0 +1,5 @@
+"""Sources, read once into counts and ids."""
+
+from .corpus import Corpus, Document
+
+__all__ = ["Corpus", "Document"]

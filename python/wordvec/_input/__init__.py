@@ -1,0 +1,1 @@
+"""What a user gives in memory, as the core reads it."""

@@ -1,0 +1,1 @@
+"""What trainers return, and what it answers."""

@@ -1,0 +1,1 @@
+"""Trainers, and the ways to run them."""

@@ -1,0 +1,58 @@
+"""Training in one call."""
+
+import os
+import sys
+from typing import Any, Literal
+
+from wordvec import _native
+from wordvec._base.errors import SettingError, show
+from wordvec._base.running import running
+from wordvec._corpus.corpus import Corpus, Source, read
+from wordvec._model.vectors import Vectors
+from wordvec._train.fitting import TRAINERS, Trainer
+
+EFFORTS = ("quick", "good", "best")
+
+
+def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **how: Any) -> Vectors:
+    """Train word vectors, with a trainer and settings that are chosen from the corpus.
+
+    It first says on standard error what it chose and about how long that takes, unless `progress`
+    is False. The result's `settings` repeat the run.
+
+    Args:
+        source: Anything that `Trainer.fit` takes as text.
+        effort: "quick" is as good as word2vec's skip-gram, in a thirtieth of its time. "good"
+            takes about ten times as long, and "best" twice as long again.
+        **how: The other arguments of `Trainer.fit`, such as `threads` or `checkpoint`.
+
+    Returns:
+        The vectors. With "good" and "best", words of prose that were not seen get one too.
+
+    Raises:
+        DataError: The source has too little text.
+
+    Examples:
+        >>> v = wv.train("corpus.txt", effort="quick")
+        >>> v.settings["model"]
+        'cbow'
+    """
+    corpus = Corpus(source)
+    return choose(corpus, effort, how).fit(corpus, **how)
+
+
+def choose(corpus: Corpus, effort: str, how: dict[str, Any]) -> Trainer:
+    """The trainer for this effort, which is announced."""
+    if effort not in EFFORTS:
+        raise SettingError(f"effort must be one of {', '.join(EFFORTS)}, not {show(effort)}")
+    if how.get("init") is not None:
+        raise SettingError("an effort starts afresh: to go on from init, use its trainer's fit")
+    options = {name: how.get(name) for name in ("threads", "memory", "progress")}
+    with running(**options):
+        threads = how.get("threads") or os.cpu_count() or 1
+        model, settings, seconds = _native.plan_effort(effort, read(corpus), threads)
+    trainer = TRAINERS[model](**settings)
+    if how.get("progress") is not False:
+        time = f"{seconds / 60:.0f} minutes" if seconds > 100 else f"{max(seconds, 1):.0f} s"
+        print(f"{trainer!r} on {corpus.tokens:,} tokens: about {time}", file=sys.stderr)
+    return trainer

@@ -1,0 +1,6 @@
+//! Documents from files and tables, and the tokeniser that suits them.
+
+pub mod files;
+pub mod labels;
+pub mod records;
+pub mod signs;

@@ -1,9 +1,0 @@
-//! Numerical building blocks that know nothing of words.
-
-pub mod matrix;
-pub mod products;
-pub mod quantize;
-pub mod statistics;
-pub mod tensor;
-
-pub use wordvec_kernels::{dense, huffman, random, simd};

@@ -1,0 +1,107 @@
+//! A corpus as labelled texts: its documents if they have labels, or else its `__label__` lines.
+
+use crate::base::control;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::key::{KeyKind, quote};
+use crate::corpus::vocabulary::{DROPPED, Vocabulary};
+use crate::corpus::{Corpus, documents::Spans};
+use crate::text::{keys::Keys, tokenizer::LABEL_PREFIX};
+
+pub struct Examples {
+    corpus: Corpus,
+    spans: Spans,
+    /// Commonest first.
+    pub names: Vocabulary,
+    /// For each of the corpus's words, the label that it is, or `DROPPED`.
+    label_of: Vec<u32>,
+    /// How many have a label.
+    pub labelled: usize,
+    pub has_several_labels: bool,
+}
+
+impl Examples {
+    /// Warns of texts without a label.
+    pub fn new(corpus: &Corpus) -> Result<Self> {
+        let mut label_of = vec![DROPPED; corpus.len()];
+        let (spans, names) = match &corpus.tags.labels {
+            Some(labels) => (Spans::new(corpus, control::id_budget())?, labels.names.clone()),
+            None => {
+                let is_label = |&row: &usize| corpus.keys.bytes(row).starts_with(LABEL_PREFIX);
+                let rows: Vec<_> = (0..corpus.len()).filter(is_label).collect();
+                rows.iter().zip(0..).for_each(|(&row, label)| label_of[row] = label);
+                let names = rows.iter().map(|&row| &corpus.keys.bytes(row)[LABEL_PREFIX.len()..]);
+                let keys = Keys::new(names.collect(), KeyKind::Text);
+                let counts = rows.iter().map(|&row| corpus.counts[row]).collect();
+                (Spans::of_lines(corpus, control::id_budget())?, Vocabulary { keys, counts })
+            }
+        };
+        ensure!(
+            names.len() > 0,
+            Data,
+            "no text has a label: mark labels as __label__name in each line, or read a table with \
+             label=, or give labels= with the texts"
+        );
+        let corpus = corpus.clone();
+        let mut this =
+            Self { corpus, spans, names, label_of, labelled: 0, has_several_labels: false };
+        let mut labels = Vec::new();
+        let mut first_without = None;
+        for example in 0..this.len() {
+            this.labels(example, &mut labels);
+            this.labelled += usize::from(!labels.is_empty());
+            this.has_several_labels |= labels.len() > 1;
+            first_without = first_without.or(labels.is_empty().then_some(example + 1));
+        }
+        let is_list = |name: &&[u8]| {
+            let is_followed =
+                this.has_several_labels && (name.ends_with(b",") || name.ends_with(b";"));
+            is_followed || memchr::memmem::find(name, LABEL_PREFIX).is_some()
+        };
+        if let Some(name) = this.names.keys.iter().find(is_list) {
+            let fix = "put only white space between the labels of a line";
+            return Err(Error::Data(format!(
+                "the label {} runs into the next: {fix}",
+                quote(name)
+            )));
+        }
+        if let Some(first) = first_without {
+            control::warn(format!(
+                "left out {} of {} texts, which have no label; the first is number {first}",
+                this.len() - this.labelled,
+                this.len()
+            ))?;
+        }
+        Ok(this)
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// About its number of tokens.
+    pub fn size(&self, example: usize) -> usize {
+        self.spans.of(example).len()
+    }
+
+    fn rows(&self, example: usize) -> impl Iterator<Item = usize> {
+        let ids = self.corpus.stream[self.spans.of(example)].iter();
+        ids.filter_map(|&id| self.corpus.rows.get(id as usize).map(|&row| row as usize))
+    }
+
+    pub fn tokens(&self, example: usize) -> impl Iterator<Item = &[u8]> {
+        self.rows(example).map(|row| self.corpus.keys.bytes(row))
+    }
+
+    /// Sets `out` to its labels' rows in `names`.
+    pub fn labels(&self, example: usize, out: &mut Vec<u32>) {
+        out.clear();
+        match &self.corpus.tags.labels {
+            Some(labels) => out.extend(labels.of(example)),
+            None => out.extend(
+                self.rows(example).map(|row| self.label_of[row]).filter(|&label| label != DROPPED),
+            ),
+        }
+        out.sort_unstable();
+        out.dedup();
+    }
+}

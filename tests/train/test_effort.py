@@ -1,0 +1,66 @@
+"""One-call training, blending in the context vectors, and the search for settings."""
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import wordvec as wv
+from wordvec._cli import main
+from wordvec._train.fitting import TRAINERS
+
+
+@pytest.fixture(scope="module")
+def prose(sentences):
+    """Unlike items, prose is full of words that occur once."""
+    return [[*words, f"rare{at}"] for at, words in enumerate(sentences)]
+
+
+@pytest.mark.parametrize("effort", ["quick", "good", "best"])
+def test_an_effort_is_announced_and_its_settings_repeat_the_run(effort, prose, capsys):
+    v = wv.train(iter(prose), effort, threads=1)
+    assert f"epochs={v.settings['epochs']}" in capsys.readouterr().err
+    assert all(hit.word.startswith("animal") for hit in v.similar("animal1"))
+    settings = v.settings
+    again = TRAINERS[settings.pop("model")](**settings).fit(prose, threads=1)
+    assert np.array_equal(again.matrix, v.matrix)
+
+
+def test_items_get_no_ngrams_and_keep_their_context(sentences, capsys):
+    for items in sentences, [[len(word) for word in words] for words in sentences]:
+        v = wv.train(items, "best", progress=False)
+        assert (v.settings["model"], v.context.shape) == ("skipgram", v.matrix.shape)
+    assert not capsys.readouterr().err
+
+
+def test_the_command_takes_an_effort_alone(corpus_file, tmp_path):
+    command = ["train", str(corpus_file), "-o", str(tmp_path / "m.wv"), "--effort", "quick"]
+    assert "tokens: about" in CliRunner().invoke(main, command).stderr
+    assert len(wv.load(tmp_path / "m.wv")) == 40
+    for extra in ["--dim", "9"], ["--model", "skipgram"]:
+        assert CliRunner().invoke(main, command + extra).exit_code == 2
+
+
+def test_the_context_is_added_as_documented(sentences, fit):
+    plain, blended = (fit(sentences, wv.FastText, context_weight=w) for w in (None, 0.5))
+    words, context = (rows - rows.mean(axis=0) for rows in (plain.matrix, plain.context))
+    spreads = [np.linalg.norm(rows, axis=1).mean() for rows in (words, context)]
+    assert blended.matrix == pytest.approx(
+        words + 0.5 * context * spreads[0] / spreads[1], abs=1e-5
+    )
+    assert blended.similar("animals", k=1)[0].word.startswith("animal")
+    assert blended.context is None
+
+
+def test_tuning_keeps_given_settings_and_returns_its_best(sentences):
+    found = wv.tune(
+        wv.SkipGram(epochs=1), iter(sentences), score=lambda v: -abs(v.dim - 50), seconds=1
+    )
+    assert found.trials[0].trainer == wv.SkipGram(epochs=1)
+    assert {trial.trainer.epochs for trial in found.trials} == {1}
+    assert found.score == max(trial.score for trial in found.trials) == -abs(found.vectors.dim - 50)
+    assert found.trainer.dim == found.vectors.dim
+
+
+def test_tuning_refuses_a_score_that_is_no_number(sentences):
+    with pytest.raises(wv.DataError, match="finite number"):
+        wv.tune(wv.CBOW(), sentences, score=lambda v: np.nan)
