@@ -98,7 +98,7 @@ def test_accuracy_and_coverage(write):
         wv.DataError, match="each of the 1 questions has an unknown word: raise limit"
     ):
         analogies(ROYAL, path, limit=2)
-    with pytest.raises(wv.DataError, match="line 3: a question has 4 words, not 3"):
+    with pytest.raises(wv.DataError, match="line 3: .*man king woman"):
         analogies(ROYAL, write(": s\r\n\r\nman king woman\r\n"))
 
 
@@ -118,7 +118,13 @@ def test_pair_files_as_people_save_them(write, separator, start, end):
     lines = [separator.join(pair) for pair in [*PAIRS, ("x", "unknown", "1")]]
     text = start.format(separator) + "\n".join([*lines, separator * 2, ""])
     text = text if "," in separator else text.replace(".5", ",5")
-    report = similarity(FAN, write(text.replace("\n", end)))
+    path = write(text.replace("\n", end))
+    if separator.isspace() and separator != "\t" and start.startswith("My"):
+        # Spaces also stand inside the title and the names, so no row holds the columns.
+        with pytest.raises(wv.AmbiguousInputError, match="My ratings"):
+            similarity(FAN, path)
+        return
+    report = similarity(FAN, path)
     assert (round(report.spearman, 4), report.scored, report.skipped) == (0.9487, 4, 1)
     assert len(report.preamble) == 2 * start.startswith("My")
 
@@ -126,13 +132,13 @@ def test_pair_files_as_people_save_them(write, separator, start, end):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x a 1\nx b\nx c 3", "line 2: expected two words and a rating"),
-        ("x,a,1,5\nx,b,2,5", 'columns "2", "3": set rating_column'),
+        ("x a 1\nx b\nx c 3", "line 2: the row has 2 cell"),
+        ("x,a,1,5\nx,b,2,5", "line 1: .*name the columns"),
         ("x a 1\nx b inf\nx c 3", "line 2"),
         ("x a 1\nx b 1\nx c 1", "all ratings or all cosines are equal"),
         ("p q 1\nx a 2", "only 1 of 2 pairs"),
-        ("x a 1\ncafé a 2", "line 2: this is not UTF-8"),
-        ("# nothing", "no pairs"),
+        ("x a 1\ncafé a 2", "line 2: .*not valid UTF-8"),
+        ("# nothing", "no rows"),
     ],
 )
 def test_bad_pair_files_say_why(write, text, message):

@@ -58,11 +58,10 @@ def test_analogies_as_tools_save_them(path, how, names):
     assert (report.correct, report.scored, report.skipped) == (1, 2, 0)
 
 
-def test_simlex_needs_its_ratings_column(path, tmp_path):
+def test_simlex_has_a_usual_name_for_its_ratings(path, tmp_path):
     columns = {"word1": "x", "word2": PAIRS.two, "POS": "N", "SimLex999": PAIRS.score}
     pd.DataFrame(columns | {"conc(w1)": [4, 3, 2, 1]}).to_csv(path, sep="\t", index=False)
-    with pytest.raises(wv.DataError, match=r'"SimLex999", "conc\(w1\)": set rating_column'):
-        similarity(FAN, path)
+    assert similarity(FAN, path).spearman == SPEARMAN
     with pytest.raises(wv.DataError, match='no column "mean"'):
         similarity(FAN, path, rating_column="mean")
     assert similarity(FAN, path, rating_column="SimLex999").spearman == SPEARMAN
@@ -77,9 +76,9 @@ def test_other_columns_are_passed_over_or_asked_about(path):
         frame.to_csv(path)
         assert similarity(FAN, path).spearman == SPEARMAN
     PAIRS.assign(tag="a")[["tag", "one", "two", "score"]].to_csv(path, header=False, index=False)
-    with pytest.raises(wv.DataError, match='"0", "1", "2": set word_columns'):
+    with pytest.raises(wv.AmbiguousInputError, match="set header"):
         similarity(FAN, path)
-    assert similarity(FAN, path, word_columns=["1", "2"]).spearman == SPEARMAN
+    assert similarity(FAN, path, header=False, word_columns=[1, 2], rating_column=3).spearman == SPEARMAN
 
 
 @pytest.mark.parametrize("mark", ["", "NA", "NaN", "#N/A"])
@@ -87,7 +86,7 @@ def test_other_columns_are_passed_over_or_asked_about(path):
 def test_missing_values_are_left_out_with_a_warning(path, mark, header):
     gaps = pd.DataFrame({"one": ["x", ""], "two": "a", "score": [np.nan, 9]})
     pd.concat([PAIRS[:1], gaps, PAIRS[1:]]).to_csv(path, na_rep=mark, index=False, header=header)
-    with pytest.warns(wv.WordvecWarning, match=f"2 row.* missing value.* line {2 + header}"):
+    with pytest.warns(wv.WordvecWarning, match=f"line {2 + header}: .*2 row.* missing value"):
         assert similarity(FAN, path).spearman == SPEARMAN
 
 
@@ -102,11 +101,11 @@ def test_sections_from_a_column_or_a_spreadsheets_lines(path):
 
 
 def test_a_plain_file_has_only_questions(path):
-    path.write_text("a b c d\nman king\twoman  queen\n")
+    path.write_text("e f g h\nman king\twoman  queen\n")
     assert analogies(ROYAL, path).skipped == 1
     assert analogies(ROYAL, path, header=True).skipped == 0
     path.write_text("man king woman\n" + "man king woman queen\n" * 3)
-    with pytest.raises(wv.DataError, match="line 1: a question has 4 words, not 3"):
+    with pytest.raises(wv.DataError, match="line 1: .*man king woman"):
         analogies(ROYAL, path)
 
 
@@ -115,12 +114,12 @@ def test_separator_and_header_settle_what_is_open(path):
     assert similarity(FAN, path, separator=":").spearman == pytest.approx(1)
     path.write_text("0,1,2\n0,2,3\n0,3,4\n0,4,5\n")
     ids = wv.Vectors(range(5), FAN.matrix)
-    with pytest.raises(wv.DataError, match="line 1: set header"):
+    with pytest.raises(wv.DataError, match="line 1: .*set header"):
         similarity(ids, path)
     assert [similarity(ids, path, header=header).scored for header in (True, False)] == [3, 4]
     for name in ("separator", "header", "rating_column", "word_columns"):
         with pytest.raises(wv.SettingError, match=name):
-            similarity(ids, path, **{name: 3})
+            similarity(ids, path, **{name: 3.5})
 
 
 @pytest.mark.parametrize("ours", ["NFC", "NFD"])
@@ -144,6 +143,11 @@ def words_left(path, *flags):
 
 @pytest.mark.parametrize("how", [*SAVED.values(), None], ids=[*SAVED, "one line"])
 def test_stop_words_as_tools_save_them(path, how):
+    if how and how.get("header") is False:
+        path.write_text("the,7\nof,0\n")
+        assert "--stop-words-column" in words_left(path)
+        assert "the" not in words_left(path, "--no-stop-words-header", "--stop-words-column", "0")
+        return
     if how is None:
         path.write_text("the, of\n")
     else:
@@ -157,5 +161,5 @@ def test_plain_stop_words_may_be_punctuation_and_tables_may_need_a_column(path):
     path.write_text("word\nthe\n")
     assert "word" in words_left(path, "--stop-words-header")
     pd.DataFrame({"en": ["the", "of"], "pets": ["cat", "dog"]}).to_csv(path)
-    assert '"en", "pets": set' in words_left(path)
+    assert "--stop-words-column" in words_left(path)
     assert {"the", "cat"} & words_left(path, "--stop-words-column", "pets") == {"the"}

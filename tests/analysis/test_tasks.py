@@ -106,5 +106,5 @@ def test_a_damaged_treebank_is_named(suffix, codec, tmp_path):
     path = tmp_path / f"bank.conllu.{suffix}"
     for damaged in (whole[:10] + b"\xff" * 8 + whole[18:], whole[:-9], b"no archive at all"):
         path.write_bytes(damaged)
-        with pytest.raises(wv.DataError, match=rf"bank\.conllu\.{suffix}: .* damaged"):
+        with pytest.raises(wv.DataError, match=rf"bank\.conllu\.{suffix}, line .* damaged"):
             wv.evaluate.tagging(wv.Vectors(["a"], [[1]]), path, path)

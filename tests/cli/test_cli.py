@@ -59,6 +59,8 @@ def test_train_and_info_report_the_same_json(corpus_file):
         **wv.SkipGram(epochs=2).settings,
         "model": "skipgram",
         "sample": 0.0025,
+        "lr": 0.025,
+        "min_count": 5,
         "negative_sharing": "pair",
     }
     assert [epoch["tokens"] for epoch in info["history"]] == [40_000, 40_000]

@@ -132,8 +132,7 @@ def test_line_ends_and_spaces_make_no_words(fit, write, text):
 
 def test_words_are_kept_byte_for_byte(write):
     words = [b"5\xc2\xa0kg", b"ab\xc3", b"ab\xc4", "é".encode() * 400, b"<unk>", b"</s>"]
-    with pytest.warns(wv.WordvecWarning, match="no-break space"):
-        counts = wv.Corpus(write(b" ".join(words))).counts
+    counts = wv.Corpus(write(b" ".join(words)), encoding="bytes").counts
     assert [word.encode("utf-8", "surrogateescape") for word in counts] == sorted(words)
 
 
@@ -200,11 +199,10 @@ def test_cut_off_gzip_is_an_error(fit, write, corpus_file, kept):
         fit(write(gzip.compress(corpus_file.read_bytes())[:kept], "cut.gz"))
 
 
-def test_an_unsupported_compression_is_an_error(fit, corpus_file, tmp_path):
+def test_a_zip_of_one_file_is_read(corpus_file, tmp_path):
     with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
         archive.write(corpus_file)
-    with pytest.raises(wv.DataError, match="zip is not supported"):
-        fit(tmp_path / "corpus.zip")
+    assert wv.Corpus(tmp_path / "corpus.zip").counts == wv.Corpus(corpus_file).counts
 
 
 def test_a_binary_file_is_an_error(fit, write):

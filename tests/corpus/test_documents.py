@@ -45,13 +45,11 @@ def test_a_file_keeps_them_through_pickling_and_saving(file, tmp_path):
 
 
 def test_a_part_of_a_cluster_has_them(file):
-    from wordvec import _native
-    from wordvec._train.cluster import _worker
+    from wordvec._train.cluster import worker
 
-    recipe, run = wv.Corpus(file, **COLUMNS)._recipe, _native.Run(1, None, None)
-    held = _worker.Holdings(_worker.Fit("", "", "skipgram", "{}", recipe, 1, None), 1)
-    (pieces,) = _worker.divide(held, run, [str(file)], 2)
-    _worker.read(held, run, 0, pieces)
+    held = worker.Holdings(worker.Fit("", "", "skipgram", {}, COLUMNS, 1, None), 1)
+    (pieces,) = worker.divide(held, [str(file)], 2)
+    worker.read(held, 0, pieces)
     assert list(held.corpora[0].iter_documents()) == EXPECTED
 
 
@@ -79,13 +77,13 @@ def test_texts_take_a_label_or_several():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"labels": ["x"]}, "more texts than the 1 labels"),
-        ({"ids": [1, 2, 3]}, "more ids than the 2 texts"),
+        ({"labels": ["x"]}, "differ in length, since one ends after 1"),
+        ({"ids": [1, 2, 3]}, "differ in length, since one ends after 2"),
         ({"ids": ["x", "x"]}, 'documents 0 and 1 both have the id "x"'),
-        ({"ids": ["x", None]}, "id of text 1"),
+        ({"ids": ["x", None]}, "row 1: the row has no id"),
         ({"labels": ["x", 1]}, "another kind"),
         ({"labels": "xy"}, "one for each text"),
-        ({"labels": [0.5, 1]}, "label of text 0"),
+        ({"labels": [0.5, 1]}, "row 0: a label must be"),
     ],
 )
 def test_tags_that_do_not_fit_are_named(options, message):

@@ -139,4 +139,4 @@ def test_the_shell_goes_from_a_table_to_recommendations(shop, tmp_path, monkeypa
 def test_a_space_after_each_separator_is_no_part_of_a_code(tmp_path):
     (tmp_path / "events.csv").write_text("user, item\n1, a b\n1,  c\n")
     corpus = wv.Corpus(tmp_path / "events.csv", column="item", group="user")
-    assert [events.tokens for events in corpus.iter_documents()] == [["a b", " c"]]
+    assert [events.tokens for events in corpus.iter_documents()] == [["a b", "c"]]

@@ -97,5 +97,5 @@ def test_a_bad_line_is_named(line, tmp_path):
 
 @pytest.mark.parametrize("edges", [[(1, 2, -1)], [(1, None, 1)], [(1, 2, "x")], [(1, 2, 1, 1)]])
 def test_a_bad_frame_is_refused(edges):
-    with pytest.raises(wv.DataError, match="edge"):
+    with pytest.raises(wv.DataError, match=r"row 0: .*(weight|nodes)|set source"):
         walks(pd.DataFrame(edges))

@@ -101,7 +101,8 @@ def test_tables_equal_the_list(parquet, sentences, sessions, kind):
     folder = parquet("parts/a.parquet", Body=cells[:900]).parent
     (folder / "_SUCCESS").touch()
     table = pa.table(columns)
-    frames = [table, table.to_reader(), table.to_pandas(), pd.DataFrame(columns), pd.Series(cells)]
+    frames = [table, table.to_reader(), table.to_pandas(), pd.DataFrame(columns)]
+    frames.append(pd.Series(cells, name="body"))
     expected = content(wv.Corpus(lists))
     for source in [parquet(**columns), parquet("no-suffix", **columns), folder, *frames]:
         assert content(wv.Corpus(source, column="body")) == expected
@@ -126,13 +127,13 @@ def test_a_parquet_corpus_is_pickled_as_its_recipe(parquet):
 def test_a_missing_column_lists_the_columns(parquet, column):
     columns = {"year": [1], "speech": ["a b"]}
     for source in (parquet(**columns), pd.DataFrame(columns)):
-        with pytest.raises(wv.DataError, match="'year', 'speech'"):
+        with pytest.raises(wv.DataError, match='"year", "speech"'):
             _ = wv.Corpus(source, column=column).tokens
 
 
 def test_a_column_of_numbers_is_refused(parquet):
-    with pytest.raises(wv.InputTypeError, match=r"data\.parquet: column 'year' holds int64"):
-        _ = wv.Corpus(parquet(year=[1])).tokens
+    with pytest.raises(wv.DataError, match=r"data\.parquet, line 1: .* holds a number"):
+        _ = wv.Corpus(parquet(year=[1]), column="year").tokens
 
 
 def test_a_cut_off_parquet_file_is_named(parquet):

@@ -151,9 +151,9 @@ def test_a_bad_option_is_named_at_once(option):
         wv.Corpus("not read yet.txt", **option)
 
 
-@pytest.mark.parametrize("texts", ["a b", [["a"]], ["a", 3], 7], ids=repr)
+@pytest.mark.parametrize("texts", ["a b", [{"a": 1}], ["a", 3], 7], ids=repr)
 def test_texts_must_be_strings(texts):
-    with pytest.raises(wv.InputTypeError, match="str"):
+    with pytest.raises(wv.InputTypeError, match="text"):
         from_texts(texts)
 
 
@@ -167,11 +167,10 @@ def test_an_unusable_text_is_located(text, fault):
         from_texts(["fine", text])
 
 
-def test_raw_prose_under_whitespace_warns_once(write, fit):
-    corpus = wv.Corpus(write(BOOK * 20))
-    with pytest.warns(wv.WordvecWarning, match='raw prose.*tokenizer="words"') as caught:
-        fit(corpus), fit(corpus)
-    assert sum("raw prose" in str(warning.message) for warning in caught) == 1
+def test_raw_prose_is_cut_into_words_unless_a_tokeniser_is_named(write):
+    path = write(BOOK * 20)
+    assert wv.Corpus(path).counts == wv.Corpus(path, tokenizer="words").counts
+    assert set(wv.Corpus(path, tokenizer="whitespace").counts) == set(BOOK.split())
 
 
 @pytest.mark.parametrize("text", [JAPANESE, THAI, "我们 坐 在 河边 看 日落"])

@@ -146,14 +146,14 @@ def test_quotes_are_text_unless_a_separator_is_given(load):
         ("word,x,y\nu,.5,1\nv,1,\n", 'line 3.*column "y" has no value'),
         ('word,x,y\nu,.5,1\nv,"1,234",1\n', "line 3.*points and commas"),
         ('word,v\nu,"[1, 2]"\nv,"[1]"\n', "line 3.*expected 2 numbers"),
-        ("word,v\nu,[1 ... 2]\n", r'line 2.*"\.\.\."'),
+        ("word,v\nu,[1 ... 2]\n", r"line 2.*\.\.\."),
         ("word,x,y\n,.5,1\n,1,2\n", "without words"),
         ("word,x0,x1\nu,1,(2)\n", r'line 2.*"\(2\)"'),
         ("u,.5,\nv,1,2\nw,1,2\n", "line 1"),
         ("u,1,x,2\nv,1,2,3\n", "line 1"),
         ("red fox 1 0\nv 1 2\nw 1 2\n", "line 1"),
         ("u 1,5\nv 2,5\nw 3.5\n", "line"),
-        ("Vectors 2024\nu 1 2\nv 3 4\n", "line 1.*fewer numbers"),
+        ("Vectors 2024\nu 1 2\nv 3 4\n", "line 1.*title or a header"),
     ],
 )
 def test_a_bad_table_is_named_with_its_fault(load, content, message):
@@ -224,7 +224,7 @@ def test_encodings_of_tables_and_words_that_do_not_decode(load):
         assert list(load(b"\xc5\xa3 1\n\xc5 2\n", encoding="gbk")) == ["牛", "\udcc5"]
 
 
-@pytest.mark.parametrize("options", [{"encoding": "klingon"}, {"encoding": 8}, {"separator": "ab"}])
+@pytest.mark.parametrize("options", [{"encoding": "klingon"}, {"encoding": 8}, {"separator": ""}])
 def test_a_bad_option_is_named(load, options):
     with pytest.raises(wv.SettingError, match=next(iter(options))):
         load("u 1\n", **options)

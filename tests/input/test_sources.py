@@ -154,8 +154,8 @@ def test_a_missing_column_lists_the_columns(read, kind):
     with pytest.raises(wv.DataError, match=r'no column "the end".*"id", "text"'):
         read(f"a.{kind}", FORMATS[kind], column="the end")
     packed = gzip.compress(FORMATS[kind].encode())
-    with pytest.raises(wv.DataError, match=r'set column to one of "id", "text"'):
-        read(f"a.{kind.upper()}.gz", packed, column=None)
+    usual = read(f"a.{kind.upper()}.gz", packed, column=None)
+    assert usual.counts == read(f"a.{kind}", FORMATS[kind]).counts
     corpus = read(f"a.{kind}.gz", packed, column=None, format="text", tokenizer="words")
     assert "id" in corpus.counts
 
@@ -223,7 +223,7 @@ def test_a_table_on_standard_input(kind):
 
 
 def test_binary_files(read):
-    with pytest.raises(wv.DataError, match=r"a\.csv, line 2: .*binary"):
+    with pytest.raises(wv.DataError, match=r"a\.csv, line 2: this is no text"):
         read("a.csv", b"text\n\xff\x00")
     with pytest.raises(wv.DataError, match="this is Parquet"):
         read("a.gz", gzip.compress(b"PAR1\x15\x04\x00"))
@@ -258,8 +258,8 @@ def test_an_unknown_encoding(read):
         read("a.txt", "a b", encoding="klingon")
 
 
-def test_whitespace_keeps_bytes_that_are_not_utf8(read):
-    assert list(read("a.csv", b"text\ncaf\xe9", tokenizer="whitespace").counts) == ["caf\udce9"]
+def test_bytes_that_are_not_utf8_can_be_kept(read):
+    assert list(read("a.csv", b"text\ncaf\xe9", encoding="bytes").counts) == ["caf\udce9"]
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -64,7 +64,7 @@ def test_separator_and_header(counts):
 
 @pytest.mark.parametrize(
     "options",
-    [{"separator": "::"}, {"separator": 9}, {"header": 0}, {"header": True, "column": None}],
+    [{"separator": '"'}, {"separator": 9}, {"header": 0}, {"missing": 3}],
 )
 def test_bad_table_options(counts, options):
     with pytest.raises(wv.SettingError, match=next(iter(options))):
@@ -79,34 +79,22 @@ def test_the_command_line_takes_separator_and_header(tmp_path):
     assert set(wv.load(tmp_path / "a.wv").words) == set(CAT_AND_DOG)
 
 
-@pytest.mark.parametrize("cell", ["['New York', 'C++']", '["a", "b"]', "[1 2]", 'c("a", "b")'])
-def test_lists_written_into_cells_are_named(counts, cell):
-    frame = pd.DataFrame({"text": [cell]})
-    with pytest.warns(wv.WordvecWarning, match="lists written as text"):
-        counts(frame.to_csv())
-    with pytest.warns(wv.WordvecWarning, match="lists written as text"):
-        wv.Corpus(frame, column="text")
-
-
-def test_the_advised_tokenizer_reads_lists(counts):
-    content = pd.DataFrame({"text": [["New York", "C++"]]}).to_csv()
-    assert counts(content, tokenizer=ast.literal_eval) == {"New York": 1, "C++": 1}
-
-
 @pytest.mark.parametrize(
-    ("codes", "change"), [(["85123A", "85123a"], "lower-cased"), (["AB-12", "AB-13"], "cut at")]
+    ("cell", "tokens"),
+    [("['New York', 'C++']", ["New York", "C++"]), ('["a", "b"]', "ab"), ("[1 2]", "12"), ('c("a", "b")', "ab")],
 )
-def test_codes_that_the_default_tokeniser_changes(counts, codes, change):
-    content = "\n".join(["text", *codes])
-    with pytest.warns(wv.WordvecWarning, match=f"{change}.*whitespace"):
-        counts(content)
-    assert list(counts(content, tokenizer="whitespace")) == codes
+def test_lists_written_into_cells_are_tokens(counts, cell, tokens):
+    frame = pd.DataFrame({"text": [cell]})
+    assert counts(frame.to_csv()) == wv.Corpus(frame).counts == dict.fromkeys(tokens, 1)
+
+
+@pytest.mark.parametrize("codes", [["85123A", "85123a"], ["AB-12", "AB-13"], ["item-1", "item-2"]])
+def test_codes_are_kept_as_they_are_written(counts, codes):
+    assert list(counts("\n".join(["text", *codes]))) == codes
 
 
 def test_white_space_outside_ascii(counts):
-    with pytest.warns(wv.WordvecWarning, match="white space outside ASCII") as caught:
-        assert len(counts("a\xa0b c\u3000d\n" * 9, "a.txt", column=None)) == 2
-    assert len(caught) == 1
+    assert list(counts("a\xa0b c\u3000d\n" * 9, "a.txt", column=None)) == list("abcd")
 
 
 def test_a_dictionary_of_string_views():

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 from multiprocessing.reduction import ForkingPickler
 
 import numpy as np
@@ -147,7 +149,7 @@ def test_init_gives_unseen_words_their_side():
 def test_tuning_keeps_what_was_given_and_is_no_worse():
     train, valid = corpus(200, 0, 0.15), corpus(200, 1, 0.15)
     trainer = wv.Supervised(epochs=3)
-    tuned = trainer.tune(train, valid, seconds=0.3, threads=1)
+    tuned = wv.tune(trainer, train, score=lambda c: c.test(valid).precision, seconds=0.3, threads=1).model
     assert tuned.settings["epochs"] == 3
     assert tuned.test(valid).precision >= trainer.fit(train, threads=1).test(valid).precision
 
@@ -164,7 +166,8 @@ def test_the_commands_train_test_and_filter(tmp_path, monkeypatch):
     (tmp_path / "b.csv").write_text('id,Text\n1,"ant1\nant2"\n2,bee1\n')
 
     def run(command, stdin=None):
-        return CliRunner().invoke(main, command.split(), input=stdin).stdout
+        program = [sys.executable, "-m", "wordvec", *command.split()]
+        return subprocess.run(program, input=stdin, capture_output=True, text=True).stdout
 
     assert "3 labels" in run(
         "train a.csv -o m --model supervised --column text --label kind --size 30kB"

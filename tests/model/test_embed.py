@@ -27,7 +27,7 @@ def test_sif_weights_and_unseen_words(fit, sentences, threads):
 
 
 def test_texts_without_a_known_word_are_zeros_and_counted_once(fit, sentences):
-    with pytest.warns(wv.WordvecWarning, match="3 of 4 texts, first at index 1") as caught:
+    with pytest.warns(wv.WordvecWarning, match="3 of 4 texts, the first of them 1") as caught:
         assert_array_equal(PLAIN.embed(["fox", "owl", "", []]), [[0, 4], [0, 0], [0, 0], [0, 0]])
     assert len(caught) == 1
     centred = fit(sentences, wv.FastText).remove_components()

@@ -19,7 +19,8 @@ from distributed import Client, LocalCluster
 
 import wordvec as wv
 from wordvec._cli import main
-from wordvec._train.cluster import Cluster, _worker
+from wordvec._train.cluster import Cluster
+from wordvec._train.cluster import worker as _worker
 
 SETTINGS = {"dim": 16, "min_count": 1, "sample": 0, "epochs": 3}
 TOKENS = 200_000

@@ -7,7 +7,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import wordvec as wv
-from wordvec._train.cluster import _tasks, _worker
+from wordvec._train.cluster import tasks as _tasks
+from wordvec._train.cluster import worker as _worker
 
 SKIPGRAM = wv.SkipGram(dim=8, min_count=1, sample=0, epochs=2)
 GLOVE = wv.GloVe(dim=8, epochs=2)

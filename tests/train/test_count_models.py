@@ -104,7 +104,7 @@ def test_limits_of_the_svd_are_named():
     lines = [["a", "b"], ["c", "d"]]
     with pytest.raises(wv.SettingError, match="limit of 4, the number of words"):
         wv.PPMI(dim=10, min_count=1).fit(lines)
-    with pytest.raises(wv.SettingError, match="limit of 2, the number of lines"):
+    with pytest.raises(wv.SettingError, match="limit of 2, the number of documents"):
         wv.LSA(dim=3, min_count=1).fit(lines)
     with pytest.raises(wv.DataError, match="matrix is empty"):
         wv.PPMI(dim=2, window=1, shift=5, smoothing=1, min_count=1).fit(lines)

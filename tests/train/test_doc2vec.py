@@ -44,7 +44,8 @@ def test_the_lines_of_a_file_are_documents_keyed_by_position(corpus_file, tmp_pa
     monkeypatch.chdir(tmp_path)
     CliRunner().invoke(main, ["train", str(corpus_file), "-o", "d.wv", "--model", "doc2vec"])
     assert wv.load("d.wv").words == list(range(2000))
-    CliRunner().invoke(main, "embed d.wv - -o out.npy", input="animal1 animal2\n")
+    (tmp_path / "new.txt").write_text("animal1 animal2\n")
+    CliRunner().invoke(main, "embed d.wv new.txt -o out.npy")
     assert np.array_equal(np.load("out.npy"), wv.load("d.wv").infer(["animal1 animal2"]))
 
 

@@ -224,8 +224,8 @@ def test_what_cannot_go_on_says_why(sentences):
         (wv.SkipGram(), {"init": old}, "set dim=2"),
         (wv.SkipGram(), {"freeze": True}, "freeze needs init"),
         (wv.SkipGram(), {"init_weight": 0}, "init_weight needs init"),
-        (wv.SkipGram(dim=2), {"init": old, "init_weight": -1}, "init_weight must be"),
-        (wv.SkipGram(dim=2), {"init": old, "init_weight": "1"}, "init_weight must be"),
+        (wv.SkipGram(dim=2), {"init": old, "init_weight": -1}, "init_weight (must|cannot) be"),
+        (wv.SkipGram(dim=2), {"init": old, "init_weight": "1"}, "init_weight (must|cannot) be"),
         (wv.PPMI(dim=2), {"init": old}, "old and new text together"),
         (wv.SkipGram(), {"checkpoint_seconds": -1}, "checkpoint_seconds"),
     ]:

@@ -10,6 +10,7 @@ import click
 import wordvec as wv
 from wordvec import _native
 from wordvec._cli.common import dialect_options, given, missing_option, options
+from wordvec._corpus.reading import DIALECT
 
 record_options = options(
     click.option("--column", help="The column of a table that holds the text.  [default: text]"),
@@ -36,6 +37,7 @@ corpus_options = options(
         default=None,
         help="Whether that file names its columns.",
     ),
+    click.option("--stop-words-encoding", help="That file's encoding."),
     click.option("--stop-words-column", multiple=True, help="Its column that holds the words."),
     click.option("--split", help="Where a window ends: line, paragraph, sentence or document."),
     click.option("--phrases", is_flag=True, default=None, help="Join pairs such as new_york."),
@@ -45,10 +47,14 @@ corpus_options = options(
 def take_reading(arguments: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `Corpus`, which are taken out of a command's arguments."""
     chosen = {name: arguments.pop(name, None) for name in signature(wv.Corpus).parameters}
-    layout = {name: arguments.pop(f"stop_words_{name}", None) for name in ("separator", "header")}
+    layout = {name: arguments.pop(f"stop_words_{name}", None) for name in DIALECT}
     layout["word_columns"] = arguments.pop("stop_words_column", None)
     if chosen["stop_words"] is not None:
-        chosen["stop_words"] = _native.read_words((chosen["stop_words"], layout))
+        try:
+            chosen["stop_words"] = _native.read_words((chosen["stop_words"], layout))
+        except wv.AmbiguousInputError as error:
+            error.argument = "stop_words_" + error.argument.replace("word_columns", "column")
+            raise
     return given(chosen | {"format": arguments.pop("source_format")})
 
 

@@ -29,7 +29,7 @@ class Phrases:
     def __post_init__(self) -> None:
         if isinstance(self.connectors, Iterable) and not isinstance(self.connectors, str):
             object.__setattr__(self, "connectors", tuple(sorted(self.connectors, key=str)))
-        _native.Reading({"phrases": asdict(self)}, None, None)
+        _native.check_phrases(asdict(self))
 
 
 class LearntPhrases(dict[str, float]):

@@ -26,7 +26,7 @@ mod _native {
         analysis::evaluate::{align, analogies, read_words, sentence_similarity, share_interval},
         analysis::evaluate::{translate, word_similarity},
         base::control::Run,
-        corpus::phrases::PhraseRules,
+        corpus::phrases::{PhraseRules, check_phrases},
         corpus::{Corpus, Items, cooccur::Cooccurrence, graph::walk, reading::Reading},
         formats::{Loader, file_checksum},
         model::parts::{ngram_buckets, ngram_rows, safetensors_file, tokenization, tree},

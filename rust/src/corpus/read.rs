@@ -60,7 +60,7 @@ impl CorpusOptions {
             labels::refuse_joined(&labels.names.keys)?;
         }
         if corpus.origin != Origin::Events {
-            signs::warn(&corpus, is_chosen)?;
+            signs::warn(&corpus, is_chosen && !self.dialect.keeps_bytes())?;
         }
         corpus = match (self.known_phrases(), &self.phrases) {
             (Some(learnt), _) => phrases::apply(corpus, learnt)?,

@@ -24,8 +24,10 @@ pub fn read(input: Input, dialect: &Dialect, limit: Option<u64>) -> Result<Vecto
     let mut reader = Reader::new(&table).map_err(|error| error.at(table.place(), b""))?;
     let mut rows = Rows::new(reader.dim, 0, limit);
     let mut last_decimals = VecDeque::new();
+    let mut has_word = false;
     loop {
         let word = table.row.cell(reader.words);
+        has_word |= !word.is_empty();
         let norm = reader.parse(&table).map_err(|fault| {
             Error::at_line(
                 path,
@@ -39,7 +41,7 @@ pub fn read(input: Input, dialect: &Dialect, limit: Option<u64>) -> Result<Vecto
         rows.may_be_cut = table.written().last().is_some_and(u8::is_ascii_digit)
             && may_be_cut(last_decimals.iter().copied());
         if rows.at_limit() || !table.advance(&[])? {
-            return rows.finish(path);
+            return if has_word { rows.finish(path) } else { Err(Error::in_file(path, NO_WORDS)) };
         }
     }
 }

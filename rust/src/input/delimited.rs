@@ -26,6 +26,7 @@ pub struct Delimited<'a> {
     is_ragged: bool,
     dialect: Dialect,
     skipped: Vec<Row>,
+    /// The rows above the header that are as wide as it.
     titles: usize,
     repeated_headers: usize,
 }
@@ -94,8 +95,8 @@ impl<'a> Delimited<'a> {
     fn skips_row(&mut self) -> Result<bool> {
         let Start { first, has_header, .. } = &self.start;
         if *has_header && self.row.line() <= first.line() {
-            self.titles +=
-                usize::from(self.row.line() < first.line() && !self.row.is_marked(self.marks));
+            let is_like_data = self.row.width() == first.width() && !self.row.is_marked(self.marks);
+            self.titles += usize::from(self.row.line() < first.line() && is_like_data);
             return Ok(true);
         }
         // In a single column, a cell that equals the name may well be data.

@@ -66,6 +66,9 @@ pub fn by_look(head: &[u8]) -> Option<String> {
             "this is a binary file of an unknown format, or a damaged one; \
              the native, word2vec, GloVe and fastText formats can be read"
         }
+        _ if !head.iter().any(u8::is_ascii_digit) => {
+            "there is no number, so this is no vector file"
+        }
         _ => return None,
     };
     Some(fault.into())

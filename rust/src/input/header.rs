@@ -63,7 +63,8 @@ pub fn find(head: &[u8], path: &Path, dialect: &Dialect, wanted: &Wanted) -> Res
     }));
 
     if dialect.header != Some(false) {
-        let named = samples.iter().flat_map(|sample| sample.headers(wanted, given.is_some()));
+        let named =
+            samples.iter().flat_map(|sample| sample.headers(wanted, given.is_some(), dialect));
         // Rows of data are no titles, whatever names a later one holds.
         let first_data = published.first().map_or(u64::MAX, |sample| sample.rows[0].line());
         let named = named.filter(|(_, start)| start.first.line() <= first_data);
@@ -188,7 +189,12 @@ impl<'a> Sample<'a> {
     }
 
     /// Each row that holds the wanted columns, after a rank that is lowest for the header.
-    fn headers(&self, wanted: &Wanted, is_given: bool) -> Vec<(impl Ord + Copy + use<>, Start)> {
+    fn headers(
+        &self,
+        wanted: &Wanted,
+        is_given: bool,
+        dialect: &Dialect,
+    ) -> Vec<(impl Ord + Copy + use<>, Start)> {
         let comments =
             self.comments.iter().map(|row| row.without_marks(wanted.marks, self.separator));
         let candidate = |(row, is_comment): (Row, bool)| {
@@ -201,12 +207,16 @@ impl<'a> Sample<'a> {
             // One usual name in a row of data is chance, but hardly most of them.
             let has_usual = 2 * held > named().count() && has_only_names(&row);
             let is_first = self.below(&row).len() + usize::from(!is_comment) == self.rows.len();
+            let above = self.rows.iter().rfind(|other| other.line() < row.line());
+            let follows_alike = above.is_some_and(|above| above.width() == row.width());
             let mut start = self.start_at(row, true);
             let len = start.first.len() + usize::from(start.has_row_names);
             let fits = most(self.below(&start.first), |below| below.has_len(len));
             // Prose and comments hold all sorts of words, so there a name proves less.
             let is_plausible = match (len, self.separator) {
                 _ if is_comment => is_first && fits && len > 1,
+                // A cell of data may equal a name that was mistyped.
+                (2.., _) if has_given && held == 1 && follows_alike => dialect.header.is_some(),
                 (1, _) => is_first || has_given,
                 (_, b" ") => fits && (is_first || is_given || is_all_quoted(&start.first)),
                 _ => true,

@@ -111,7 +111,7 @@ impl dyn Table + '_ {
         let names = Vec::from_iter(names.take(LISTED_COLUMNS).map(|name| quote(name.as_bytes())));
         let mut question =
             format!("{cause}: set {} to one of {}", column.argument, names.join(", "));
-        if self.place().path.is_some() {
+        if !self.written().is_empty() {
             question += ". If those are not the names, set separator or header";
         }
         self.locate(Error::ambiguous(column.argument, question))

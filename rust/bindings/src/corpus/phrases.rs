@@ -1,8 +1,14 @@
-//! Learnt phrases, on their way from one corpus to another.
+//! The settings of phrases, and learnt ones on their way from one corpus to another.
 
-use crate::base::errors::to_python;
 use crate::base::keys::{Word, worded};
-use pyo3::prelude::*;
+use crate::base::{arguments::options, errors::to_python};
+use pyo3::{prelude::*, types::PyDict};
+
+/// Raises if the fields of a `wordvec.Phrases` are unusable.
+#[pyfunction]
+pub fn check_phrases(given: &Bound<PyDict>) -> PyResult<()> {
+    options::<wordvec::PhraseOptions>(given)?.check().map_err(to_python)
+}
 
 /// Phrases that a corpus or a model has learnt.
 #[pyclass(frozen, module = "wordvec._native")]

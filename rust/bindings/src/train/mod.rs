@@ -13,7 +13,7 @@ use std::{path::PathBuf, time::Duration};
 use wordvec::{Error, FitOptions, Source, cluster::lead};
 
 /// The arguments of `fit` that say how a run goes.
-pub struct Start {
+struct Start {
     on_epoch: Option<Py<PyAny>>,
     checkpoint: Option<PathBuf>,
     interval: Option<Duration>,
@@ -25,10 +25,8 @@ pub struct Start {
     round_tokens: Option<usize>,
 }
 
-impl FromPyObject<'_, '_> for Start {
-    type Error = PyErr;
-
-    fn extract(given: Borrowed<PyAny>) -> PyResult<Self> {
+impl Start {
+    fn new(given: Any) -> PyResult<Self> {
         let get = |name| given.get_item(name);
         let (checkpoint, seconds) = (get("checkpoint")?, get("checkpoint_seconds")?);
         let interval =
@@ -47,9 +45,7 @@ impl FromPyObject<'_, '_> for Start {
             round_tokens: count_or_none("round_tokens", &get("round_tokens")?, 1)?,
         })
     }
-}
 
-impl Start {
     fn options(&self) -> FitOptions<'_> {
         let mut options = FitOptions::new()
             .init_weight(self.init_weight)
@@ -122,7 +118,8 @@ impl Trainer {
     }
 
     /// `source` is a corpus or counts.
-    fn fit(&self, py: Python, source: Any, start: Start) -> PyResult<Py<PyAny>> {
+    fn fit(&self, py: Python, source: Any, start: Any) -> PyResult<Py<PyAny>> {
+        let start = Start::new(start)?;
         let source: Source = match source.cast::<Cooccurrence>() {
             Ok(counts) => (&counts.get().0).into(),
             Err(_) => (&source.cast::<Corpus>()?.get().0).into(),
@@ -143,8 +140,9 @@ impl Trainer {
         census: cluster::Census,
         parts: usize,
         workers: Any,
-        start: Start,
+        start: Any,
     ) -> PyResult<Vectors> {
+        let start = Start::new(start)?;
         let (py, trainer, workers) = (workers.py(), self.words()?, workers.unbind());
         let workers = |round| attached(|py| cluster::train_round(workers.bind(py), round));
         call(py, || lead(trainer, &census.0, parts, &workers, start.options())).map(Vectors)

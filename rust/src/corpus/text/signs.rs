@@ -22,7 +22,7 @@ const LONG_THAI: usize = 16;
 pub struct Signs {
     all: f64,
     labels: f64,
-    /// Those with a digit, such as `85123A`.
+    /// Those such as `85123A` or `item-7`.
     codes: f64,
     /// Those that end in the punctuation of a clause.
     punctuated: f64,
@@ -49,7 +49,7 @@ impl Signs {
         let count_if = |holds: bool| if holds { count } else { 0.0 };
         self.all += count;
         self.bytes += count * piece.len() as f64;
-        self.codes += count_if(piece.iter().any(u8::is_ascii_digit));
+        self.codes += count_if(is_code(piece));
         if piece.iter().all(u8::is_ascii_alphanumeric) {
             return;
         }
@@ -106,6 +106,12 @@ pub fn warn(corpus: &Corpus, is_chosen: bool) -> Result<()> {
     } else {
         return Ok(());
     })
+}
+
+/// Whether a piece has a digit, and is more than a word with a number after it.
+fn is_code(piece: &[u8]) -> bool {
+    let has_word = piece.windows(2).any(|pair| pair.iter().all(u8::is_ascii_lowercase));
+    piece.iter().any(u8::is_ascii_digit) && (!has_word || piece.iter().any(|b| b"-/:".contains(b)))
 }
 
 /// Whether a word ends in the punctuation of a clause, perhaps inside quotes.

@@ -39,9 +39,9 @@ pub fn read_words(file: &SetFile) -> Result<Vec<String>> {
     if !is_table {
         return Ok(plain);
     }
-    // With only a separator, every cell is a word, as in `a, an, the`.
+    // On a single line, or with only a separator, every cell is a word, as in `a, an, the`.
     let takes_all = word.given.is_none()
-        && file.dialect.separator.is_some()
+        && (file.dialect.separator.is_some() || !text.trim_ascii().contains(&b'\n'))
         && file.dialect.header != Some(true);
     let dialect = Dialect {
         header: file.dialect.header.or(takes_all.then_some(false)),
