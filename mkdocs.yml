@@ -21,6 +21,7 @@ nav:
       - fasttext.md
       - cluster.md
       - ecosystem.md
+      - rust.md
   - Explanations:
       - tutorial.md
       - training.md

@@ -110,7 +110,9 @@ def main():
             stale.unlink()
         for seed in range(1, (1 if job in WITHOUT_FLOOR else args.seeds) + 1):
             run_wordvec(job, seed, args)
-    subprocess.run([sys.executable, "-m", "benches.train.report", args.results, *args.jobs], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "benches.train.report", args.results, *args.jobs], check=True
+    )
 
 
 if __name__ == "__main__":

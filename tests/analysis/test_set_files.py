@@ -78,7 +78,10 @@ def test_other_columns_are_passed_over_or_asked_about(path):
     PAIRS.assign(tag="a")[["tag", "one", "two", "score"]].to_csv(path, header=False, index=False)
     with pytest.raises(wv.AmbiguousInputError, match="set header"):
         similarity(FAN, path)
-    assert similarity(FAN, path, header=False, word_columns=[1, 2], rating_column=3).spearman == SPEARMAN
+    assert (
+        similarity(FAN, path, header=False, word_columns=[1, 2], rating_column=3).spearman
+        == SPEARMAN
+    )
 
 
 @pytest.mark.parametrize("mark", ["", "NA", "NaN", "#N/A"])

@@ -61,6 +61,12 @@ def test_format_version_1_still_opens(corpus):
     assert old.phrases == {"new_york": pytest.approx(1)}
 
 
+def test_format_version_2_keeps_the_kind_of_source():
+    walks = wv.Corpus(Path(__file__).parents[1] / "data" / "version-2.corpus")
+    assert dict(walks.counts) == {"a": 2, "b": 2}
+    assert wv.SkipGram(dim=2, sample=0).fit(walks).settings["min_count"] == 1
+
+
 @pytest.mark.parametrize("option", [{"phrases": True}, {"lowercase": True}, {"column": "text"}])
 def test_text_options_are_refused(saved, option):
     with pytest.raises(wv.SettingError, match=r"saved\.txt is a saved corpus.*options"):

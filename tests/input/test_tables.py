@@ -1,6 +1,5 @@
 """Corpora in tables as pandas, R and Excel save them, and cells that are not prose."""
 
-import ast
 import subprocess
 import sys
 
@@ -81,7 +80,12 @@ def test_the_command_line_takes_separator_and_header(tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "tokens"),
-    [("['New York', 'C++']", ["New York", "C++"]), ('["a", "b"]', "ab"), ("[1 2]", "12"), ('c("a", "b")', "ab")],
+    [
+        ("['New York', 'C++']", ["New York", "C++"]),
+        ('["a", "b"]', "ab"),
+        ("[1 2]", "12"),
+        ('c("a", "b")', "ab"),
+    ],
 )
 def test_lists_written_into_cells_are_tokens(counts, cell, tokens):
     frame = pd.DataFrame({"text": [cell]})

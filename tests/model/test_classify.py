@@ -8,12 +8,10 @@ from multiprocessing.reduction import ForkingPickler
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from sklearn.model_selection import cross_val_score
 
 import wordvec as wv
-from wordvec._cli import main
 from wordvec.sklearn import TextClassifier
 
 NAMES = ["ant", "bee", "cow"]
@@ -149,7 +147,9 @@ def test_init_gives_unseen_words_their_side():
 def test_tuning_keeps_what_was_given_and_is_no_worse():
     train, valid = corpus(200, 0, 0.15), corpus(200, 1, 0.15)
     trainer = wv.Supervised(epochs=3)
-    tuned = wv.tune(trainer, train, score=lambda c: c.test(valid).precision, seconds=0.3, threads=1).model
+    tuned = wv.tune(
+        trainer, train, score=lambda c: c.test(valid).precision, seconds=0.3, threads=1
+    ).model
     assert tuned.settings["epochs"] == 3
     assert tuned.test(valid).precision >= trainer.fit(train, threads=1).test(valid).precision
 

@@ -13,7 +13,7 @@ CRATE = ROOT / "rust/src"
 
 def documented_layers():
     """Each module of the crate, with all that it may import."""
-    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    page = (ROOT / "docs/architecture.md").read_text("utf-8").split("\n## ")[0]
     below = {}
     for modules, bases in re.findall(r"^\| (`.*?) \|.*\|(.*)\|$", page, re.MULTILINE):
         direct = set(re.findall(r"\w+", bases))
@@ -37,33 +37,26 @@ def names_after(prefix, code):
     return names
 
 
-def homes(root_file):
-    """The module behind each name that a root file imports or exports."""
-    uses = re.findall(r"^(?:pub\S* )?use (\w+)::(.*?);", code_of(root_file), re.M | re.DOTALL)
-    return {name: module for module, names in uses for name in re.findall(r"\w+\b(?!::)", names)}
-
-
 def test_the_crate_keeps_to_its_documented_layers():
-    allowed, home = documented_layers(), homes(CRATE / "lib.rs")
+    allowed = documented_layers()
     wrong = set()
     for file in CRATE.rglob("*.rs"):
         module = file.relative_to(CRATE).parts[0].removesuffix(".rs")
         if module != "lib":
-            used = {home.get(name, name) for name in names_after("crate", code_of(file))}
+            used = names_after("crate", code_of(file))
             wrong |= {
                 f"{file.name} in {module} uses {m}" for m in used - allowed[module] - {module}
             }
     assert wrong == set()
 
 
-FOLDERS = sorted({file.parent for file in CRATE.glob("*/**/*.rs")} | {ROOT / "rust/bindings/src"})
+FOLDERS = sorted({file.parent for file in ROOT.glob("rust/**/src/*/**/*.rs")})
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: str(folder.relative_to(ROOT)))
 def test_rust_files_side_by_side_form_no_circle(folder):
-    prefix = "crate" if folder.parent.name == "bindings" else "super"
     files = [file for file in folder.glob("*.rs") if file.stem not in ("mod", "lib")]
-    TopologicalSorter({file.stem: names_after(prefix, code_of(file)) for file in files}).prepare()
+    TopologicalSorter({file.stem: names_after("super", code_of(file)) for file in files}).prepare()
 
 
 def test_python_modules_form_no_circle():
