@@ -98,7 +98,7 @@ def test_accuracy_and_coverage(write):
         wv.DataError, match="each of the 1 questions has an unknown word: raise limit"
     ):
         analogies(ROYAL, path, limit=2)
-    with pytest.raises(wv.DataError, match="line 3: .*man king woman"):
+    with pytest.raises(wv.DataError, match=r"line 3: .*man king woman"):
         analogies(ROYAL, write(": s\r\n\r\nman king woman\r\n"))
 
 

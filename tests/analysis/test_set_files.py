@@ -108,7 +108,7 @@ def test_a_plain_file_has_only_questions(path):
     assert analogies(ROYAL, path).skipped == 1
     assert analogies(ROYAL, path, header=True).skipped == 0
     path.write_text("man king woman\n" + "man king woman queen\n" * 3)
-    with pytest.raises(wv.DataError, match="line 1: .*man king woman"):
+    with pytest.raises(wv.DataError, match=r"line 1: .*man king woman"):
         analogies(ROYAL, path)
 
 
@@ -117,7 +117,7 @@ def test_separator_and_header_settle_what_is_open(path):
     assert similarity(FAN, path, separator=":").spearman == pytest.approx(1)
     path.write_text("0,1,2\n0,2,3\n0,3,4\n0,4,5\n")
     ids = wv.Vectors(range(5), FAN.matrix)
-    with pytest.raises(wv.DataError, match="line 1: .*set header"):
+    with pytest.raises(wv.DataError, match=r"line 1: .*set header"):
         similarity(ids, path)
     assert [similarity(ids, path, header=header).scored for header in (True, False)] == [3, 4]
     for name in ("separator", "header", "rating_column", "word_columns"):

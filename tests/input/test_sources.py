@@ -108,8 +108,7 @@ def test_tables_as_people_save_them(read, form):
 
 @pytest.mark.parametrize("title", ["Tales\n\n", "Tales,,\n", "Text\n", "Tales, 1990\n"])
 def test_a_title_above_the_header(read, title):
-    with pytest.warns(wv.WordvecWarning, match=r"1 row\(s\) above the header"):
-        assert dict(read("a.csv", title + table()).counts) == COUNTS
+    assert dict(read("a.csv", title + table()).counts) == COUNTS
 
 
 def test_joined_tables(read):

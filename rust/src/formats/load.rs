@@ -134,7 +134,7 @@ impl LoadOptions {
 
 /// Whether the words are all numbers, and not only integers, which are ids.
 fn are_measurements(vectors: &Vectors) -> bool {
-    vectors.keys.iter().all(|word| is_number(word)) && vectors.keys.iter().any(is_fraction)
+    vectors.keys.iter().all(is_number) && vectors.keys.iter().any(is_fraction)
 }
 
 impl Vectors {

@@ -79,7 +79,7 @@ pub fn lead(
 ) -> Result<Vectors> {
     ensure!(options.init.is_none(), Setting, "init cannot run on a cluster");
     let _call = control::call();
-    census.warnings.iter().try_for_each(|warning| control::warn(warning))?;
+    census.warnings.iter().try_for_each(control::warn)?;
     let words = census.vocabulary.len();
     let mut no_cells = SparseBuilder::new(usize::MAX);
     (0..words).try_for_each(|_| no_cells.push_row(&[]))?;
