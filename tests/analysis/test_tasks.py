@@ -104,7 +104,10 @@ def test_next_item_uses_counts_and_refuses_what_it_cannot_score():
 def test_a_damaged_treebank_is_named(suffix, codec, tmp_path):
     whole = codec.compress(b"1\ta\t_\tX\t_\t_\t0\t_\t_\t_\n\n" * 50)
     path = tmp_path / f"bank.conllu.{suffix}"
-    for damaged in (whole[:10] + b"\xff" * 8 + whole[18:], whole[:-9], b"no archive at all"):
+    for damaged in (whole[:10] + b"\xff" * 8 + whole[18:], whole[:-9]):
         path.write_bytes(damaged)
         with pytest.raises(wv.DataError, match=rf"bank\.conllu\.{suffix}, line .* damaged"):
             wv.evaluate.tagging(wv.Vectors(["a"], [[1]]), path, path)
+    path.write_bytes(b"no archive at all")
+    with pytest.raises(wv.DataError, match=rf"bank\.conllu\.{suffix}, line 1: expected 10 columns"):
+        wv.evaluate.tagging(wv.Vectors(["a"], [[1]]), path, path)

@@ -110,7 +110,8 @@ def test_tables_go_whole_to_the_workers(client, text, suffix, tmp_path):
     frame = pd.DataFrame({"body": text.read_text().upper().splitlines()})
     for part in range(3):
         getattr(frame[part::3], f"to_{suffix}")(tmp_path / f"{part}.{suffix}")
-    v = wv.SkipGram(**SETTINGS).fit(wv.Corpus(tmp_path, column="body"), **on(client))
+    corpus = wv.Corpus(tmp_path, column="body", tokenizer="words")
+    v = wv.SkipGram(**SETTINGS).fit(corpus, **on(client))
     assert (v.counts.sum(), v.tokenize("Animal1!")) == (TOKENS, ["animal1"])
 
 

@@ -13,7 +13,7 @@ impl CorpusOptions {
     /// Reads whatever `fill` hands to the sink. `fill` runs on the calling thread.
     ///
     /// # Errors
-    /// If options are at odds, `fill` fails, there is no token.
+    /// If options are at odds, `fill` fails, or there is no token.
     pub fn read(&self, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<Corpus> {
         let _call = control::call();
         self.check()?;

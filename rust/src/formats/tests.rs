@@ -119,6 +119,6 @@ proptest! {
     ) {
         prop_assume!(!vectors.contains(&word));
         let error = vectors.vector(&word).unwrap_err();
- prop_assert!(matches!(error, Error::UnknownWord { word: given, .. } if given == word), "{word:?}");
+        prop_assert!(matches!(error, Error::UnknownWord { word: given, .. } if given == word), "{word:?}");
     }
 }

@@ -236,9 +236,11 @@ impl<'a> Sample<'a> {
         let (first, below) = self.rows.split_first()?;
         let start = self.start_at(first.clone(), true);
         let has_no_number = !first.cells().any(is_number);
+        // A blank cell beside one word may be a row with a value missing.
+        let is_wide = first.width() > 2 || first.cell(1) == b"0";
         let is_above_index = match start.has_row_names {
             true => is_all_quoted(first),
-            false => first.is_blank(0) && first.width() > 2 && has_only_names(first),
+            false => first.is_blank(0) && is_wide && has_only_names(first),
         };
         let is_above_data = has_no_number
             && !is_data(first, self)

@@ -28,10 +28,10 @@ impl Effort {
     /// What this effort trains on that corpus.
     ///
     /// ```
-    /// use wordvec::{Corpus, Effort, FitOptions};
+    /// use wordvec::{Corpus, Effort};
     ///
     /// let corpus = Corpus::open("LICENSE-APACHE")?;
-    /// let vectors = Effort::Quick.trainer(&corpus).fit_with(&corpus, FitOptions::new())?;
+    /// let vectors = Effort::Quick.trainer(&corpus).fit(&corpus)?;
     /// # Ok::<(), wordvec::Error>(())
     /// ```
     pub fn trainer(self, corpus: &Corpus) -> Trainer {

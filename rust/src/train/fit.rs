@@ -119,9 +119,7 @@ fn job<'a, Output: Outcome>(
     }
     let corpus = source.corpus()?;
     let usual = if corpus.origin == Origin::Walks { 1 } else { super::USUAL_MIN_COUNT };
-    if recipe.values()["min_count"].is_null() {
-        recipe.set("min_count", &usual.into())?;
-    }
+    recipe.fill_in("min_count", usual.into())?;
     let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
     memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;

@@ -108,7 +108,7 @@ impl Trainer {
     ///
     /// # Errors
     /// [`Error::Setting`] for a setting that is out of range, [`Error::Data`] if too little text
-    /// reaches `min_count`, [`Error::Divergence`], [`Error::OutOfMemory`].
+    /// reaches `min_count`, [`Error::Divergence`] and [`Error::OutOfMemory`].
     pub fn fit<'a>(&self, task: impl Into<Task<'a>>) -> Result<Vectors> {
         fit::fit(self.clone().recipe_mut(), task.into())
     }

@@ -17,6 +17,11 @@ pub trait Settings {
     /// `min_count` and `max_vocab`.
     fn vocabulary_limits(&self) -> (u64, Option<usize>);
 
+    /// Sets a setting that was left automatic.
+    fn fill_in(&mut self, name: &str, value: Value) -> Result<()> {
+        if self.values()[name].is_null() { self.set(name, &value) } else { Ok(()) }
+    }
+
     /// The settings and the model's name, as vectors and checkpoints keep them.
     fn description(&self) -> Map<String, Value> {
         self.values().into_iter().chain([("model".into(), self.model().into())]).collect()

@@ -63,7 +63,7 @@ impl CooccurrenceOptions {
     /// Counts in parallel. Cells past the memory budget spill to disk, with the same result.
     ///
     /// # Errors
-    /// If a setting is out of range, no line has two words that reach `min_count`.
+    /// If a setting is out of range, or no line has two words that reach `min_count`.
     pub fn count(&self, corpus: &Corpus) -> Result<Cooccurrence> {
         ensure!(self.window >= 1, Setting, "window must be at least 1, not 0");
         ensure!(

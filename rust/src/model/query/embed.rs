@@ -36,7 +36,7 @@ impl Vectors {
     /// ```
     ///
     /// # Errors
-    /// If SIF lacks counts, a raw text cannot be [tokenised](Self::tokenize).
+    /// If SIF lacks counts, or a raw text cannot be [tokenised](Self::tokenize).
     pub fn embed(&self, texts: &[Text], pooling: Pooling) -> Result<Vec<f32>> {
         ensure!(self.word_vectors.is_none(), Setting, "these are vectors of documents: use infer");
         let counts = self.counts().filter(|_| pooling == Pooling::Sif);

@@ -14,7 +14,8 @@ use std::{fmt, sync::Arc};
 ///
 /// let items = Vectors::new(["tea", "mug", "saw"], vec![1., 0., 8., 6., 0., 1.], 2)?;
 /// let in_stock = Filter::all(&items).deny(["mug"])?;
-/// assert_eq!(SearchOptions::new(1).within(&in_stock).run(&items, ["tea"])?.hits, [[(2, 0.)]]);
+/// let found = items.search(&["tea".into()], &SearchOptions::new(1).within(&in_stock))?;
+/// assert_eq!(found.hits, [[(2, 0.)]]);
 /// # Ok::<(), wordvec::Error>(())
 /// ```
 #[derive(Clone)]

@@ -134,7 +134,7 @@ impl Vectors {
     /// ```
     ///
     /// # Errors
-    /// If a vector has another dim, a filter has keys of the wrong kind, there are no context
+    /// If a vector has another dim, a filter has keys of the wrong kind, or there are no context
     /// vectors to search.
     pub fn search(&self, queries: &[Query], options: &SearchOptions) -> Result<SearchResult> {
         let vector = |index: usize| match &queries[index] {

@@ -11,7 +11,7 @@ impl Vectors {
     /// `dictionary` come as close as they can. Without one, each shared word is its own pair.
     ///
     /// # Errors
-    /// If the dims differ, no pair is known on both sides.
+    /// If the dims differ, or no pair is known on both sides.
     pub fn align(&self, target: &Self, dictionary: Option<&[(Key, Key)]>) -> Result<Self> {
         let _call = control::call();
         self.require_dim_of(target)?;

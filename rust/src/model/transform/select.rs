@@ -12,7 +12,7 @@ impl Vectors {
     /// vectors. All n-grams are kept.
     ///
     /// # Errors
-    /// If there is no word, one is unknown or repeated.
+    /// If there is no word, or one is unknown or repeated.
     pub fn subset(&self, words: impl IntoIterator<Item = impl Into<Key>>) -> Result<Self> {
         let mut rows = Vec::new();
         let mut taken = vec![false; self.len()];

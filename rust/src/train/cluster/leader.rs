@@ -105,7 +105,9 @@ pub fn lead(
         Box::new(Led { method, plan, workers }) as AnyMethod<Vectors>
     };
     let fingerprint = || census.fingerprint.wrapping_add(parts as u64);
-    train(trainer.clone().recipe_mut(), &job, options, &fingerprint, &wrap, &census.tokenization)
+    let mut trainer = trainer.clone();
+    trainer.recipe_mut().fill_in("min_count", crate::train::USUAL_MIN_COUNT.into())?;
+    train(trainer.recipe_mut(), &job, options, &fingerprint, &wrap, &census.tokenization)
 }
 
 struct Led<'a> {
