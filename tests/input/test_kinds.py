@@ -192,6 +192,72 @@ def test_baskets(write):
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Exported today\ntea,jam\nsoap\n",
+        "Item 1,Item 2,Item 3\ntea,jam\nsoap\n",
+        pd.DataFrame([["tea", "jam"], ["soap", None]]).to_csv(),
+        pd.DataFrame([["tea", "jam"], ["soap", None]]).to_csv(index=False),
+    ],
+)
+def test_what_stands_around_baskets_is_no_item(write, text):
+    assert sequences(write(text), format="baskets") == [["tea", "jam"], ["soap"]]
+
+
+def test_baskets_that_spaces_or_commas_could_cut(write):
+    path = write("whole milk,tea\nwhole milk\nrye bread\nsour cream,jam\n")
+    asks("separator", lambda: sequences(path, format="baskets"))
+    assert sequences(path, format="baskets", separator=",")[0] == ["whole milk", "tea"]
+    with pytest.raises(wv.DataError, match="column="):
+        sequences(write('{"items": ["a", "b"]}\n', "t.jsonl"), format="baskets")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,target,2020\n1,2,1\n2,3,1\n",
+        "Exported,2024\nsource,target\n1,2\n2,3\n",
+        "My graph\nsource target\n1 2\n2 3\n",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*above the header")
+def test_a_header_that_could_be_an_edge(write, text):
+    asks("header", lambda: wv.Corpus.from_graph(write(text)))
+    assert set(wv.Corpus.from_graph(write(text), header=True).counts) == {"1", "2", "3"}
+
+
+@pytest.mark.parametrize("text", ["gene1 gene2\na b\nb c\n", "a\tb\t\nb\tc\t\n"])
+def test_numbered_names_and_padding_are_no_nodes(write, text):
+    header = False if "\t" in text else None
+    assert set(wv.Corpus.from_graph(write(text), header=header).counts) == set("abc")
+
+
+def test_an_id_before_the_nodes_is_no_node(write):
+    asks("source", lambda: wv.Corpus.from_graph(write("id,parent,child\n0,5,6\n1,6,7\n")))
+
+
+def test_a_cell_that_equals_a_usual_name_is_no_header(write):
+    asks(
+        "column",
+        lambda: wv.Corpus(write("id,type,body\n1,text,hello there\n2,image,a cat\n")).tokens,
+    )
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%d %b %Y %H:%M", "%d-%b-%Y %H:%M", "%B %d, %Y %I:%M %p", "%Y-%m-%d %I:%M %p"]
+)
+def test_dates_that_leave_no_doubt_need_no_format(write, spelling):
+    times = pd.to_datetime(["2024-10-01 13:00", "2024-10-01 02:00", "2024-02-20 00:00"])
+    log = pd.DataFrame({"user": 1, "item": list("abc"), "time": times.strftime(spelling)})
+    assert sequences(write(log.to_csv()), group="user", order="time") == [list("cba")]
+
+
+def test_an_order_with_a_comma_for_thousands_is_refused(write):
+    with pytest.raises(wv.DataError, match=r"line 2.*decimal or not"):
+        sequences(write('user,item,n\nu,a,"1,000"\nu,b,900\n'), group="user", order="n")
+
+
 def test_a_code_that_could_be_a_missing_value(write):
     path = write("user,item\n1,tea\n1,NA\n1,tea \n")
     assert asks("missing", lambda: sequences(path, group="user")).line == 3

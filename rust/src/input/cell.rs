@@ -1,6 +1,6 @@
 //! One value of a table, and what it is as a key, a number or a list.
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, ensure};
 use crate::base::key::{Key, quote};
 use std::borrow::Cow;
 
@@ -47,7 +47,9 @@ impl Cell<'_> {
                 let fix = format!("set missing to [{mark}] if it is, or to [] if it is a name");
                 Err(Error::ambiguous("missing", format!("{mark} may be a missing value: {fix}")))
             }
-            Self::List(_) => Err(Error::InputType("expected one value, not a list".into())),
+            Self::List(_) => Err(Error::InputType(
+                "expected one value, not a list: a column of lists needs only column=".into(),
+            )),
             _ => Ok(self.text()),
         }
     }
@@ -96,6 +98,14 @@ pub fn number<T: fast_float2::FastFloat>(text: &[u8]) -> Option<T> {
         pointed[comma] = b'.';
         fast_float2::parse(pointed).ok()
     })
+}
+
+/// For a number that may well be in the thousands.
+pub fn refuse_grouping(text: &[u8]) -> Result<()> {
+    let may_group = matches!(text, [b'1'..=b'9', .., b',', _, _, _]) && is_number(text);
+    let fix = "write a point or none";
+    ensure!(!may_group, Data, "the comma of {} may be decimal or not: {fix}", quote(text));
+    Ok(())
 }
 
 pub fn is_number(text: &[u8]) -> bool {

@@ -65,31 +65,39 @@ pub fn find(head: &[u8], path: &Path, dialect: &Dialect, wanted: &Wanted) -> Res
     if dialect.header != Some(false) {
         let named =
             samples.iter().flat_map(|sample| sample.headers(wanted, given.is_some(), dialect));
-        // Rows of data are no titles, whatever names a later one holds.
+        // Names are in doubt where the row, or one above it, could be data.
         let first_data = published.first().map_or(u64::MAX, |sample| sample.rows[0].line());
-        let named = named.filter(|(_, start)| start.first.line() <= first_data);
-        let unnamed = || samples.iter().find_map(|sample| sample.row_of_names(&is_data));
-        if let Some(start) =
-            named.min_by_key(|(rank, _)| *rank).map(|found| found.1).or_else(unnamed)
-        {
+        let is_clear = |row: &Row| {
+            row.line() < first_data || (row.line() == first_data && has_only_names(row))
+        };
+        let mut named = Vec::from_iter(named);
+        named.sort_by_key(|(rank, start)| (!is_clear(&start.first), *rank));
+        match named.into_iter().next().map(|found| found.1) {
+            Some(start) if is_clear(&start.first) || dialect.header.is_some() => return Ok(start),
+            Some(start) => return Err(ask_about_header(&start.first, path)),
+            None => {}
+        }
+        if let Some(start) = samples.iter().find_map(|sample| sample.row_of_names(&is_data)) {
             return Ok(start);
         }
     }
     let is_published = dialect.header != Some(true) && !published.is_empty();
-    let sample = choose(if is_published { published } else { samples.iter().collect() }, path)?;
+    let candidates = if is_published { published } else { samples.iter().collect() };
+    let sample = choose(candidates, wanted.is_ragged, path)?;
     // Where no row holds a column that has no other way to be found, the error lists the first.
     let lists_names =
         wanted.is_data.is_none() && wanted.columns.iter().all(|c| c.position().is_none());
     match (dialect.header, sample.rows.first()) {
         (Some(has_header), _) => Ok(sample.start(has_header)),
-        (None, Some(first)) if !is_published && !lists_names => {
-            let question = "this may be a header or a row of data: set header to True or False, \
-                            and name the columns unless they come first";
-            Err(Error::ambiguous("header", question)
-                .at(Place::line(path, first.line()), first.raw()))
-        }
+        (None, Some(first)) if !is_published && !lists_names => Err(ask_about_header(first, path)),
         (None, first) => Ok(sample.start(first.is_some() && !is_published)),
     }
+}
+
+fn ask_about_header(row: &Row, path: &Path) -> Error {
+    let question = "this may be a header or a row of data: set header to True or False, and name \
+                    the columns unless they come first";
+    Error::ambiguous("header", question).at(Place::line(path, row.line()), row.raw())
 }
 
 /// The separator that a first line such as `sep=;` gives to Excel.
@@ -100,15 +108,24 @@ pub fn declared_separator(head: &[u8]) -> Option<&[u8]> {
 }
 
 /// The sample whose separator cuts the most rows. Cells seldom hold tabs, and often spaces.
-fn choose<'a, 'b>(mut samples: Vec<&'a Sample<'b>>, path: &Path) -> Result<&'a Sample<'b>> {
+fn choose<'a, 'b>(
+    mut samples: Vec<&'a Sample<'b>>,
+    is_ragged: bool,
+    path: &Path,
+) -> Result<&'a Sample<'b>> {
     let cut = |sample: &Sample| sample.rows.iter().filter(|row| row.len() > 1).count();
     if samples.iter().any(|sample| sample.separator != b" " && 2 * cut(sample) > sample.rows.len())
     {
         samples.retain(|sample| sample.separator != b" ");
     }
     samples.sort_by_key(|sample| Reverse(cut(sample)));
+    let is_doubtful = |best: &Sample, next: &Sample| match best.separator {
+        b"\t" => false,
+        b" " if is_ragged => cut(next) > 0,
+        _ => cut(best) == cut(next) && cut(best) > 0,
+    };
     match samples[..] {
-        [best, next, ..] if best.separator != b"\t" && cut(best) == cut(next) && cut(best) > 0 => {
+        [best, next, ..] if is_doubtful(best, next) => {
             let [one, other] = [best, next].map(|sample| char::from(sample.separator[0]));
             let question =
                 format!("both {one:?} and {other:?} could separate cells: set separator");
@@ -164,6 +181,17 @@ impl<'a> Sample<'a> {
         sample
     }
 
+    /// Whether a row is the first, and is like `item1,item2` while the next is not.
+    pub fn has_numbered_names(&self, row: &Row) -> bool {
+        let digits = row.trimmed(0).iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let stem = &row.trimmed(0)[..row.trimmed(0).len() - digits];
+        let ends = (0..row.width()).map(|at| row.trimmed(at).strip_prefix(stem).unwrap_or(b""));
+        let is_unlike = |next: &Row| !next.cells().any(|cell| cell.trim_ascii().starts_with(stem));
+        matches!(&self.rows[..], [first, next, ..] if first.line() == row.line() && is_unlike(next))
+            && row.width() > 1
+            && is_numbering(ends)
+    }
+
     fn start(&self, has_header: bool) -> Start {
         let first = self.rows.first().or(self.comments.first().filter(|_| has_header));
         self.start_at(first.cloned().unwrap_or_default(), has_header)
@@ -205,7 +233,8 @@ impl<'a> Sample<'a> {
             let has_given = named().filter(|column| column.given.is_some()).any(|c| holds(&c));
             let held = named().filter(holds).count();
             // One usual name in a row of data is chance, but hardly most of them.
-            let has_usual = 2 * held > named().count() && has_only_names(&row);
+            let has_all = held > 1 && held == named().count();
+            let has_usual = has_all || (2 * held > named().count() && has_only_names(&row));
             let is_first = self.below(&row).len() + usize::from(!is_comment) == self.rows.len();
             let above = self.rows.iter().rfind(|other| other.line() < row.line());
             let follows_alike = above.is_some_and(|above| above.width() == row.width());
@@ -215,10 +244,12 @@ impl<'a> Sample<'a> {
             // Prose and comments hold all sorts of words, so there a name proves less.
             let is_plausible = match (len, self.separator) {
                 _ if is_comment => is_first && fits && len > 1,
-                // A cell of data may equal a name that was mistyped.
-                (2.., _) if has_given && held == 1 && follows_alike => dialect.header.is_some(),
+                // A cell of data may equal a name.
+                (2.., _) if held == 1 && follows_alike => dialect.header.is_some(),
                 (1, _) => is_first || has_given,
-                (_, b" ") => fits && (is_first || is_given || is_all_quoted(&start.first)),
+                (_, b" ") => {
+                    fits && (is_first || is_given || has_all || is_all_quoted(&start.first))
+                }
                 _ => true,
             };
             if len == 1 && !is_given {
@@ -245,7 +276,9 @@ impl<'a> Sample<'a> {
         let is_above_data = has_no_number
             && !is_data(first, self)
             && most(below, |row| is_data(row, self))
-            && (start.has_row_names || below.first()?.has_len(first.len()));
+            && (start.has_row_names
+                || self.has_numbered_names(first)
+                || below.first()?.has_len(first.len()));
         let is_numbered = first.width() > 1 && first.cell(0) == b"0" && is_numbering(first.cells());
         let is_above_names =
             is_numbered && below.first().is_some_and(|row| !is_number(row.cell(0)));

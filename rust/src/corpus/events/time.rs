@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::quote;
 use crate::corpus::CorpusOptions;
-use crate::input::cell::{Cell, number};
+use crate::input::cell::{Cell, number, refuse_grouping};
 use chrono::format::{Item, Parsed, StrftimeItems, parse_and_remainder};
 use serde::Deserialize;
 use std::{ops::Range, str::FromStr};
@@ -12,14 +12,10 @@ use std::{ops::Range, str::FromStr};
 const BILLION: i128 = 1_000_000_000;
 /// Seconds since 1970, from 1973 to 2033. Dates such as 20240131 and 2024013112 lie outside.
 const EPOCH_SECONDS: Range<i128> = 100_000_000 * BILLION..1_990_000_000 * BILLION;
-/// Each is tried with a space or a T before the time, and with - or / in the date.
-const DATES: [&str; 5] = [
-    "%Y-%m-%d %H:%M:%S%.f",
-    "%Y-%m-%d %H:%M",
-    "%Y-%m-%d",
-    "%Y-%m-%d %H:%M:%S%.f %z",
-    "%Y-%m-%d %H:%M %z",
-];
+/// The ways to write a day that leave no doubt. A slash counts as a hyphen.
+const DAYS: [&str; 5] = ["%Y-%m-%d", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y"];
+const TIMES: [&str; 7] =
+    [" %H:%M:%S%.f", " %H:%M", "", " %H:%M:%S%.f %z", " %H:%M %z", " %I:%M:%S%.f %p", " %I:%M %p"];
 
 /// What the numbers of an order count.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -152,13 +148,14 @@ impl Clock {
                 seconds * options.time_unit.map_or(1, |unit| unit as u32) as f64
             }
         };
+        let usual = DAYS.iter().flat_map(|day| TIMES.map(|time| format!("{day}{time}")));
         Ok(Self {
             gap: (gap * BILLION as f64).round() as i128,
             needs_epoch: matches!(options.gap, Some(Gap::Seconds(_)))
                 && options.time_unit.is_none(),
             has_unit: options.time_unit.is_some(),
             given: options.date_format.as_deref().map(Format::new).transpose()?,
-            usual: DATES.into_iter().map(Format::new).collect::<Result<_>>()?,
+            usual: usual.map(|format| Format::new(&format)).collect::<Result<_>>()?,
             last: None,
         })
     }
@@ -171,6 +168,7 @@ impl Clock {
         if let Some((_, value, _)) = self.last.as_ref().filter(|last| last.0 == *written) {
             return Ok(Some(*value));
         }
+        refuse_grouping(&written)?;
         let text = String::from_utf8_lossy(&written);
         let number = billionths(&text).filter(|_| self.given.is_none());
         let is_date = number.is_none();
@@ -203,16 +201,24 @@ impl Clock {
         Ok(Some(value))
     }
 
-    fn date(&self, text: &str) -> Option<i128> {
+    fn date(&mut self, text: &str) -> Option<i128> {
         let given = self.given.as_ref().and_then(|format| format.nanoseconds(text));
         // A data frame's dates come with a T, whatever format its text would have had.
-        let is_usual =
-            text.as_bytes().get(..4).is_some_and(|year| year.iter().all(u8::is_ascii_digit))
-                && (self.given.is_none() || text.contains('T'));
-        given.or_else(|| {
-            let plain = text.trim_end_matches(" UTC").replace('/', "-").replacen('T', " ", 1);
-            self.usual.iter().filter(|_| is_usual).find_map(|format| format.nanoseconds(&plain))
-        })
+        let has_t = text.as_bytes().get(10) == Some(&b'T');
+        // chrono would take the 01 of 01/02/03, or the 24 of 1 May 24, for a whole year.
+        let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|own| !own.is_empty());
+        let has_year = numbers.take(2).any(|digits| digits.len() == 4);
+        let is_usual = has_year && (self.given.is_none() || has_t);
+        if given.is_some() || !is_usual {
+            return given;
+        }
+        let plain =
+            text.trim_end_matches(" UTC").replace('/', "-").replacen('T', " ", has_t.into());
+        let read = |(at, format): (usize, &Format)| Some((at, format.nanoseconds(&plain)?));
+        let (at, value) = self.usual.iter().enumerate().find_map(read)?;
+        // The next cell is likely written alike.
+        self.usual.swap(0, at);
+        Some(value)
     }
 }
 

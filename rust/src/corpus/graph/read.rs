@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result, ensure};
 use crate::base::{key::quote, memory, options::options};
 use crate::corpus::encode::MAX_WORDS;
 use crate::input;
-use crate::input::cell::{Cell, is_number, number};
+use crate::input::cell::{Cell, is_number, number, refuse_grouping};
 use crate::input::header::{Sample, Wanted};
 use crate::input::table::{Column, Table};
 use crate::input::{dialect::Dialect, rows::Row};
@@ -15,8 +15,8 @@ use std::path::Path;
 const SOURCE: &[&str] = &["source", "from", "src", "node1", "id1", "fromnodeid", "sourceid"];
 const TARGET: &[&str] = &["target", "to", "dst", "node2", "id2", "tonodeid", "targetid"];
 const WEIGHT: &[&str] = &["weight", "weights", "value", "count"];
-/// The usual names of numbers that are no weights.
-const NO_WEIGHT: &[&str] =
+/// The usual names of columns that hold neither nodes nor weights.
+const OTHER: &[&str] =
     &["id", "index", "time", "timestamp", "ts", "unixts", "date", "year", "type"];
 /// Seconds since 1970 reach this in 1973.
 const LEAST_TIME: f64 = 1e8;
@@ -95,7 +95,12 @@ impl GraphOptions {
         let [source, target] = self.ends();
         let ends = match (table.find(source)?, table.find(target)?, &table.others(&[])[..]) {
             (Some(source), Some(target), _) => [source, target],
-            (None, None, &[first, second] | &[first, second, _]) => [first, second],
+            (None, None, &[first, second]) => [first, second],
+            (None, None, &[first, second, _])
+                if !is_other(table, first) && !is_other(table, second) =>
+            {
+                [first, second]
+            }
             (None, None, &[first, second, _, _])
                 if table.is_numbered(first) && table.place().path.is_some() =>
             {
@@ -112,6 +117,14 @@ impl GraphOptions {
                     width = 2 + usize::from(has_values);
                     return Ok(());
                 }
+                // Spreadsheets pad rows with separators.
+                while width > 2
+                    && row.is_numbered(width - 1)
+                    && row.cell(width - 1) == Cell::Missing
+                {
+                    width -= 1;
+                }
+                let others = Vec::from_iter(others.iter().copied().filter(|&at| at < width));
                 weight = if self.unweighted { None } else { self.weight_column(row, &others)? };
             }
             let [from, to] = ends.map(|end| row.cell(end));
@@ -140,11 +153,11 @@ impl GraphOptions {
         let value = row.cell(third).number("the weight");
         let is_doubtful = match row.is_numbered(third) {
             true => value?.is_some_and(|value| value >= LEAST_TIME),
-            false if Column::new("", &None).or_usual(NO_WEIGHT).is_named(name) => false,
+            false if is_other(row, third) => false,
             false => others.len() == 1 && matches!(value, Ok(Some(_))),
         };
         if is_doubtful {
-            let fix = format!("set weight to {name:?} if it does, or else to False");
+            let fix = format!("set weight to {name:?} if it does, or else to False (--no-weight)");
             return Err(Error::ambiguous(
                 "weight",
                 format!("column {name:?} may hold weights: {fix}"),
@@ -165,25 +178,23 @@ impl GraphOptions {
                 Error::Data(format!("the weight in {} is no number", quote(&text)))
             });
         }
-        let may_group = matches!(text[..], [b'1'..=b'9', .., b',', _, _, _]);
-        ensure!(
-            !may_group,
-            Data,
-            "the comma of {} may be decimal or not: write a point or none",
-            quote(&text)
-        );
+        refuse_grouping(&text)?;
         let weight = cell.number("the weight")?;
         Ok(weight.ok_or_else(|| Error::Data("the edge has no weight: give it one".into()))? as f32)
     }
 }
 
+fn is_other(table: &dyn Table, column: usize) -> bool {
+    Column::new("", &None).or_usual(OTHER).is_named(&table.names()[column])
+}
+
 /// Whether a row is an edge in a published layout. Only spaces set off names that could be a header.
 fn is_edge(row: &Row, sample: &Sample) -> bool {
     let has_ids = |row: &Row| is_number(row.cell(0)) || is_number(row.cell(1));
-    let has_plain_names = sample.separator == b" "
-        && !row.raw().iter().any(|byte| b"\t,;|\"".contains(byte))
-        && !(sample.rows.len() > 1
-            && sample.rows[1..].iter().all(|row| row.cells().take(2).all(is_number)));
+    let is_plain = sample.separator == b" " && !row.raw().iter().any(|b| b"\t,;|\"".contains(b));
+    let is_above_ids = sample.rows.len() > 1
+        && sample.rows[1..].iter().all(|row| row.cells().take(2).all(is_number));
+    let has_plain_names = is_plain && !is_above_ids && !sample.has_numbered_names(row);
     let is_konect = sample.comments.first().is_some_and(|comment| comment.raw().starts_with(b"%"));
     match row.width() {
         2 => has_ids(row) || has_plain_names,

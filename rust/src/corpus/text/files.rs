@@ -5,9 +5,10 @@ use crate::base::error::{Error, Result, ensure};
 use crate::corpus::sink::{BLOCK_BYTES, Sink, long_run};
 use crate::corpus::{CorpusOptions, SourceFormat, encode::Ending, saved};
 use crate::input::bytes::{self, Input};
+use crate::input::header::{Sample, Wanted};
 use crate::input::table::{Column, Table};
 use crate::input::text::{count_lines, decode};
-use crate::input::{self, header::Wanted, parquet};
+use crate::input::{self, parquet, rows::Row};
 use crate::text::{split::Split, tokenizer::is_space};
 use encoding_rs::Encoding;
 use std::io::Read;
@@ -33,23 +34,24 @@ pub fn each(
     let is_sought = |column: &Column| column.given.is_some() || !column.usual.is_empty();
     let columns = Vec::from_iter(options.columns().into_iter().filter(is_sought).chain(labels));
     let mut wanted = Wanted { columns: &columns, ..Wanted::default() };
-    let mut dialect = options.dialect.clone();
+    let dialect = &options.dialect;
+    let is_basket = |row: &Row, sample: &Sample| !sample.has_numbered_names(row);
     if options.format == Some(SourceFormat::Baskets) {
-        wanted = Wanted { is_ragged: true, ..Wanted::default() };
-        dialect.header.get_or_insert(false);
+        wanted = Wanted { columns: &[], marks: b"#", is_data: Some(&is_basket), is_ragged: true };
     }
     files.iter().try_for_each(|file| {
         if let Some(mut table) = parquet::open(file)? {
             return visit(Opened::Table(&mut *table));
         }
         bytes::read(file, None, |content| {
-            let text = decode(content, &dialect)?;
+            let text = decode(content, dialect)?;
             let is_json = match options.format.or_else(|| format_by_name(file)) {
                 None if options.describes_table() => None,
                 None | Some(SourceFormat::Text) => return visit(Opened::Text(text)),
+                Some(SourceFormat::Baskets) => None,
                 Some(format) => Some(format == SourceFormat::Jsonl),
             };
-            let mut table = input::open_table(text, &dialect, &wanted, is_json)?;
+            let mut table = input::open_table(text, dialect, &wanted, is_json)?;
             if table.names().is_empty() { Ok(()) } else { visit(Opened::Table(&mut *table)) }
         })
     })
