@@ -1,6 +1,6 @@
 //! A trainer and its settings, chosen from the corpus and the time that it is worth.
 //!
-//! `benches/effort.py` measures these choices; docs/training.md lists what was tried.
+//! `benches/train/effort.py` measures these choices; docs/training.md lists what was tried.
 
 use super::settings::choice;
 use super::{Architecture, CBOW, FastText, SkipGram, Trainer};
