@@ -12,7 +12,9 @@ from wordvec._cli.evaluate import show_report
 from wordvec._cli.sources import corpus_of, corpus_options, record_options, take_reading
 from wordvec._corpus.reading import reading
 
-k_option = click.option("-k", default=1, show_default=True, help="Labels for each text; -1 is all.")
+k_option = click.option(
+    "-k", type=int, help="Labels for each text; -1 is all. By default as in Classifier.predict."
+)
 threshold_option = click.option(
     "--threshold", default=0.0, help="The least probability of a label."
 )
@@ -30,7 +32,7 @@ def score(
     *,
     model: Path,
     corpus: tuple[Path, ...],
-    k: int,
+    k: int | None,
     threshold: float,
     threads: int | None,
     as_json: bool,
@@ -59,7 +61,7 @@ def predict(
     *,
     model: Path,
     texts: Path,
-    k: int,
+    k: int | None,
     threshold: float,
     keep: tuple[str, ...],
     threads: int | None,

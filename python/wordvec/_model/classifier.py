@@ -146,7 +146,7 @@ class Classifier:
     def predict(
         self,
         texts: Iterable[Text],
-        k: int = 1,
+        k: int | None = None,
         threshold: float = 0.0,
         *,
         threads: int | None = None,
@@ -155,7 +155,8 @@ class Classifier:
 
         Args:
             texts: Strings, which are cut as the model's corpus was, or lists of tokens.
-            k: The most labels for each; -1 is all of them.
+            k: The most labels for each; -1 is all of them. By default one, or all that reach
+                `threshold` if a training text had several.
             threshold: The least probability that a label must have.
             threads: By default, all cores.
 
@@ -174,7 +175,8 @@ class Classifier:
         k = self._count(k)
         with running(threads=threads, progress=False):
             rows, probabilities, found = self._core.predict(texts, k, threshold)
-        is_real = np.arange(min(k, len(self._labels) - 1)) < found[:, None]
+        width = found.max(initial=1) if k is None else min(k, len(self._labels) - 1)
+        is_real = np.arange(width) < found[:, None]
         result = Labelled(
             np.full(is_real.shape, None, object), np.zeros(is_real.shape, np.float32), found
         )
@@ -183,13 +185,13 @@ class Classifier:
         return result
 
     def test(
-        self, source: Source, k: int = 1, threshold: float = 0.0, *, threads: int | None = None
+        self, source: Source, k: int | None = None, threshold: float = 0.0, *, threads: int | None = None,
     ) -> ClassifierReport:
-        """Score the `k` likeliest labels of each text against its true ones.
+        """Score the labels that `predict` gives each text against its true ones.
 
         Args:
             source: Labelled texts, as for `Supervised.fit`. Files are cut as the model's were.
-            k: The most labels for each; -1 is all of them.
+            k: As for `predict`.
             threshold: The least probability that a label must have.
             threads: By default, all cores.
 
@@ -254,7 +256,7 @@ class Classifier:
             raise SettingError(f"format must be native or fasttext, not {show(format)}")
         self._core.save(path, format)
 
-    def _count(self, k: int) -> int:
+    def _count(self, k: int | None) -> int | None:
         return len(self._labels) if isinstance(k, int) and k == -1 else k
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -52,6 +52,7 @@ impl Random {
 
 /// A shuffled order of `0..len` that takes no memory: a Feistel network, walked until it lands
 /// in range.
+#[derive(Clone)]
 pub struct Permutation {
     len: u64,
     half_bits: u32,

@@ -25,8 +25,8 @@ const _: () = assert!(cfg!(target_endian = "little"), "files are mapped as littl
 
 /// The format version in which files of a kind are written.
 fn version_of(kind: &str) -> u64 {
-    // Version 2 brought a checkpoint's tensors in fixed point, and a corpus's origin.
-    if ["checkpoint", "corpus"].contains(&kind) { 2 } else { 1 }
+    // docs/formats.md says what each version holds.
+    if ["checkpoint", "classifier", "corpus"].contains(&kind) { 2 } else { 1 }
 }
 
 /// A number type that a tensor can hold.

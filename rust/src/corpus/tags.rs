@@ -23,7 +23,7 @@ pub struct Labels {
     /// The distinct labels by falling count, and how many documents have each.
     pub names: Vocabulary,
     /// Each label's row in `names`, by order of first appearance.
-    pub(super) rows: Buffer<u32>,
+    pub rows: Buffer<u32>,
     /// The documents' labels end to end, numbered by first appearance.
     lists: Buffer<u32>,
     /// Where each document's end in `lists`.

@@ -6,7 +6,7 @@ use super::recipe::Recipe;
 use super::settings::SettingInfo;
 use crate::base::error::{Result, ensure};
 use crate::base::{control, memory};
-use crate::corpus::{Origin, cooccur::Cooccurrence, vocabulary::Vocabulary};
+use crate::corpus::{cooccur::Cooccurrence, vocabulary::Vocabulary};
 use crate::model::vectors::{Provenance, Vectors};
 use crate::text::tokenizer::Tokenization;
 use crate::train::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Replicated, run};
@@ -57,7 +57,8 @@ pub fn fit<Output: Outcome + 'static>(
             method
         }
     };
-    train(recipe, &job, options, &|| source.fingerprint(), &wrap, source.tokenization())
+    let reads_labels = !recipe.learns_words();
+    train(recipe, &job, options, &|| source.fingerprint(reads_labels), &wrap, source.tokenization())
 }
 
 /// Prepares the recipe's method for `job`, and runs what `wrap` makes of it.
@@ -118,8 +119,7 @@ fn job<'a, Output: Outcome>(
         return Ok(Job::new(source, counts.vocabulary.clone()));
     }
     let corpus = source.corpus()?;
-    let usual = if corpus.origin == Origin::Walks { 1 } else { super::USUAL_MIN_COUNT };
-    recipe.fill_in("min_count", usual.into())?;
+    recipe.fill_in("min_count", recipe.usual_min_count(corpus, init.is_some()).into())?;
     let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
     memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;

@@ -51,11 +51,12 @@ impl<'a> Source<'a> {
     }
 
     /// A hash of everything that training reads.
-    pub(crate) fn fingerprint(self) -> u64 {
+    pub(crate) fn fingerprint(self, reads_labels: bool) -> u64 {
         match self {
             Self::Corpus(corpus) => {
                 let text = [cast_slice(&corpus.rows), cast_slice(&corpus.stream)];
-                let tags = corpus.tags.content();
+                let labels = corpus.tags.labels.iter().filter(|_| reads_labels);
+                let tags = corpus.tags.content().chain(labels.map(|own| cast_slice(&own.rows)));
                 tags.fold(fingerprint(&corpus.keys, text), |hash, bytes| {
                     xxh3_64_with_seed(bytes, hash)
                 })

@@ -6,6 +6,7 @@ mod documents;
 mod effort;
 pub(crate) mod fit;
 mod glove;
+mod held_out;
 mod init;
 mod job;
 mod nnlm;

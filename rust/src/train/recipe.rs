@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::settings::SettingInfo;
 use crate::base::error::Result;
-use crate::corpus::CooccurrenceOptions;
+use crate::corpus::{CooccurrenceOptions, Corpus, Origin};
 use crate::train::run::{AnyMethod, Outcome};
 use serde_json::{Map, Value};
 
@@ -45,6 +45,11 @@ pub trait Recipe: Settings {
     /// Whether word vectors are its aim, so that `init` means going on with them.
     fn learns_words(&self) -> bool {
         true
+    }
+
+    /// `min_count`, unless it is given.
+    fn usual_min_count(&self, corpus: &Corpus, _has_init: bool) -> u64 {
+        if corpus.origin == Origin::Walks { 1 } else { super::USUAL_MIN_COUNT }
     }
 
     /// Whether its threads write to the same rows, so that their timing changes the result.

@@ -31,6 +31,7 @@ _DEFAULTS: dict[str, Any] = {
 }  # fmt: skip
 _AUTOTUNE = {"autotuneValidationFile": "", "autotuneDuration": 300, "autotuneModelSize": ""}
 _SUPERVISED = {"lr": 0.1, "minCount": 1, "minn": 0, "maxn": 0, "loss": "softmax"}
+_AS_IN_FASTTEXT: dict[str, Any] = {"weighting": "mean", "min_count": 1, "calibrate": False}
 _SNAKE_CASE = {
     "min_count": "minCount",
     "word_ngrams": "wordNgrams",
@@ -290,11 +291,11 @@ def train_supervised(*positional: Any, **keywords: Any) -> _FastText:
     arguments: dict[str, Any] = defaults | given
     names = "lr dim epoch minCount minn maxn neg wordNgrams loss bucket seed"
     if not (valid := arguments["autotuneValidationFile"]):
-        trainer = wv.Supervised(weighting="mean", **_settings(arguments, names))
+        trainer = wv.Supervised(**_AS_IN_FASTTEXT | _settings(arguments, names))
         return _FastText(model=trainer.fit(_corpus(arguments["input"]), **_how(arguments)))
     if arguments["pretrainedVectors"] or arguments["autotuneModelSize"]:
         _refuse("autotuning with a size or pretrained vectors", "wordvec.tune and quantize")
-    trainer = wv.Supervised(weighting="mean", **_settings(given, names))
+    trainer = wv.Supervised(**_AS_IN_FASTTEXT | _settings(given, names))
     found = wv.tune(
         trainer,
         _corpus(arguments["input"]),

@@ -57,13 +57,18 @@ impl Classifier {
         self.0.is_quantized()
     }
 
-    fn vectors(&self, py: Python) -> Vectors {
-        Vectors(py.detach(|| self.0.vectors()))
+    fn vectors(&self, py: Python) -> PyResult<Vectors> {
+        call(py, || self.0.vectors()).map(Vectors)
     }
 
-    fn predict<'py>(&self, texts: Texts, k: K, threshold: Any<'py>) -> PyResult<Guesses<'py>> {
+    fn predict<'py>(
+        &self,
+        texts: Texts,
+        k: Option<K>,
+        threshold: Any<'py>,
+    ) -> PyResult<Guesses<'py>> {
         let (py, threshold) = (threshold.py(), plain::<f64>("threshold", &threshold)? as f32);
-        let found = call(py, || self.0.predict_many(&texts.0, k.0, threshold))?;
+        let found = call(py, || self.0.predict_many(&texts.0, k.map(|k| k.0), threshold))?;
         let (labels, probabilities) =
             found.iter().flatten().map(|&(label, p)| (label as i64, p)).unzip();
         let lengths = PyArray1::from_iter(py, found.iter().map(|own| own.len() as i64));
@@ -85,7 +90,8 @@ impl Classifier {
     }
 
     fn test<'py>(&self, corpus: &Corpus, k: Any<'py>, threshold: Any) -> PyResult<Any<'py>> {
-        let (most, threshold) = (count("k", &k, 1)?, plain::<f64>("threshold", &threshold)? as f32);
+        let most = (!k.is_none()).then(|| count("k", &k, 1)).transpose()?;
+        let threshold = (plain::<f64>("threshold", &threshold)?) as f32;
         report(k.py(), || self.0.test(&corpus.0, most, threshold))
     }
 

@@ -91,6 +91,22 @@ impl Shared<'_, f32> {
         }
     }
 
+    /// The number at a place among all of the matrix's, its padding included.
+    #[inline]
+    pub fn get(self, at: usize) -> f32 {
+        assert!(at < self.rows * self.stride);
+        // SAFETY: the place was just checked.
+        unsafe { self.first.add(at).read() }
+    }
+
+    /// Adds to the number at such a place.
+    #[inline]
+    pub fn add(self, at: usize, value: f32) {
+        let sum = self.get(at) + value;
+        // SAFETY: `get` checked the place.
+        unsafe { self.first.add(at).write(sum) }
+    }
+
     /// Adds to the last number of a row, and returns the sum.
     pub fn add_to_last(self, row: usize, value: f32) -> f32 {
         let last = self.row(row).start.wrapping_add(self.dim - 1);

@@ -157,7 +157,9 @@ impl Cooccurrence {
             Vocabulary { keys: Keys::read("keys", &file)?, counts: file.list("counts")? };
         file.require(vocabulary.counts.len() == vocabulary.len(), "its tensors differ in shape")?;
         Ok(Self {
-            matrix: Sparse::read(&file, vocabulary.len())?,
+            matrix: Sparse::read(&file, [vocabulary.len(); 2], |cell| {
+                cell.is_normal() && cell > 0.0
+            })?,
             vocabulary,
             options: file.field("options")?,
             tokenization: Tokenization::read(&file)?,

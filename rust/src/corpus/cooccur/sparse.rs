@@ -159,16 +159,17 @@ impl Sparse {
         out.matrix("entries", &self.words, 2);
     }
 
-    /// Reads a square matrix of positive values.
-    pub fn read(file: &TensorFile, size: usize) -> Result<Self> {
-        let matrix =
-            Self { starts: file.list("starts")?, words: file.list("entries")?, columns: size };
-        let valid = |entry: &Entry| {
-            (entry.column as usize) < size && entry.value.is_normal() && entry.value > 0.0
-        };
-        let sound = matrix.starts.len() == size + 1
+    /// Reads a matrix of that shape, whose values must pass `is_valid`.
+    pub fn read(
+        file: &TensorFile,
+        [rows, columns]: [usize; 2],
+        is_valid: fn(f32) -> bool,
+    ) -> Result<Self> {
+        let matrix = Self { starts: file.list("starts")?, words: file.list("entries")?, columns };
+        let valid = |entry: &Entry| (entry.column as usize) < columns && is_valid(entry.value);
+        let sound = matrix.starts.len() == rows + 1
             && matrix.starts.is_sorted()
-            && matrix.starts[size].checked_mul(2) == Some(matrix.words.len() as u64)
+            && matrix.starts[rows].checked_mul(2) == Some(matrix.words.len() as u64)
             && matrix.entries().iter().all(valid);
         file.require(sound, "its cells are out of range")?;
         Ok(matrix)

@@ -8,7 +8,8 @@ use crate::formats::fasttext::container::{
     self, Arguments, MAGIC, NOT_PRUNED, SUPERVISED, VERSION,
 };
 use crate::input::bytes::Stream;
-use crate::model::classifier::{Classifier, LabelLoss, features::Features};
+use crate::model::classifier::features::{Features, Hashing};
+use crate::model::classifier::{Classifier, LabelLoss, rows::Rows};
 use crate::model::vectors::{Provenance, Table};
 use crate::text::keys::Keys;
 use crate::text::tokenizer::{LABEL_PREFIX, Tokenization};
@@ -38,23 +39,24 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Classifier> {
         Vocabulary { keys: Keys::new(bare.collect(), KeyKind::Text), counts: label_counts.into() };
     let words = Vocabulary { keys: model.words.0, counts: model.words.1.into() };
     let word_ngrams = arguments.word_ngrams.max(1) as usize;
-    let mut features =
-        Features::new(words, model.subwords.ngrams, word_ngrams, model.subwords.buckets);
+    let hashing = Hashing { ngrams: model.subwords.ngrams, word_ngrams, rare_word_buckets: 0 };
+    let mut features = Features::new(words, hashing, model.subwords.buckets);
     features.is_pruned = model.is_pruned;
     let mut settings: Map<String, Value> =
         serde_json::from_value(arguments.settings()).unwrap_or_default();
     settings.retain(|name, _| !["architecture", "window", "sample"].contains(&name.as_str()));
     settings.insert("model".into(), "supervised".into());
     settings.insert("weighting".into(), "mean".into());
+    settings.insert("calibrate".into(), false.into());
     settings.insert("word_ngrams".into(), word_ngrams.into());
+    let word_rows = Table::new(model.word_rows.into(), arguments.dim as usize);
     Ok(Classifier {
         features,
-        word_rows: Table::new(model.word_rows.into(), arguments.dim as usize),
-        ngram_rows: model.subwords.table,
-        quantized: model.quantized.map(Into::into),
+        rows: Rows::Dense([word_rows, model.subwords.table], model.quantized.map(Into::into)),
         labels,
         output: Some(model.output),
         loss: LOSSES[arguments.loss as usize - 1],
+        calibration: None,
         record: Provenance { settings, ..Provenance::default() },
     })
 }
@@ -90,12 +92,12 @@ pub fn save(model: &Classifier, path: &Path) -> Result<()> {
         epochs: number("epochs"),
         min_count: number("min_count"),
         negatives: number("negatives"),
-        word_ngrams: features.word_ngrams as i32,
+        word_ngrams: features.hashing.word_ngrams as i32,
         loss: loss as i32 + 1,
         model: SUPERVISED,
-        buckets: features.ngrams.buckets as i32,
-        minn: features.ngrams.minn as i32,
-        maxn: features.ngrams.maxn as i32,
+        buckets: features.hashing.ngrams.buckets as i32,
+        minn: features.hashing.ngrams.minn as i32,
+        maxn: features.hashing.ngrams.maxn as i32,
         lr_update_rate: 100,
         sample: 1e-4,
     };
@@ -134,7 +136,7 @@ fn write_input(model: &Classifier, out: &mut dyn Write) -> io::Result<()> {
     let features = &model.features;
     let dim = model.dim();
     out.write_all(&[model.is_quantized().into()])?;
-    if let Some(quantized) = &model.quantized {
+    if let Some(quantized) = model.rows.codes() {
         out.write_all(&[quantized.lengths.is_some().into()])?;
         out.write_all(bytes_of(&[features.len() as u64, dim as u64]))?;
         out.write_all(bytes_of(&(quantized.directions.codes.len() as u32)))?;
@@ -143,14 +145,15 @@ fn write_input(model: &Classifier, out: &mut dyn Write) -> io::Result<()> {
             .chain(&quantized.lengths)
             .try_for_each(|codes| write_codes(codes, out));
     }
-    let rows = features.words.len() as u64 + u64::from(features.ngrams.buckets);
+    let rows = features.words.len() as u64 + u64::from(features.hashing.ngrams.buckets);
     out.write_all(bytes_of(&[rows, dim as u64]))?;
-    out.write_all(cast_slice(&model.word_rows.all()))?;
+    let words = features.words.len();
+    (0..words).try_for_each(|row| out.write_all(cast_slice(&model.rows.row(row))))?;
     let zeros = vec![0f32; dim];
     let mut in_use = features.buckets.iter().enumerate().peekable();
-    (0..features.ngrams.buckets).try_for_each(|bucket| {
+    (0..features.hashing.ngrams.buckets).try_for_each(|bucket| {
         let row =
-            in_use.next_if(|(_, own)| **own == bucket).map(|(row, _)| model.ngram_rows.row(row));
+            in_use.next_if(|(_, own)| **own == bucket).map(|(row, _)| model.rows.row(words + row));
         out.write_all(cast_slice(row.as_deref().unwrap_or(&zeros)))
     })
 }

@@ -1,19 +1,20 @@
 //! A corpus as labelled texts: its documents if they have labels, or else its `__label__` lines.
 
-use crate::base::control;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::{KeyKind, quote};
+use crate::base::{buffer::Buffer, control};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
 use crate::corpus::{Corpus, documents::Spans};
 use crate::text::{keys::Keys, tokenizer::LABEL_PREFIX};
 
+#[derive(Clone)]
 pub struct Examples {
     corpus: Corpus,
     spans: Spans,
     /// Commonest first.
     pub names: Vocabulary,
     /// For each of the corpus's words, the label that it is, or `DROPPED`.
-    label_of: Vec<u32>,
+    label_of: Buffer<u32>,
     /// How many have a label.
     pub labelled: usize,
     pub has_several_labels: bool,
@@ -41,7 +42,7 @@ impl Examples {
             "no text has a label: mark labels as __label__name in each line, or read a table with \
              label=, or give labels= with the texts"
         );
-        let corpus = corpus.clone();
+        let (corpus, label_of) = (corpus.clone(), label_of.into());
         let mut this =
             Self { corpus, spans, names, label_of, labelled: 0, has_several_labels: false };
         let mut labels = Vec::new();

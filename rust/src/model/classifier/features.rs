@@ -18,12 +18,35 @@ pub enum FeatureWeighting {
     Mean,
 }
 
+/// So many that few words share one, and so few that a long number cannot be found from its own.
+pub const RARE_WORD_BUCKETS: u32 = 1 << 21;
+
+/// How the features that have no name get a bucket.
+#[derive(Clone, Copy)]
+pub struct Hashing {
+    pub ngrams: Ngrams,
+    pub word_ngrams: usize,
+    /// Buckets, after the n-grams', for words that are not in the vocabulary.
+    pub rare_word_buckets: u32,
+}
+
+impl Hashing {
+    pub fn buckets(self) -> u64 {
+        u64::from(self.ngrams.buckets) + u64::from(self.rare_word_buckets)
+    }
+
+    #[inline]
+    pub fn of_word(self, word: &[u8]) -> Option<u32> {
+        let own = || self.ngrams.buckets + hash(word) % self.rare_word_buckets;
+        (self.rare_word_buckets > 0).then(own)
+    }
+}
+
 /// A model's rows are its words' and then its buckets'.
 #[derive(Clone)]
 pub struct Features {
     pub words: Vocabulary,
-    pub ngrams: Ngrams,
-    pub word_ngrams: usize,
+    pub hashing: Hashing,
     /// Those that have a row, rising.
     pub buckets: Buffer<u32>,
     /// For each 64 buckets, which have a row and how many before them do. Empty if all do.
@@ -43,15 +66,22 @@ pub struct Found {
     wrapped: Vec<u8>,
 }
 
+impl Found {
+    /// Leaves each row once, with the sum of its weights.
+    pub fn merge_repeats(&mut self) {
+        self.rows.sort_unstable_by_key(|&(row, _)| row);
+        self.rows.dedup_by(|next, kept| {
+            let is_same = next.0 == kept.0;
+            kept.1 += if is_same { next.1 } else { 0.0 };
+            is_same
+        });
+    }
+}
+
 impl Features {
-    /// `buckets` must rise, and be among those of `ngrams`.
-    pub fn new(
-        words: Vocabulary,
-        ngrams: Ngrams,
-        word_ngrams: usize,
-        buckets: Buffer<u32>,
-    ) -> Self {
-        let has_all = buckets.len() == ngrams.buckets as usize;
+    /// `buckets` must rise, and be among those of `hashing`.
+    pub fn new(words: Vocabulary, hashing: Hashing, buckets: Buffer<u32>) -> Self {
+        let has_all = buckets.len() as u64 == hashing.buckets();
         let len = if has_all { 0 } else { buckets.last().map_or(0, |last| last / 64) + 1 };
         let mut ranks = vec![(0, 0); len as usize];
         for (row, &bucket) in buckets.iter().enumerate().rev().filter(|_| !has_all) {
@@ -59,20 +89,12 @@ impl Features {
             *bits |= 1 << (bucket % 64);
             *before = row as u32;
         }
-        Self {
-            words,
-            ngrams,
-            word_ngrams,
-            buckets,
-            ranks: ranks.into(),
-            is_pruned: false,
-            rarity: None,
-        }
+        Self { words, hashing, buckets, ranks: ranks.into(), is_pruned: false, rarity: None }
     }
 
     /// Every bucket has a row, although none is listed: for finding which are in use.
-    pub fn with_all_buckets(words: Vocabulary, ngrams: Ngrams, word_ngrams: usize) -> Self {
-        Self { ranks: Arc::new([]), ..Self::new(words, ngrams, word_ngrams, Vec::new().into()) }
+    pub fn with_all_buckets(words: Vocabulary, hashing: Hashing) -> Self {
+        Self { ranks: Arc::new([]), ..Self::new(words, hashing, Vec::new().into()) }
     }
 
     pub fn len(&self) -> usize {
@@ -100,14 +122,16 @@ impl Features {
     ) {
         let first_bucket = self.words.len() as u32;
         let row_of = |bucket| self.row_of(bucket).map(|row| first_bucket + row);
-        let has_runs = self.word_ngrams > 1 && self.ngrams.buckets > 0;
+        let Hashing { ngrams, word_ngrams, .. } = self.hashing;
+        let has_runs = word_ngrams > 1 && ngrams.buckets > 0;
         room.hashes.clear();
         for (at, token) in counted(tokens).enumerate() {
             if let Some(row) = self.words.keys.find_bytes(token) {
                 emit(Some(row as u32), at..at + 1);
+            } else if let Some(bucket) = self.hashing.of_word(token) {
+                emit(row_of(bucket), at..at + 1);
             }
-            self.ngrams
-                .buckets(token, &mut room.wrapped, |bucket| emit(row_of(bucket), at..at + 1));
+            ngrams.buckets(token, &mut room.wrapped, |bucket| emit(row_of(bucket), at..at + 1));
             if has_runs {
                 room.hashes.push(hash(token) as i32);
             }
@@ -115,18 +139,18 @@ impl Features {
         for (start, &first) in room.hashes.iter().enumerate() {
             // fastText extends the sign of each hash.
             let mut joined = first as u64;
-            for (at, &next) in
-                room.hashes.iter().enumerate().skip(start + 1).take(self.word_ngrams - 1)
+            for (at, &next) in room.hashes.iter().enumerate().skip(start + 1).take(word_ngrams - 1)
             {
                 joined = joined.wrapping_mul(116_049_371).wrapping_add(next as u64);
-                emit(row_of((joined % u64::from(self.ngrams.buckets)) as u32), start..at + 1);
+                emit(row_of((joined % u64::from(ngrams.buckets)) as u32), start..at + 1);
             }
         }
     }
 
     /// Fills `found` with the text's rows and their weights. A row may be there more than once.
+    /// Returns its *evidence*: what the weights were divided by, but for `</s>`, which is row 0.
     #[inline]
-    pub fn find<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) {
+    pub fn find<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) -> f32 {
         let mut rows = std::mem::take(&mut found.rows);
         rows.clear();
         let mut absent = 0;
@@ -134,14 +158,21 @@ impl Features {
             Some(row) => rows.push((row, 1.0)),
             None => absent += 1,
         });
-        if let Some(rarity) = &self.rarity {
-            merge_repeats(&mut rows);
-            weigh_by_rarity(&mut rows, rarity);
-        } else {
-            let share = 1.0 / (rows.len() + if self.is_pruned { 0 } else { absent }) as f32;
-            rows.iter_mut().for_each(|(_, weight)| *weight = share);
-        }
         found.rows = rows;
+        let Some(rarity) = &self.rarity else {
+            let share = 1.0 / (found.rows.len() + if self.is_pruned { 0 } else { absent }) as f32;
+            found.rows.iter_mut().for_each(|(_, weight)| *weight = share);
+            return found.rows.len().saturating_sub(1) as f32;
+        };
+        found.merge_repeats();
+        for (row, weight) in &mut found.rows {
+            *weight = rarity[*row as usize] * if *weight > 1.0 { 1.0 + weight.ln() } else { 1.0 };
+        }
+        let squares = found.rows.iter().map(|(_, weight)| weight * weight).sum::<f32>();
+        let end = found.rows.first().map_or(0.0, |(_, weight)| weight * weight);
+        let length = squares.sqrt();
+        found.rows.iter_mut().for_each(|(_, weight)| *weight /= length);
+        (squares - end).sqrt()
     }
 }
 
@@ -149,23 +180,4 @@ impl Features {
 pub fn counted<'t>(tokens: impl Iterator<Item = &'t [u8]>) -> impl Iterator<Item = &'t [u8]> {
     let words = tokens.take_while(|&token| token != END_OF_LINE);
     words.filter(|token| !token.starts_with(LABEL_PREFIX)).chain([END_OF_LINE])
-}
-
-/// Leaves each row once, with the sum of its weights.
-pub fn merge_repeats(rows: &mut Vec<(u32, f32)>) {
-    rows.sort_unstable_by_key(|&(row, _)| row);
-    rows.dedup_by(|next, kept| {
-        let is_same = next.0 == kept.0;
-        kept.1 += if is_same { next.1 } else { 0.0 };
-        is_same
-    });
-}
-
-/// From counts to [`FeatureWeighting::Tfidf`].
-pub fn weigh_by_rarity(rows: &mut [(u32, f32)], rarity: &[f32]) {
-    for (row, weight) in rows.iter_mut() {
-        *weight = rarity[*row as usize] * if *weight > 1.0 { 1.0 + weight.ln() } else { 1.0 };
-    }
-    let length = rows.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-    rows.iter_mut().for_each(|(_, weight)| *weight /= length);
 }

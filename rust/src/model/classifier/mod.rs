@@ -1,9 +1,11 @@
 //! A classifier of texts: a weighted sum of word and n-gram rows, and then a linear layer.
 
+pub(crate) mod calibration;
 pub(crate) mod examples;
 pub(crate) mod features;
-mod predict;
-mod shrink;
+pub(crate) mod predict;
+pub(crate) mod rows;
+pub(crate) mod shrink;
 pub(crate) mod stored;
 mod test;
 
@@ -11,14 +13,17 @@ pub use features::FeatureWeighting;
 pub use predict::Explanation;
 pub use test::{LabelScore, TestReport};
 
-use crate::base::math::quantize::Quantized;
-use crate::base::{error::Warning, key::Key};
+use crate::base::error::{Result, Warning};
+use crate::base::key::Key;
 use crate::corpus::{CorpusOptions, vocabulary::Vocabulary};
 use crate::model::vectors::{Epoch, Mean, Provenance, Subwords, Table, Vectors};
+use crate::text::ngrams::END_OF_LINE;
+use calibration::{Calibration, Prior};
 use features::Features;
+use rows::Rows;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 /// How a classifier's scores are trained, and become probabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,14 +57,13 @@ pub enum LabelLoss {
 #[derive(Clone)]
 pub struct Classifier {
     pub(crate) features: Features,
-    pub(crate) word_rows: Table,
-    pub(crate) ngram_rows: Table,
-    /// What those rows were decoded from, if they are stored so.
-    pub(crate) quantized: Option<Arc<Quantized>>,
+    pub(crate) rows: Rows,
     pub(crate) labels: Vocabulary,
     /// A row for each label or node. Without it, the rows have a column for each label.
     pub(crate) output: Option<Table>,
     pub(crate) loss: LabelLoss,
+    /// Without it, probabilities are those of the loss, as in fastText.
+    pub(crate) calibration: Option<Calibration>,
     pub(crate) record: Provenance,
 }
 
@@ -91,21 +95,31 @@ impl Classifier {
 
     /// Whether its rows are stored as codes.
     pub fn is_quantized(&self) -> bool {
-        self.quantized.is_some()
+        self.rows.codes().is_some()
     }
 
     /// Its words as vectors, each the mean of its own row and its character n-grams'.
-    pub fn vectors(&self) -> Vectors {
-        let Features { words, ngrams, buckets, is_pruned, .. } = &self.features;
-        let table = self.ngram_rows.clone();
-        let subwords =
-            Subwords { ngrams: *ngrams, buckets: buckets.clone(), table, steps: Vec::new() };
+    ///
+    /// # Errors
+    /// If they do not fit in memory.
+    pub fn vectors(&self) -> Result<Vectors> {
+        let Features { words, hashing, buckets, is_pruned, .. } = &self.features;
+        let ngrams = hashing.ngrams;
+        let of_characters = |&bucket: &u32| ngrams.maxn > 0 && bucket < ngrams.buckets;
+        let used = buckets.partition_point(of_characters);
+        let table = match &self.rows {
+            Rows::Dense([_, table], _) if used == table.len() => table.clone(),
+            rows => rows.table(words.len()..words.len() + used)?,
+        };
+        let buckets = buckets[..used].to_vec().into();
+        let subwords = Subwords { ngrams, buckets, table, steps: Vec::new() };
         let rule = Mean { is_pruned: *is_pruned, cuts_line_end: false };
-        let mut vectors = rule.compose(words.keys.clone(), self.word_rows.all().into(), subwords);
+        let rows = self.rows.table(0..words.len())?.all().into();
+        let mut vectors = rule.compose(words.keys.clone(), rows, subwords);
         vectors.subwords.take_if(|subwords| subwords.ngrams.maxn == 0);
         vectors.counts = Some(words.counts.clone());
         vectors.set_provenance(self.record.clone());
-        vectors
+        Ok(vectors)
     }
 
     /// `options`, but unless they name a tokeniser, text is cut as this model's was.
@@ -114,7 +128,25 @@ impl Classifier {
     }
 
     pub(crate) fn dim(&self) -> usize {
-        self.word_rows.dim()
+        self.rows.dim()
+    }
+
+    /// Whether some training text had more than one label.
+    pub fn has_several_labels(&self) -> bool {
+        match &self.calibration {
+            Some(calibration) => !calibration.is_exclusive,
+            None => self.labels.counts.iter().copied().fold(0, u64::saturating_add) > self.texts(),
+        }
+    }
+
+    /// How many it was trained on.
+    fn texts(&self) -> u64 {
+        let words = &self.features.words;
+        words.keys.find_bytes(END_OF_LINE).map_or(u64::MAX, |row| words.counts[row])
+    }
+
+    pub(crate) fn prior(&self, is_exclusive: bool) -> Prior {
+        Prior::new(&self.labels.counts, self.texts(), is_exclusive)
     }
 }
 

@@ -1,21 +1,23 @@
 //! Labels for texts, and what each word gave to a score.
 
+use super::calibration::Prior;
 use super::features::{Found, counted};
 use super::{Classifier, LabelLoss};
 use crate::base::error::{Error, Result, ensure};
-use crate::base::{control, key::Key};
+use crate::base::{control, key::Key, memory};
 use crate::text::{Text, interner::Strings};
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use wordvec_kernels::dense;
 use wordvec_kernels::huffman::HuffmanTree;
-use wordvec_kernels::simd::{Cpu, with_simd};
 
 /// fastText adds this to each probability, and so must a model that is to agree with it.
 const FASTTEXT_FLOOR: f32 = 1e-5;
 /// Fewer texts than this are not worth starting threads for.
 const FEW_TEXTS: usize = 64;
+/// What a predicted label takes here and in the caller's copies.
+const BYTES_FOR_EACH_LABEL: usize = 64;
 
 /// Why a text got the score that it has for one label.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,14 +33,19 @@ pub struct Explanation {
 }
 
 /// One thread's use of a classifier.
-pub(super) struct Predictor<'a> {
+pub(crate) struct Predictor<'a> {
     model: &'a Classifier,
-    rows: [Cow<'a, [f32]>; 2],
     tree: Option<HuffmanTree>,
+    prior: Option<Prior>,
     found: Found,
     hidden: Vec<f32>,
-    scores: Vec<f32>,
+    /// One for each label, by which they are ranked.
+    pub scores: Vec<f32>,
     probabilities: Vec<f32>,
+}
+
+fn sigmoid(score: f32) -> f32 {
+    1.0 / (1.0 + (-score).exp())
 }
 
 impl<'a> Predictor<'a> {
@@ -46,8 +53,8 @@ impl<'a> Predictor<'a> {
         let is_tree = model.loss == LabelLoss::Hierarchical;
         Self {
             model,
-            rows: [model.word_rows.all(), model.ngram_rows.all()],
             tree: is_tree.then(|| HuffmanTree::as_in_fasttext(&model.labels.counts)),
+            prior: model.calibration.as_ref().map(|own| model.prior(own.is_exclusive)),
             found: Found::default(),
             hidden: vec![0.0; model.dim()],
             scores: Vec::new(),
@@ -55,47 +62,38 @@ impl<'a> Predictor<'a> {
         }
     }
 
-    #[inline(always)]
-    fn row<'r>([words, ngrams]: &'r [Cow<[f32]>; 2], row: u32, dim: usize) -> &'r [f32] {
-        let start = row as usize * dim;
-        match start.checked_sub(words.len()) {
-            None => &words[start..][..dim],
-            Some(start) => &ngrams[start..][..dim],
-        }
-    }
-
-    fn embed<'t>(&mut self, tokens: impl Iterator<Item = &'t [u8]>) {
-        self.model.features.find(tokens, &mut self.found);
-        self.hidden.fill(0.0);
-        with_simd!(Cpu::current(), |_simd| {
-            for &(row, weight) in &self.found.rows {
-                let row = Self::row(&self.rows, row, self.hidden.len());
-                let (sums, rest) = self.hidden.as_chunks_mut::<8>();
-                let (groups, others) = row.as_chunks::<8>();
-                for (sums, group) in sums.iter_mut().zip(groups) {
-                    *sums = std::array::from_fn(|at| sums[at] + weight * group[at]);
-                }
-                dense::add_scaled(rest, weight, others);
-            }
-        })
-    }
-
-    fn score(&mut self) {
-        self.scores.clone_from(&self.hidden);
-        if let Some(output) = &self.model.output {
-            self.scores.resize(output.len(), 0.0);
-            dense::dots(&self.hidden, &output.all(), &mut self.scores);
-        }
-        let as_fasttext = self.model.features.rarity.is_none();
-        let floor = if as_fasttext { FASTTEXT_FLOOR } else { 0.0 };
-        let sigmoid = |score: f32| 1.0 / (1.0 + (-score).exp());
+    /// Sets the scores of a text, and returns its evidence. Down a tree, a score is a log probability.
+    pub fn score<'t>(&mut self, tokens: impl Iterator<Item = &'t [u8]>) -> f32 {
+        let evidence = self.model.features.find(tokens, &mut self.found);
+        self.model.rows.sum(&self.found.rows, &mut self.hidden);
+        let floor = self.floor();
         let Self { scores, probabilities, .. } = self;
+        scores.clone_from(&self.hidden);
+        if let Some(output) = &self.model.output {
+            scores.resize(output.len(), 0.0);
+            dense::dots(&self.hidden, &output.all(), scores);
+        }
         if let Some(tree) = &self.tree {
             scores.iter_mut().for_each(|score| *score = sigmoid(*score));
             let branch = |node: usize, sign: f32| {
                 floor + if sign > 0.0 { scores[node] } else { 1.0 - scores[node] }
             };
             tree.products(branch, probabilities);
+            scores.clear();
+            scores.extend(probabilities.iter().map(|own| own.max(f32::MIN_POSITIVE).ln()));
+        }
+        evidence
+    }
+
+    fn floor(&self) -> f32 {
+        if self.model.features.rarity.is_none() { FASTTEXT_FLOOR } else { 0.0 }
+    }
+
+    /// Sets the probabilities of a model that is not calibrated.
+    fn as_the_loss_has_them(&mut self) {
+        let floor = self.floor();
+        let Self { scores, probabilities, .. } = self;
+        if self.tree.is_some() {
             return scores.clone_from(probabilities);
         }
         probabilities.clone_from(scores);
@@ -105,7 +103,7 @@ impl<'a> Predictor<'a> {
             LabelLoss::Hinge => {
                 probabilities.iter_mut().for_each(|p| *p = (*p / 2.0).clamp(0.0, 1.0))
             }
-            _ if as_fasttext => {
+            _ if floor > 0.0 => {
                 // fastText reads the sigmoid from a table, and ranks by what it reads.
                 probabilities.iter_mut().for_each(|p| {
                     *p = match *p {
@@ -128,26 +126,33 @@ impl<'a> Predictor<'a> {
         k: usize,
         threshold: f32,
     ) -> Vec<(usize, f32)> {
-        self.embed(tokens);
+        let evidence = self.score(tokens);
         if self.found.rows.is_empty() || k == 0 {
             return Vec::new();
         }
-        self.score();
+        if let Some((calibration, prior)) = self.model.calibration.as_ref().zip(self.prior.as_ref())
+        {
+            calibration.rungs[0].to_logits(&mut self.scores, evidence, prior);
+            self.probabilities.clone_from(&self.scores);
+            prior.to_probabilities(&mut self.probabilities);
+        } else {
+            self.as_the_loss_has_them();
+        }
         let best_first =
             |a: &usize, b: &usize| self.scores[*b].total_cmp(&self.scores[*a]).then(b.cmp(a));
+        let likely = (0..self.scores.len()).filter(|&label| self.probabilities[label] >= threshold);
         let mut labels = Vec::new();
         if k == 1 {
-            labels.extend((0..self.scores.len()).min_by(best_first));
+            labels.extend(likely.min_by(best_first));
         } else {
-            labels.extend(0..self.scores.len());
+            labels.extend(likely);
             if k < labels.len() {
                 labels.select_nth_unstable_by(k, best_first);
                 labels.truncate(k);
             }
             labels.sort_unstable_by(best_first);
         }
-        let scored = labels.iter().map(|&label| (label, self.probabilities[label]));
-        scored.filter(|&(_, probability)| probability >= threshold).collect()
+        labels.iter().map(|&label| (label, self.probabilities[label])).collect()
     }
 }
 
@@ -194,34 +199,43 @@ impl Classifier {
             .collect())
     }
 
-    /// The same for many texts on all threads, as places in [`labels`](Self::labels). Labels whose
-    /// probability is under `threshold` are left out.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn predict_many(
-        &self,
-        texts: &[Text],
-        k: usize,
-        threshold: f32,
-    ) -> Result<Vec<Vec<(usize, f32)>>> {
+    /// The most labels for each text, if the caller leaves that open.
+    pub(super) fn most_labels(&self, k: Option<usize>, threshold: f32) -> Result<usize> {
         ensure!(
             (0.0..=1.0).contains(&threshold),
             Setting,
             "threshold must be from 0 to 1, not {threshold}"
         );
+        Ok(k.unwrap_or(if threshold > 0.0 && self.has_several_labels() { usize::MAX } else { 1 }))
+    }
+
+    /// The same for many texts on all threads, as places in [`labels`](Self::labels). Labels whose
+    /// probability is under `threshold` are left out. Without `k`, a text gets one label, or every
+    /// label that reaches a threshold if the model [has several](Self::has_several_labels).
+    ///
+    /// # Errors
+    /// The same, or if the answers do not fit in memory.
+    pub fn predict_many(
+        &self,
+        texts: &[Text],
+        k: impl Into<Option<usize>>,
+        threshold: f32,
+    ) -> Result<Vec<Vec<(usize, f32)>>> {
+        let k = self.most_labels(k.into(), threshold)?;
+        let answers = AtomicUsize::new(0);
         let predict = |texts: &[Text]| {
+            let most = answers.load(Relaxed) + texts.len() * k.min(self.labels.len());
+            memory::require(most as u128 * BYTES_FOR_EACH_LABEL as u128)?;
             let mut predictor = Predictor::new(self);
             let mut tokens = Strings::default();
             let one = |text| {
                 self.tokenize(text, &mut tokens)?;
-                Ok(predictor.predict(
-                    tokens.iter(),
-                    if tokens.len() == 0 { 0 } else { k },
-                    threshold,
-                ))
+                let k = if tokens.len() == 0 { 0 } else { k };
+                Ok(predictor.predict(tokens.iter(), k, threshold))
             };
-            texts.iter().map(one).collect::<Result<Vec<_>>>()
+            let found = texts.iter().map(one).collect::<Result<Vec<_>>>()?;
+            answers.fetch_add(found.iter().map(Vec::len).sum(), Relaxed);
+            Ok(found)
         };
         if texts.len() <= FEW_TEXTS {
             return predict(texts);
@@ -244,7 +258,7 @@ impl Classifier {
         let mut tokens = Strings::default();
         self.tokenize(&text.into(), &mut tokens)?;
         let mut predictor = Predictor::new(self);
-        predictor.embed(tokens.iter());
+        predictor.score(tokens.iter());
         Ok(predictor.hidden)
     }
 
@@ -271,7 +285,7 @@ impl Classifier {
         // Each row's whole part of the score, and how often it occurs.
         let mut parts: HashMap<u32, (f32, f32)> = HashMap::new();
         for &(row, weight) in &predictor.found.rows {
-            let score = dense::dot(Predictor::row(&predictor.rows, row, self.dim()), &towards);
+            let score = dense::dot(&self.rows.row(row as usize), &towards);
             parts.entry(row).or_default().0 += weight * score;
         }
         let mut places = Vec::new();

@@ -1,18 +1,22 @@
 //! A classifier in fewer bytes: only its weightiest rows, and those as codes.
 
 use super::Classifier;
+use super::calibration::{Calibration, Scaling};
 use super::features::Features;
+use super::rows::Rows;
 use crate::base::control;
 use crate::base::error::{Result, ensure};
 use crate::base::math::quantize::{CENTROIDS, Quantized};
 use crate::corpus::vocabulary::Vocabulary;
-use crate::model::vectors::Table;
 use crate::text::ngrams::END_OF_LINE;
 
 /// A word's count, its end, and at most three slots of the index.
 const BYTES_BESIDE_WORD: usize = 8 + 8 + 12;
-/// Room for the names and shapes of the tensors that quantising adds.
+/// Room for the names and shapes of the tensors that quantising adds, and for longer numbers.
 const HEADER_BYTES: usize = 1000;
+/// A model keeps no text, so it cannot be calibrated when it is shrunk. Training calibrates it
+/// beforehand, for each time that its rows are divided by this.
+pub const RUNG: usize = 4;
 
 impl Classifier {
     /// A copy whose file has at most `bytes`: the rows that weigh least are dropped, and the rest
@@ -21,80 +25,88 @@ impl Classifier {
     /// # Errors
     /// If not even the labels and the codebooks fit.
     pub fn quantize(&self, bytes: usize) -> Result<Self> {
-        let dim = self.dim();
-        let width = if dim <= 64 { dim.min(2) } else { 4 };
-        let words = &self.features.words;
-        let rarity_bytes = 4 * usize::from(self.features.rarity.is_some());
-        let cost = |row: usize| {
-            let name =
-                if row < words.len() { words.keys.bytes(row).len() + BYTES_BESIDE_WORD } else { 8 };
-            dim.div_ceil(width) + 1 + rarity_bytes + name
-        };
-        let mut rows = self.by_worth(cost);
-        let bare =
-            self.select(&rows[..1])?.to_bytes().len() + 4 * CENTROIDS * (dim + 1) + HEADER_BYTES;
+        let is_coded = matches!(self.rows, Rows::Dense(..));
+        let mut rows = self.by_worth();
+        let codebooks = if is_coded { 4 * CENTROIDS * (self.dim() + 1) } else { 0 };
+        let bare = self.select(&rows[..1])?.to_bytes().len() + codebooks + HEADER_BYTES;
         let mut total = bare;
-        rows.truncate(
-            rows.iter()
-                .take_while(|&&row| {
-                    total += cost(row);
-                    total <= bytes
-                })
-                .count(),
-        );
+        let fits = |row: &&usize| {
+            total += self.bytes_of(**row);
+            total <= bytes
+        };
+        rows.truncate(rows.iter().take_while(fits).count());
         ensure!(
             rows.len() > 1,
             Setting,
             "this model needs over {bare} bytes before it has any word: raise size, or train with a lower dim"
         );
-        rows.sort_unstable();
         let mut small = self.select(&rows)?;
-        let values = [small.word_rows.all(), small.ngram_rows.all()].concat();
-        let quantized = control::supervise(|watch| Quantized::new(values, dim, width, watch))?;
-        let words = small.features.words.len();
-        small.word_rows = Table::new(quantized.decode(0..words)?.into(), dim);
-        small.ngram_rows = Table::new(quantized.decode(words..rows.len())?.into(), dim);
-        small.quantized = Some(quantized.into());
+        let rungs_down = (self.features.len() as f32 / rows.len() as f32).log(RUNG as f32);
+        small.calibration = self.calibration.as_ref().map(|own| lowered(own, rungs_down));
+        if let Rows::Dense([words, ngrams], _) = &small.rows {
+            let values = [words.all(), ngrams.all()].concat();
+            let (dim, width) = (self.dim(), self.code_width());
+            let codes = control::supervise(|watch| Quantized::new(values, dim, width, watch))?;
+            small.rows = Rows::decoded(codes, words.len(), rows.len())?;
+        }
         Ok(small)
     }
 
-    /// All rows by falling worth for their cost, after one word that every model keeps.
-    fn by_worth(&self, cost: impl Fn(usize) -> usize) -> Vec<usize> {
-        let norms = self.word_rows.norms().iter().chain(self.ngram_rows.norms());
-        let worth = |(row, norm): (usize, &f32)| {
+    /// How many numbers one byte stands for.
+    fn code_width(&self) -> usize {
+        if self.dim() <= 64 { self.dim().min(2) } else { 4 }
+    }
+
+    /// What a feature takes in the file of a shrunk model.
+    fn bytes_of(&self, row: usize) -> usize {
+        let words = &self.features.words;
+        let name =
+            if row < words.len() { words.keys.bytes(row).len() + BYTES_BESIDE_WORD } else { 8 };
+        let weights = match &self.rows {
+            Rows::Dense(..) => self.dim().div_ceil(self.code_width()) + 1,
+            Rows::Sparse(rows) => size_of_val(rows.row(row)) + 8,
+        };
+        name + weights + 4 * usize::from(self.features.rarity.is_some())
+    }
+
+    /// All rows by falling worth for their bytes, after one word that every model keeps.
+    pub(crate) fn by_worth(&self) -> Vec<usize> {
+        let mut worths = self.rows.squared_norms();
+        for (row, worth) in worths.iter_mut().enumerate() {
             // A row's squared effect on a text, times the share of texts that have it.
             let effect = |rarity: f32| rarity * rarity * (-rarity).exp();
             let effect = self.features.rarity.as_ref().map_or(1.0, |all| effect(all[row]));
-            norm * norm * effect / cost(row) as f32
-        };
-        let mut worths: Vec<f32> = norms.enumerate().map(worth).collect();
+            *worth *= effect / self.bytes_of(row) as f32;
+        }
         worths[self.features.words.keys.find_bytes(END_OF_LINE).unwrap_or(0)] = f32::INFINITY;
         let mut rows: Vec<usize> = (0..worths.len()).collect();
         rows.sort_by(|&a, &b| worths[b].total_cmp(&worths[a]));
         rows
     }
 
-    /// Only these rising rows.
-    fn select(&self, rows: &[usize]) -> Result<Self> {
+    /// Only these rows.
+    pub(crate) fn select(&self, rows: &[usize]) -> Result<Self> {
+        let mut rows = rows.to_vec();
+        rows.sort_unstable();
         let old = &self.features;
         let (words, ngrams) = rows.split_at(rows.partition_point(|&row| row < old.words.len()));
-        let ngrams = || ngrams.iter().map(|row| row - old.words.len());
         let keys = old.words.keys.select(words.iter().copied());
         let vocabulary =
             Vocabulary { keys, counts: words.iter().map(|&row| old.words.counts[row]).collect() };
-        let buckets = ngrams().map(|row| old.buckets[row]).collect();
-        let mut features = Features::new(vocabulary, old.ngrams, old.word_ngrams, buckets);
+        let buckets = ngrams.iter().map(|row| old.buckets[row - old.words.len()]).collect();
+        let mut features = Features::new(vocabulary, old.hashing, buckets);
         features.is_pruned = true;
         features.rarity = old.rarity.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect());
-        Ok(Self {
-            features,
-            word_rows: Table::from_rows(
-                words.iter().map(|&row| self.word_rows.row(row)),
-                self.dim(),
-            )?,
-            ngram_rows: Table::from_rows(ngrams().map(|row| self.ngram_rows.row(row)), self.dim())?,
-            quantized: None,
-            ..self.clone()
-        })
+        Ok(Self { features, rows: self.rows.select(&rows, words.len())?, ..self.clone() })
     }
+}
+
+/// The calibration of a model that is so many rungs smaller.
+fn lowered(calibration: &Calibration, rungs_down: f32) -> Calibration {
+    let rungs = &calibration.rungs;
+    let at = |rung: usize| rungs[rung.min(rungs.len() - 1)];
+    let share = rungs_down.fract();
+    let between = |upper| Scaling::weighted_sum([(at(upper), 1.0 - share), (at(upper + 1), share)]);
+    let first = (rungs_down as usize).min(rungs.len() - 1);
+    Calibration { rungs: (first..rungs.len()).map(between).collect(), ..calibration.clone() }
 }

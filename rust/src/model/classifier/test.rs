@@ -56,18 +56,19 @@ fn shares(right: usize, predicted: usize, support: usize) -> [f64; 3] {
 }
 
 impl Classifier {
-    /// Scores the `k` likeliest labels of each text that reach the probability `threshold`.
+    /// Scores the labels that [`predict_many`](Self::predict_many) gives each text.
     /// Read `corpus` as the model's own was read.
     ///
     /// # Errors
     /// If no text has a label, or `k` is 0.
-    pub fn test(&self, corpus: &Corpus, k: usize, threshold: f32) -> Result<TestReport> {
+    pub fn test(
+        &self,
+        corpus: &Corpus,
+        k: impl Into<Option<usize>>,
+        threshold: f32,
+    ) -> Result<TestReport> {
+        let k = self.most_labels(k.into(), threshold)?;
         ensure!(k > 0, Setting, "k must be at least 1, not 0");
-        ensure!(
-            (0.0..=1.0).contains(&threshold),
-            Setting,
-            "threshold must be from 0 to 1, not {threshold}"
-        );
         let [ours, theirs] = [&self.record.tokenization, &corpus.tokenization];
         if (&ours.tokenizer, ours.lowercase) != (&theirs.tokenizer, theirs.lowercase) {
             control::warn(format!(

@@ -28,7 +28,7 @@ impl Census {
             vocabulary: Vocabulary { keys: corpus.keys.clone(), counts: corpus.counts.clone() },
             tokenization: corpus.tokenization.clone(),
             warnings: corpus.warnings().iter().map(ToString::to_string).collect(),
-            fingerprint: Source::Corpus(corpus).fingerprint(),
+            fingerprint: Source::Corpus(corpus).fingerprint(false),
             tokens: corpus.tokens(),
             median_count: median_count(&corpus.counts),
         }

@@ -1,10 +1,10 @@
 //! A run's whole state in a folder, so that the same call can go on after a crash.
 
 use super::{Cursor, FitOptions, Tensors};
-use crate::base::atomic;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::{matrix::Matrix, tensor::Tensor};
 use crate::base::tensors::{Element, TensorFile, TensorWriter};
+use crate::base::{atomic, control};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File, TryLockError};
@@ -31,6 +31,10 @@ fn usual_weight() -> f64 {
 }
 
 impl Identity {
+    fn is_of_classifier(&self) -> bool {
+        self.settings.get("model").is_some_and(|model| model == "supervised")
+    }
+
     fn difference(&self, saved: &Self, version: u64) -> Option<String> {
         let was = |name: &str| saved.settings.get(name).unwrap_or(&Value::Null);
         // Version 1 wrote these values for settings that were left to the trainer.
@@ -84,7 +88,16 @@ impl Checkpoint {
             }
         }
         let path = folder.join("checkpoint.state");
-        let found = path.exists().then(|| TensorFile::open(&path, KIND)).transpose()?;
+        let mut found = path.exists().then(|| TensorFile::open(&path, KIND)).transpose()?;
+        if let Some(file) = &found
+            && file.field::<u64>("version")? == 1
+            && [&identity, &file.field("identity")?].iter().all(|run| run.is_of_classifier())
+        {
+            control::warn(
+                "the checkpoint's classifier has other features, so its run starts again",
+            )?;
+            found = None;
+        }
         if let Some(file) = &found {
             let difference = identity.difference(&file.field("identity")?, file.field("version")?);
             ensure!(

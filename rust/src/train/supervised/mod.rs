@@ -1,14 +1,23 @@
 //! Text classification after fastText (Joulin et al. 2017), with the features of a linear SVM.
 
+mod calibrate;
+mod direct;
+mod layered;
+mod layout;
+mod loss;
 mod model;
 mod texts;
 
 use super::settings::{by_name, trainer};
-use super::{Job, Recipe};
+use super::{Job, Recipe, held_out::Fold};
 use crate::base::error::{Result, ensure};
-use crate::model::classifier::{Classifier, FeatureWeighting, LabelLoss, examples::Examples};
+use crate::corpus::Corpus;
+use crate::model::classifier::{Classifier, FeatureWeighting, LabelLoss};
+use crate::model::classifier::{examples::Examples, features::Hashing};
+use crate::model::vectors::Provenance;
 use crate::text::ngrams::Ngrams;
-use crate::train::run::{AnyMethod, Method};
+use crate::train::run::{AnyMethod, Method, run};
+use layout::DENSE_WEIGHTS;
 use model::{Config, Model};
 use texts::Texts;
 
@@ -16,17 +25,18 @@ use texts::Texts;
 const MANY_RARE_TOKENS: f64 = 0.12;
 /// Among more labels than this, word pairs are too rare for each.
 const FEW_LABELS: usize = 100;
-/// The most numbers in a model that has a column for each label.
-const DIRECT_FLOATS: usize = 1 << 28;
+/// Among this many texts the held-out ones are not missed, so the model is not trained again.
+const PLENTY_OF_TEXTS: usize = 100_000;
 
 trainer!(@all
     /// Learns to give labels to texts. Settings that are left out are chosen from the data.
     Supervised as "supervised" -> Classifier {
         /// The length of each feature's row, under a learnt linear layer. By default a row has a
-        /// number for each label and needs no layer, unless that would take over a gigabyte.
+        /// number for each label and needs no layer; under "mean" or a loss that samples, it has 100.
         dim: Option<usize> = None, in [1, 65_536];
-        /// Words that occur fewer times are left out.
-        min_count: u64 = 1, in [0, 1e18];
+        /// Words that occur fewer times are left out. By default 1, and 2 under "mean", which
+        /// would keep a word of one text readable.
+        min_count: Option<u64> = None, in [0, 1e18];
         /// Keep at most this many of the commonest words.
         max_vocab: Option<usize> = None, in [2, 1e18];
         /// The start of all random streams.
@@ -52,6 +62,8 @@ trainer!(@all
         epochs: Option<usize> = None, in [1, 1e6];
         /// The learning rate at the start. It falls in a straight line to zero.
         lr: Option<f64> = None, in [1e-12, 1e12];
+        /// Whether to fit the probabilities to held-out texts. If not, they are those of the loss.
+        calibrate: bool = true;
     }
 );
 by_name!(Supervised);
@@ -63,7 +75,7 @@ impl Supervised {
         is_tfidf: bool,
         examples: &Examples,
         job: &Job,
-    ) -> Result<(Ngrams, usize)> {
+    ) -> Result<Hashing> {
         let corpus = job.corpus()?;
         let has_many_rare = corpus.dropped(2) > MANY_RARE_TOKENS;
         let wants_characters =
@@ -78,10 +90,42 @@ impl Supervised {
         let word_ngrams = *self.word_ngrams.get_or_insert(1 + usize::from(wants_pairs));
         let has_ngrams = maxn > 0 || word_ngrams > 1;
         ensure!(!has_ngrams || self.buckets > 0, Setting, "n-grams need buckets: set it above 0");
-        Ok((
-            Ngrams { minn, maxn, buckets: if has_ngrams { self.buckets as u32 } else { 0 } },
-            word_ngrams,
-        ))
+        let buckets = if has_ngrams { self.buckets as u32 } else { 0 };
+        Ok(Hashing { ngrams: Ngrams { minn, maxn, buckets }, word_ngrams, rare_word_buckets: 0 })
+    }
+
+    fn is_tfidf(&self, has_init: bool) -> bool {
+        self.weighting.map_or(!has_init, |own| own == FeatureWeighting::Tfidf)
+    }
+
+    /// Fills in how the model learns.
+    fn choose_config(&mut self, is_tfidf: bool, texts: &Texts) -> Config {
+        let examples = &texts.examples;
+        let is_ranking = is_tfidf && examples.has_several_labels;
+        let usual = if is_ranking { LabelLoss::Hinge } else { LabelLoss::Softmax };
+        let loss = *self.loss.get_or_insert(usual);
+        if !is_tfidf || matches!(loss, LabelLoss::Hierarchical | LabelLoss::Negative) {
+            self.dim.get_or_insert(100);
+        }
+        let is_direct = self.dim.is_none();
+        let steps = if is_direct { 1e5 } else { 1e6 };
+        let epochs = (steps / examples.labelled as f64).clamp(5.0, 25.0).round() as usize;
+        let lr = match (loss, is_direct) {
+            (LabelLoss::Hinge, true) => 0.1,
+            (_, true) => 4.0,
+            (LabelLoss::Hinge, false) => 0.05,
+            (LabelLoss::Softmax, false) => 0.5,
+            (_, false) => 0.2,
+        };
+        Config {
+            dim: self.dim,
+            is_sparse: is_direct && examples.names.len() * texts.features.len() > DENSE_WEIGHTS,
+            seed: self.seed,
+            loss,
+            negatives: self.negatives,
+            epochs: *self.epochs.get_or_insert(epochs),
+            lr: *self.lr.get_or_insert(lr) as f32,
+        }
     }
 }
 
@@ -97,6 +141,10 @@ impl Recipe for Supervised {
 
     fn learns_words(&self) -> bool {
         false
+    }
+
+    fn usual_min_count(&self, _: &Corpus, has_init: bool) -> u64 {
+        if self.is_tfidf(has_init) { 1 } else { 2 }
     }
 
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Classifier>> {
@@ -117,41 +165,26 @@ impl Recipe for Supervised {
                 old.dim()
             );
         }
-        let usual =
-            if job.pretrained.is_some() { FeatureWeighting::Mean } else { FeatureWeighting::Tfidf };
-        let is_tfidf = *self.weighting.get_or_insert(usual) == FeatureWeighting::Tfidf;
-        let usual = if is_tfidf && examples.has_several_labels {
-            LabelLoss::Hinge
-        } else {
-            LabelLoss::Softmax
-        };
-        let loss = *self.loss.get_or_insert(usual);
-        let (ngrams, word_ngrams) = self.choose_features(is_tfidf, &examples, job)?;
-        let texts = Texts::new(&examples, ngrams, word_ngrams, is_tfidf, job)?;
-
-        let scores_all = !matches!(loss, LabelLoss::Hierarchical | LabelLoss::Negative);
-        let fits = labels * texts.features.len() <= DIRECT_FLOATS && labels <= 4096;
-        if !(is_tfidf && scores_all && fits) {
-            self.dim.get_or_insert(100);
+        let is_tfidf = self.is_tfidf(job.pretrained.is_some());
+        self.weighting =
+            Some(if is_tfidf { FeatureWeighting::Tfidf } else { FeatureWeighting::Mean });
+        let hashing = self.choose_features(is_tfidf, &examples, job)?;
+        let wanted = if self.calibrate { calibrate::texts_wanted(labels) } else { 0 };
+        let mut trials = Fold::several(examples.len(), wanted, self.seed);
+        let own = trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS);
+        let fold = own.unwrap_or(Fold::whole(examples.len(), self.seed));
+        let texts = |fold: &Fold| Texts::new(&examples, fold, hashing, is_tfidf, job);
+        let all = texts(&fold)?;
+        let config = self.choose_config(is_tfidf, &all);
+        let mut calibrations = Vec::new();
+        for fold in &trials {
+            let trial = Model::new(config, texts(fold)?, job)?.boxed();
+            let trained = run(&trial, None, None, &Provenance::default(), &|_| Ok(()))?;
+            calibrations.extend(trained.calibration);
         }
-        let is_direct = self.dim.is_none();
-        let steps = if is_direct { 1e5 } else { 1e6 };
-        let epochs = (steps / examples.labelled as f64).clamp(5.0, 25.0).round() as usize;
-        let lr = match (loss, is_direct) {
-            (LabelLoss::Hinge, true) => 0.1,
-            (_, true) => 4.0,
-            (LabelLoss::Hinge, false) => 0.05,
-            (LabelLoss::Softmax, false) => 0.5,
-            (_, false) => 0.2,
-        };
-        let config = Config {
-            dim: self.dim,
-            seed: self.seed,
-            loss,
-            negatives: self.negatives,
-            epochs: *self.epochs.get_or_insert(epochs),
-            lr: *self.lr.get_or_insert(lr) as f32,
-        };
-        Ok(Model::new(config, examples, texts, job).boxed())
+        let mut model = Model::new(config, all, job)?;
+        let is_exclusive = !examples.has_several_labels;
+        model.calibration = self.calibrate.then(|| calibrate::mean(&calibrations, is_exclusive));
+        Ok(model.boxed())
     }
 }
