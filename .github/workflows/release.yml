@@ -60,6 +60,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup update stable
       - run: .ci/run
 

@@ -1,4 +1,4 @@
-# Runs the tests on each platform, and holds the API against the last release.
+# Runs the tests on each platform.
 name: test
 
 on:

@@ -21,6 +21,7 @@ _Texts: TypeAlias = Iterable[str | Iterable[KeyLike] | None]
 _NESTED = "vectors__"
 
 _base = import_extra("sklearn.base", "sklearn")
+_multiclass = import_extra("sklearn.utils.multiclass", "sklearn")
 _validation = import_extra("sklearn.utils.validation", "sklearn")
 
 
@@ -180,7 +181,9 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
         Returns:
             This estimator.
         """
-        self.classes_, places = np.unique(_validation.column_or_1d(y), return_inverse=True)
+        y = _validation.column_or_1d(y)
+        _multiclass.check_classification_targets(y)
+        self.classes_, places = np.unique(y, return_inverse=True)
         texts: Any = _column(X)
         trainer = Supervised() if self.trainer is None else self.trainer
         corpus = Corpus.from_texts(texts, labels=places)

@@ -45,6 +45,8 @@ pub use base::control::{Cancel, Control, Progress};
 pub use base::error::{Error, Place, Result, Warning};
 pub use base::key::{Key, KeyKind};
 pub use base::options::Given;
+#[doc(hidden)]
+pub use base::{atomic, ending};
 pub use corpus::*;
 pub use formats::{Format, LoadOptions};
 pub use input::{cell::Cell, dialect::Dialect, parquet::read_parquet_with, table::Table};

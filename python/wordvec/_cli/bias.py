@@ -9,6 +9,8 @@ import wordvec as wv
 from wordvec._base.errors import import_extra
 from wordvec._cli.common import (
     PATH,
+    VECTOR_ENDINGS,
+    check_name,
     check_output,
     format_option,
     json_option,
@@ -23,7 +25,7 @@ from wordvec.bias._measures import LIMIT
 remedy_options = options(
     click.option("--lists", type=PATH, help="A TOML file of words.  [default: English, gender]"),
     click.option("--method", type=click.Choice(METHODS), default="hard", show_default=True),
-    click.option("--strength", type=float, help="For soft.  [default: 0.2]"),
+    click.option("--strength", type=float, help="For soft.  [default: what leaves a tenth]"),
     click.option("--rounds", type=int, help="For inlp.  [default: by dim]"),
     click.option(
         "--limit",
@@ -44,6 +46,7 @@ def audit(model: Path, output: Path | None, as_json: bool, **how: Any) -> None:
     """Test a model for bias beyond chance, before and after a remedy, offline."""
     if output:
         check_output(output)
+        check_name(output, None, ".html")
         import_extra("matplotlib", "plot")
     found = wv.bias.audit(wv.load(model), **how)
     if output:
@@ -56,9 +59,10 @@ def audit(model: Path, output: Path | None, as_json: bool, **how: Any) -> None:
 @click.option("-o", "--output", type=PATH, required=True, help="Where to save the vectors.")
 @format_option
 @remedy_options
-def debias(model: Path, output: Path, file_format: str, as_json: bool, **how: Any) -> None:
+def debias(model: Path, output: Path, file_format: str | None, as_json: bool, **how: Any) -> None:
     """Apply a remedy to a model. `wordvec audit` shows what it leaves behind."""
     check_output(output, file_format)
+    check_name(output, file_format, *VECTOR_ENDINGS)
     vectors = wv.bias.debias(wv.load(model), **how)
     vectors.save(output, format=file_format)
     if as_json:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import wordvec as wv
-from wordvec._cli.common import PATH, json_option, threads_option
+from wordvec._cli.common import PATH, as_cell, json_option, threads_option
 from wordvec._cli.evaluate import show_report
 from wordvec._cli.sources import corpus_of, corpus_options, record_options, take_reading
 from wordvec._corpus.reading import reading
@@ -99,5 +99,5 @@ def _line(id: object, answer: dict[str, float], as_json: bool) -> str:
     if as_json:
         fields = {"labels": list(answer), "probabilities": list(answer.values())}
         return json.dumps(fields if id is None else {"id": id, **fields}) + "\n"
-    cells = [f"{label}\t{share:.4f}" for label, share in answer.items()]
-    return "\t".join(cells if id is None else [str(id), *cells]) + "\n"
+    cells = [f"{as_cell(label)}\t{share:.4f}" for label, share in answer.items()]
+    return "\t".join(cells if id is None else [as_cell(id), *cells]) + "\n"

@@ -2,27 +2,33 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import reduce
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
+import wordvec as wv
+from wordvec import _native
+from wordvec._base.errors import WrongKindError
+from wordvec._base.types import StrPath
 from wordvec._model.vectors import FORMATS
 
 Decorator = Callable[[Any], Any]
 # Unchecked here: a missing file is a failure that the library words, not wrong usage.
 PATH = click.Path(path_type=Path, readable=False)
+VECTOR_ENDINGS, CLASSIFIER_ENDINGS = (".txt", ".vec"), (".ftz",)
 FOLDER_FORMATS = ("projector", "sentence-transformers")
 
 format_option = click.option(
     "--format",
     "file_format",
     type=click.Choice(FORMATS),
-    default="native",
-    show_default=True,
-    help="The format to write.",
+    help="The format to write.  [default: word2vec for .txt and .vec, else native]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 progress_option = click.option(
@@ -79,14 +85,60 @@ def scored(results: Iterable[tuple[object, float]]) -> list[dict[str, object]]:
     return [{"word": word, "score": score} for word, score in results]
 
 
-def check_output(path: Path, file_format: str = "native") -> None:
-    """Fail now if `path` cannot be written, and not after hours of work."""
+def as_cell(value: object) -> str:
+    """A word or label for a table of tabs, in which a spreadsheet must not take it for a formula."""
+    text = re.sub(r"[\t\r\n]", lambda found: repr(found[0])[1:-1], str(value))
+    is_formula = re.match(r"[-+=@].", text) and not re.fullmatch(r"[-+][\d.]+", text)
+    return f"'{text}" if is_formula else text
+
+
+def check_output(path: Path, file_format: str | None = None, *inputs: Path) -> None:
+    """Fail now if `path` cannot be written, and not after hours of work; or if it is an input."""
     if path.exists() and path.is_dir() != (file_format in FOLDER_FORMATS):
         fault = "it is a folder; name a file" if path.is_dir() else "it is a file; name a folder"
     elif not path.parent.is_dir():
         fault = f"the folder {path.parent} does not exist"
     elif not os.access(path if path.exists() else path.parent, os.W_OK):
         fault = "permission denied"
+    elif _is_input(path, inputs):
+        fault = "this command reads it; name another file"
     else:
         return
     raise click.ClickException(f"cannot write {path}: {fault}")
+
+
+def _is_input(output: Path, inputs: Iterable[Path]) -> bool:
+    """Whether another path of the running command is this file, or a folder that holds it."""
+    if not output.exists():
+        return False
+    arguments = click.get_current_context().params.values()
+    paths = chain.from_iterable(own if isinstance(own, tuple) else [own] for own in arguments)
+    places = [place.stat() for place in (output, *output.resolve().parents)]
+    for path in chain(inputs, paths):
+        if isinstance(path, Path) and path is not output:
+            with suppress(OSError, ValueError):
+                found = os.fstat(0) if str(path) == "-" else path.stat()
+                if any(os.path.samestat(found, place) for place in places):
+                    return True
+    return False
+
+
+def check_name(path: Path, file_format: str | None, *own_endings: str) -> None:
+    """Fail now if the name promises other content than the command is going to write."""
+    if path.suffix.lower() not in own_endings:
+        _native.check_name(path, file_format is None)
+
+
+def load_model(path: StrPath, **options: Any) -> wv.Vectors | wv.Classifier:
+    """Vectors, or a classifier if the file holds one."""
+    try:
+        vectors = wv.load(path, **options)
+    except WrongKindError as error:
+        if error.found != "classifier":
+            raise
+        return wv.load_classifier(path)
+    is_fasttext = vectors.settings.get("model") == "supervised" and not vectors.history
+    if is_fasttext and os.path.isfile(path):
+        with suppress(WrongKindError):
+            return wv.load_classifier(path)
+    return vectors

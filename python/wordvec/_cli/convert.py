@@ -8,13 +8,16 @@ import click
 import wordvec as wv
 from wordvec._cli.common import (
     PATH,
+    VECTOR_ENDINGS,
     check_output,
     format_option,
     json_option,
+    load_model,
     loading_options,
     show,
     show_json,
 )
+from wordvec._cli.query import size_of, summarize
 
 
 @click.command()
@@ -25,12 +28,22 @@ from wordvec._cli.common import (
 @loading_options
 @click.option("--sha256", help="The SHA-256 that SOURCE must have. An address needs it.")
 @json_option
-def convert(source: str, output: Path, file_format: str, as_json: bool, **options: Any) -> None:
-    """Rewrite SOURCE, a file or an address, in another format."""
-    check_output(output, file_format)
-    vectors = wv.load(source, **options)
-    vectors.save(output, format=file_format)
+def convert(
+    source: str, output: Path, file_format: str | None, as_json: bool, **options: Any
+) -> None:
+    """Rewrite SOURCE, a file or an address, in another format.
+
+    A classifier stays one, unless the format holds only vectors.
+    """
+    check_output(output, file_format, Path(source))
+    model = load_model(source, **options)
+    is_for_vectors = file_format is None and output.suffix.lower() in VECTOR_ENDINGS
+    if isinstance(model, wv.Classifier) and (
+        is_for_vectors or file_format not in (None, "native", "fasttext")
+    ):
+        model = model.vectors
+    model.save(output, format=file_format)  # type: ignore[arg-type]
     if as_json:
-        show_json({"words": len(vectors), "dim": vectors.dim, "output": str(output)})
+        show_json({**summarize(model), "output": str(output)})
     else:
-        show(f"wrote {len(vectors):,} words of dim {vectors.dim} to {output}")
+        show(f"wrote {size_of(model)} to {output}")

@@ -12,6 +12,7 @@ from wordvec._base.errors import warn
 from wordvec._base.files import write_file
 from wordvec._cli.common import (
     PATH,
+    check_name,
     check_output,
     dialect_options,
     given,
@@ -46,6 +47,7 @@ from wordvec._corpus.reading import reading
 def walk(graph: Path, output: Path, no_weight: bool, **options: Any) -> None:
     """Walk a graph at random, and save the walks as a corpus for `train`."""
     check_output(output)
+    check_name(output, None)
     if no_weight:
         options["weight"] = False
     corpus = wv.Corpus.from_graph(graph, **given(options))
@@ -77,6 +79,7 @@ def recommend(model: Path, history: tuple[str, ...], k: int, as_json: bool) -> N
 def embed(model: Path, texts: Path, output: Path, threads: int | None, **options: Any) -> None:
     """Save a vector for each line or row of TEXTS. A Doc2Vec model infers them."""
     check_output(output)
+    check_name(output, None, ".npy")
     vectors = wv.load(model)
     method = vectors.embed if vectors.word_vectors is None else vectors.infer
     records: list[tuple[Any, Any, bytes]] = []

@@ -1,5 +1,7 @@
 """How every command ends: one line for each error or warning, and the exit status."""
 
+import io
+import os
 import sys
 import warnings
 from typing import Any, NoReturn
@@ -17,6 +19,9 @@ class Program(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> NoReturn:
         """Run a command and exit. Click itself deals with a closed pipe."""
         kwargs["standalone_mode"] = False
+        # Without a buffer, Python says nothing when a full disk takes only part of a write.
+        if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+            sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
         with warnings.catch_warnings():
             warnings.simplefilter("default", wv.WordvecWarning)
             warnings.showwarning = _show_warning
@@ -47,4 +52,9 @@ def _show_warning(message: object, *_place: object, **_more: object) -> None:
 
 def _fail(message: object, status: int) -> NoReturn:
     _say("error", message)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again as it ends, and change the status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)

@@ -10,7 +10,9 @@ import click
 import wordvec as wv
 from wordvec._cli.common import (
     PATH,
+    as_cell,
     json_option,
+    load_model,
     loading_options,
     scored,
     show,
@@ -28,7 +30,7 @@ def show_neighbors(neighbors: Iterable[wv.Neighbor], as_json: bool) -> None:
         show_json(scored(neighbors))
     else:
         for word, score in neighbors:
-            show(f"{word}\t{score:.4f}")
+            show(f"{as_cell(word)}\t{score:.4f}")
 
 
 def key_of(vectors: wv.Vectors, word: str) -> str | int:
@@ -37,14 +39,19 @@ def key_of(vectors: wv.Vectors, word: str) -> str | int:
     return int(word) if is_id else word
 
 
-def summarize(vectors: wv.Vectors) -> dict[str, object]:
+def summarize(model: wv.Vectors | wv.Classifier) -> dict[str, Any]:
     """A model's size, settings and loss history, as JSON values."""
-    return {
-        "words": len(vectors),
-        "dim": vectors.dim,
-        "settings": dict(vectors.settings),
-        "history": [epoch._asdict() for epoch in vectors.history],
-    }
+    facts = {"settings": model.settings, "history": [epoch._asdict() for epoch in model.history]}
+    if isinstance(model, wv.Classifier):
+        return {"labels": model.labels, **facts}
+    return {"words": len(model), "dim": model.dim, **facts}
+
+
+def size_of(model: wv.Vectors | wv.Classifier) -> str:
+    """A model's size, in words."""
+    if isinstance(model, wv.Classifier):
+        return f"{len(model.labels):,} labels"
+    return f"{len(model):,} words, dim {model.dim}"
 
 
 @click.command()
@@ -84,14 +91,18 @@ def info(model: Path, check: bool, as_json: bool, **loading: Any) -> None:
     if check and (str(model) == "-" or model.is_fifo()):
         raise click.UsageError("--verify needs a file, not a pipe")
     verified = check and verify(model, loading["member"])
-    vectors = wv.load(model, **loading)
+    found = load_model(model, **loading)
     if as_json:
-        show_json(summarize(vectors) | ({"verified": verified} if check else {}))
+        show_json(summarize(found) | ({"verified": verified} if check else {}))
         return
-    fields: dict[str, object] = {"words": len(vectors), "dim": vectors.dim, **vectors.settings}
-    if vectors.history:
-        fields["loss by epoch"] = " ".join(f"{epoch.loss:.4f}" for epoch in vectors.history)
-        if perplexity := vectors.history[-1].perplexity:
+    fields: dict[str, object]
+    if isinstance(found, wv.Classifier):
+        fields = {"labels": f"{len(found.labels):,}: {found.labels!r:.200}", **found.settings}
+    else:
+        fields = {"words": len(found), "dim": found.dim, **found.settings}
+    if found.history:
+        fields["loss by epoch"] = " ".join(f"{epoch.loss:.4f}" for epoch in found.history)
+        if perplexity := found.history[-1].perplexity:
             fields["held-out perplexity"] = f"{perplexity:.1f}"
     if check:
         fields["checksum"] = "matches" if verified else "none in this format; every row was read"

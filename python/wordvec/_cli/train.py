@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import wordvec as wv
 from wordvec._base.errors import import_extra
 from wordvec._cli.common import (
+    CLASSIFIER_ENDINGS,
     PATH,
+    VECTOR_ENDINGS,
+    check_name,
     check_output,
     format_option,
     json_option,
@@ -22,9 +24,9 @@ from wordvec._cli.common import (
     show_json,
     threads_option,
 )
-from wordvec._cli.query import summarize
+from wordvec._cli.query import size_of, summarize
 from wordvec._cli.sources import corpus_of, corpus_options
-from wordvec._train.effort import EFFORTS, choose
+from wordvec._train.effort import EFFORTS
 from wordvec._train.fitting import MODELS, describe
 
 TYPES = {"int": int, "float": float, "bool": bool, "str": str}
@@ -83,9 +85,7 @@ def connect(address: str) -> Any:
 @click.option(
     "--model",
     type=click.Choice(list(MODELS)),
-    default="skipgram",
-    show_default=True,
-    help="What to train.",
+    help="What to train.  [default: supervised with --label, else skipgram]",
 )
 @click.option(
     "--effort",
@@ -116,9 +116,9 @@ def train(
     *,
     corpus: tuple[Path, ...],
     output: Path,
-    model: str,
-    effort: str | None,
-    file_format: str,
+    model: str | None,
+    effort: Any,
+    file_format: str | None,
     most_bytes: str | None,
     init: Path | None,
     scheduler: str | None,
@@ -130,42 +130,34 @@ def train(
     CORPUS is one or more files or folders, or - for standard input. No window crosses the end
     of a line.
     """
+    is_named = model is not None
+    model = model or ("supervised" if options["label"] and not effort else "skipgram")
     (source,) = corpus_of([corpus], options)
     how = {
         name: options.pop(name) for name in signature(wv.Trainer.fit).parameters & options.keys()
     }
+    if effort is not None and (is_named or given_settings(model, options)):
+        raise click.UsageError("--effort chooses the model and its settings: leave them out")
     trainer = MODELS[model](**given_settings(model, options))
-    if model == "supervised" and file_format not in ("native", "fasttext"):
+    is_classifier = model == "supervised"
+    if is_classifier and file_format not in (None, "native", "fasttext"):
         raise click.UsageError("a classifier's --format is native or fasttext")
-    if most_bytes and model != "supervised":
+    if most_bytes and not is_classifier:
         raise click.UsageError("--size is for --model supervised")
     check_output(output, file_format)
+    check_name(output, file_format, *(CLASSIFIER_ENDINGS if is_classifier else VECTOR_ENDINGS))
     start = time.perf_counter()
-    if effort is not None:
-        is_named = (
-            click.get_current_context().get_parameter_source("model") != ParameterSource.DEFAULT
-        )
-        if is_named or given_settings(model, options):
-            raise click.UsageError("--effort chooses the model and its settings: leave them out")
-        trainer = choose(source, effort, how | {"init": init})
     with connect(scheduler) if scheduler else nullcontext() as client:
-        fitted = trainer.fit(
-            source, init=None if init is None else wv.load(init), client=client, **how
-        )
+        how |= {"init": None if init is None else wv.load(init), "client": client}
+        fitted: Any = wv.train(source, effort, **how) if effort else trainer.fit(source, **how)
     seconds = time.perf_counter() - start
     if most_bytes:
         fitted = fitted.quantize(most_bytes)
     fitted.save(output, format=file_format)
-    if isinstance(fitted, wv.Classifier):
-        facts: dict[str, Any] = {"labels": fitted.labels, "settings": fitted.settings}
-        size = f"{len(fitted.labels):,} labels"
-    else:
-        facts = summarize(fitted)
-        size = f"{len(fitted):,} words, dim {fitted.dim}"
     if as_json:
-        show_json({"output": str(output), "seconds": seconds, **facts})
+        show_json({"output": str(output), "seconds": seconds, **summarize(fitted)})
     else:
-        show(f"{output}: {size}, trained in {seconds:.1f} s")
+        show(f"{output}: {size_of(fitted)}, trained in {seconds:.1f} s")
 
 
 train.params.extend(setting_options())

@@ -18,6 +18,7 @@ from .phrases import LearntPhrases, PhraseSource
 from .reading import (
     DIALECT,
     Column,
+    Like,
     Tokenizer,
     column_name,
     read_memory,
@@ -333,17 +334,24 @@ def _given(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
     return given | {k: column_name(given[k]) for k in given.keys() & {"stop_words", "missing"}}
 
 
-def read(source: Source, like: _native.Classifier | None = None) -> _native.Corpus:
-    """The corpus of anything that `fit` takes. Files are cut as those of `like` were."""
+def read(source: Source, like: Like = None) -> _native.Corpus:
+    """The corpus of anything that `fit` takes. What is not yet cut is cut as `like`'s text was."""
     if not isinstance(source, Corpus):
         if not isinstance(kind := classify(source), list):
-            return read_memory(kind, {})
+            return read_memory(kind, {}, like)
         source = Corpus(kind)
-    if like is not None and source._paths is not None:
-        return read_paths(source._paths, like.reading(reading(source._options)))
+    paths = source._paths or []
+    if like is not None and "tokenizer" not in source._options and paths:
+        is_used_up = source._loaded and not all(map(_can_be_read_again, paths))
+        if not is_used_up:
+            return read_paths(paths, reading(source._options, like))
     if source._loaded is None:
-        source._loaded = read_paths(source._paths or [], reading(source._options))
+        source._loaded = read_paths(paths, reading(source._options))
     return source._loaded
+
+
+def _can_be_read_again(path: str) -> bool:
+    return path != "-" and (os.path.isfile(path) or os.path.isdir(path))
 
 
 def files_of(source: Any) -> Corpus:

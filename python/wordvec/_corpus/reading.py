@@ -18,12 +18,13 @@ from .phrases import LearntPhrases, plain_options
 
 Tokenizer: TypeAlias = str | Callable[[str], Iterable[str]]
 Column: TypeAlias = str | int
+Like: TypeAlias = _native.Classifier | _native.Vectors | None
 DIALECT = ("separator", "header", "encoding", "missing")
 _COLUMNS = ("column", "label", "id", "group", "order")
 
 
-def reading(options: Mapping[str, Any]) -> _native.Reading:
-    """The keywords of `Corpus`, checked."""
+def reading(options: Mapping[str, Any], like: Like = None) -> _native.Reading:
+    """The keywords of `Corpus`, checked. Unless they name a tokeniser, that of `like` applies."""
     given = dict(options) | {name: column_name(options.get(name)) for name in _COLUMNS}
     if isinstance(given["label"], str):
         given["label"] = [given["label"]]
@@ -33,7 +34,8 @@ def reading(options: Mapping[str, Any]) -> _native.Reading:
         given["tokenizer"] = {"custom": _name(function)}
     given["phrases"] = plain_options(phrases := options.get("phrases"))
     rules = phrases.rules() if isinstance(phrases, LearntPhrases) else None
-    return _native.Reading(given, function, rules)
+    how = _native.Reading(given, function, rules)
+    return how if like is None else like.reading(how)
 
 
 def read_paths(paths: list[str], how: _native.Reading) -> _native.Corpus:
@@ -53,13 +55,15 @@ def read_paths(paths: list[str], how: _native.Reading) -> _native.Corpus:
     return how.paths(paths)
 
 
-def read_memory(source: Table | Iterator[object], options: Mapping[str, Any]) -> _native.Corpus:
+def read_memory(
+    source: Table | Iterator[object], options: Mapping[str, Any], like: Like = None
+) -> _native.Corpus:
     """The corpus of a table, or of lists of tokens."""
     if isinstance(source, Table):
         refuse(options, *DIALECT)
-        return reading(options).table(source)
+        return reading(options, like).table(source)
     refuse(options, *DIALECT, *_COLUMNS, "format")
-    return reading(options).sentences(source)
+    return reading(options, like).sentences(source)
 
 
 def refuse(options: Mapping[str, Any], *names: str) -> None:

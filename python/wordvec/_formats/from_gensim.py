@@ -29,10 +29,10 @@ def from_gensim(model: object) -> Vectors:
     """Copy gensim's vectors, with their counts, context vectors and n-grams where they exist.
 
     Args:
-        model: `KeyedVectors`, or a `Word2Vec` or `FastText` model, that gensim has loaded.
+        model: `KeyedVectors`, or a `Word2Vec`, `FastText` or `Doc2Vec` model of gensim's.
 
     Returns:
-        The copy.
+        The copy. That of a `Doc2Vec` holds its documents, and has its words as `word_vectors`.
 
     Raises:
         InputTypeError: `model` is of another kind.
@@ -41,7 +41,7 @@ def from_gensim(model: object) -> Vectors:
     keyed: Any = getattr(model, "wv", model)
     if not isinstance(keyed, models.KeyedVectors):
         raise InputTypeError(
-            f"from_gensim takes KeyedVectors, Word2Vec or FastText, not {show(model)}: "
+            f"from_gensim takes KeyedVectors, Word2Vec, FastText or Doc2Vec, not {show(model)}: "
             "open a file of gensim's own with gensim, and any other with wordvec.load"
         )
     # gensim leaves None in the places that it reserved but never filled.
@@ -64,7 +64,25 @@ def from_gensim(model: object) -> Vectors:
             settings["architecture"] = settings["model"]
         settings |= {"model": "fasttext", "minn": keyed.min_n, "maxn": keyed.max_n}
         settings["buckets"] = keyed.bucket
+    if isinstance(model, models.Doc2Vec) and len(model.dv):
+        return _documents(model, Vectors._wrap(core), settings)
     return Vectors._wrap(_native.with_settings(core, settings))
+
+
+def _documents(model: Any, words: Vectors, settings: dict[str, object]) -> Vectors:
+    tags = model.dv.index_to_key
+    is_mixed = len({isinstance(tag, str) for tag in tags}) > 1
+    documents = Vectors(list(map(str, tags)) if is_mixed else tags, model.dv.vectors)
+    if not (model.dm or model.dbow_words) and words.context is not None:
+        # Only their output rows were trained.
+        words = Vectors(words.words, words.context, counts=words.counts, context=words.context)
+    settings |= {"model": "doc2vec", "train_words": bool(model.dbow_words)}
+    settings |= {"shrink_window": bool(model.shrink_windows), "final_lr": model.min_alpha}
+    # Without this setting `infer` refuses, as it must for a sum or a concatenation.
+    if not model.dm or (model.cbow_mean and not model.dm_concat):
+        settings["architecture"] = "dm" if model.dm else "dbow"
+    both = _native.with_word_vectors(documents._core, words._core)
+    return Vectors._wrap(_native.with_settings(both, settings))
 
 
 def _counts(keyed: Any) -> Any:

@@ -1,22 +1,17 @@
-"""Reading vectors from files and addresses, and handing mapped ones to worker processes."""
+"""Reading vectors from files and addresses."""
 
 import hashlib
 import os
 import re
-from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
-from typing import Any, NoReturn
-from weakref import WeakKeyDictionary
 
 from wordvec import _native
 from wordvec._base.download import fetch
 from wordvec._base.errors import DataError, FileError, SettingError, show
+from wordvec._base.mapped import load_mapped, send_by_name
 from wordvec._base.types import StrPath
 from wordvec._interop import static_model
 from wordvec._model.vectors import Vectors
-
-# The path and checksum of the file behind each set of mapped vectors.
-_MAPPED: WeakKeyDictionary[Vectors, tuple[str, int]] = WeakKeyDictionary()
 
 
 def load(
@@ -62,13 +57,11 @@ def load(
         if any(option is not None for option in options.values()):
             raise SettingError(f"{path} is a folder, which is read without options")
         return Vectors._wrap(static_model.load(Path(path)))
-    checksum = _native.file_checksum(path)
-    vectors = Vectors._wrap(loader.load(path))
-    is_as_stored = limit is None and encoding is None
-    # Asked twice, since the file may be swapped while it is opened.
-    if checksum is not None and is_as_stored and checksum == _native.file_checksum(path):
-        _MAPPED[vectors] = os.path.realpath(path), checksum
-    return vectors
+
+    def read(path: StrPath) -> Vectors:
+        return Vectors._wrap(loader.load(path))
+
+    return load_mapped(path, read) if limit is None and encoding is None else read(path)
 
 
 def verify(path: StrPath, member: str | None = None) -> bool:
@@ -108,38 +101,4 @@ def _check_digest(path: StrPath, sha256: str) -> None:
         raise DataError(f"{path}: its SHA-256 is {found}, not {sha256}")
 
 
-def _reduce_for_worker(vectors: Vectors) -> tuple[Any, ...]:
-    """The file's name while it still holds these vectors, and otherwise a copy of them."""
-    source = _MAPPED.get(vectors)
-    if source and _native.file_checksum(source[0]) == source[1]:
-        return _map_again, source
-    return vectors.__reduce__()
-
-
-def _map_again(path: str, checksum: int) -> Vectors:
-    try:
-        vectors = load(path)
-    except (DataError, FileError):
-        return _Replaced(path)
-    return vectors if _MAPPED.get(vectors) == (path, checksum) else _Replaced(path)
-
-
-class _Replaced(Vectors):
-    """Vectors whose file changed on their way to a worker.
-
-    They fail when used: an error while unpickling would leave a `Pool` waiting for ever.
-    """
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-
-    def __getattr__(self, name: str) -> NoReturn:
-        if name != "_core":
-            raise AttributeError(name)
-        raise DataError(
-            f"{self._path} was replaced or removed while its vectors were on their way to this "
-            "process: send them again"
-        )
-
-
-ForkingPickler.register(Vectors, _reduce_for_worker)
+send_by_name(Vectors, load)

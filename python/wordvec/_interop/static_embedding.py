@@ -7,7 +7,7 @@ import numpy as np
 
 from wordvec import _native
 from wordvec._base.errors import InputTypeError, warn
-from wordvec._base.files import write_folder
+from wordvec._base.types import StrPath
 
 from . import has_subwords, is_utf8
 from .static_model import Pieces, pieces_of
@@ -40,6 +40,11 @@ _WORD = (
     rf"|(?:[{_KATAKANA}]{_MARKS})+"
     rf"|[\p{{L}}\p{{N}}]{_MARKS}"
 )
+_PICTURE = r"[\x{231A}-\x{23FF}\x{2600}-\x{27BF}\x{2B00}-\x{2BFF}\x{1F000}-\x{1FAFF}]"
+_EMOJI = (
+    r"|[\x{1F1E6}-\x{1F1FF}]{2}"
+    rf"|{_PICTURE}(?:\x{{200D}}{_PICTURE}|[\p{{M}}\p{{Cf}}\x{{1F3FB}}-\x{{1F3FF}}])*"
+)
 _NOT_SPACE = r"[^ \t-\r]+"
 # Hugging Face lowers one letter at a time, and so misses Greek's final sigma.
 _FINAL_SIGMA = {
@@ -49,7 +54,7 @@ _FINAL_SIGMA = {
 }
 
 
-def save(vectors: _native.Vectors, folder: object) -> None:
+def save(vectors: _native.Vectors, folder: StrPath) -> None:
     """Token ids are rows; one more row, of zeros, stands for every unknown token."""
     if isinstance(vectors.word(0), int):
         raise InputTypeError("sentence-transformers embeds text, but these keys are integer ids")
@@ -58,29 +63,29 @@ def save(vectors: _native.Vectors, folder: object) -> None:
     options = _native.tokenization(vectors)
     if lost := _losses(vectors, options):
         warn(f"sentence-transformers will differ from embed: it cannot {'; or '.join(lost)}")
-    files: dict[str, bytes | memoryview] = {
+    files: dict[str, bytes] = {
         "model.safetensors": _weights(vectors),
         "tokenizer.json": _json(_tokenizer(vectors, options)),
-        "config.json": _json({"normalize": False}),
+        "config.json": _json({"normalize": False, "max_length": None}),
         "modules.json": _json([_MODULE]),
     }
-    return write_folder(folder, files)
+    return _native.write_folder(folder, files)
 
 
-def _save_pretrained(vectors: _native.Vectors, pieces: Pieces, folder: object) -> None:
+def _save_pretrained(vectors: _native.Vectors, pieces: Pieces, folder: StrPath) -> None:
     """With the tokeniser that it came with. A token without a row gets zeros."""
     padded = np.vstack([vectors.matrix().reshape(-1, vectors.dim), np.zeros(vectors.dim, "f4")])
     rows = padded[np.minimum(pieces.rows, len(vectors))]
     normalize = pieces.description["normalize"]
-    files: dict[str, bytes | memoryview] = {
-        "model.safetensors": _native.safetensors_file("embeddings", rows).data,
+    config = {"normalize": normalize, "max_length": pieces.description.get("length")}
+    config["library"] = pieces.description["library"]
+    files: dict[str, bytes] = {
+        "model.safetensors": _native.safetensors_file("embeddings", rows),
         "tokenizer.json": pieces.description["tokenizer"].encode(),
-        "config.json": _json(
-            {"normalize": normalize, "max_length": pieces.description.get("length")}
-        ),
+        "config.json": _json(config),
         "modules.json": _json([_MODULE, _NORMALIZE] if normalize else [_MODULE]),
     }
-    write_folder(folder, files)
+    _native.write_folder(folder, files)
 
 
 def _losses(vectors: _native.Vectors, options: dict[str, Any]) -> list[str]:
@@ -119,7 +124,9 @@ def _tokenizer(vectors: _native.Vectors, options: dict[str, Any]) -> dict[str, o
         "normalizer": {"type": "Sequence", "normalizers": steps} if steps else None,
         "pre_tokenizer": {
             "type": "Split",
-            "pattern": {"Regex": _WORD if by_words else _NOT_SPACE},
+            "pattern": {
+                "Regex": (_WORD + _EMOJI * options["keeps_emoji"]) if by_words else _NOT_SPACE
+            },
             "behavior": "Removed",
             "invert": True,
         },
@@ -127,10 +134,10 @@ def _tokenizer(vectors: _native.Vectors, options: dict[str, Any]) -> dict[str, o
     }
 
 
-def _weights(vectors: _native.Vectors) -> memoryview:
+def _weights(vectors: _native.Vectors) -> bytes:
     rows = np.zeros((len(vectors) + 1, vectors.dim), np.float32)
     rows[:-1] = vectors.matrix().reshape(-1, vectors.dim)
-    return _native.safetensors_file("embeddings", rows).data
+    return _native.safetensors_file("embeddings", rows)
 
 
 def _json(value: object) -> bytes:

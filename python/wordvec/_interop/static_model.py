@@ -49,13 +49,20 @@ def _describe(folder: Path, home: Path) -> dict[str, Any]:
         return json.loads((folder / name).read_bytes()) if (folder / name).exists() else None
 
     description: dict[str, Any] = {"tokenizer": (home / "tokenizer.json").read_text("utf-8")}
-    if (config := read("config.json")) is not None:
-        length = config.get("max_length", _MODEL2VEC_LENGTH)
-        own = {"library": "model2vec", "normalize": bool(config.get("normalize")), "length": length}
-        return description | own
     modules = [module["type"].rpartition(".")[2] for module in read("modules.json") or []]
     if others := set(modules) - {"StaticEmbedding", "Normalize"}:
         raise DataError(f"{folder} is no static model: it has the module {min(others)}")
+    config = read("config.json")
+    if config is not None and config.get("library") != "sentence-transformers":
+        length = config.get("max_length", _MODEL2VEC_LENGTH)
+        own = {"library": "model2vec", "normalize": bool(config.get("normalize")), "length": length}
+        return description | own
+    options = read("config_sentence_transformers.json") or {}
+    unmet = [name for name in ("default_prompt_name", "truncate_dim") if options.get(name)]
+    if (json.loads(description["tokenizer"]).get("truncation") or {}).get("direction") == "Left":
+        unmet.append("truncation from the left")
+    if unmet:
+        raise DataError(f"{folder} asks for {unmet[0]}, which embed lacks: use its own library")
     return description | {"library": "sentence-transformers", "normalize": "Normalize" in modules}
 
 

@@ -1,10 +1,8 @@
 """A trained classifier, and what it answers."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from multiprocessing.reduction import ForkingPickler
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -12,6 +10,7 @@ from numpy.typing import NDArray
 
 from wordvec import _native
 from wordvec._base.errors import SettingError, show
+from wordvec._base.mapped import load_mapped, send_by_name
 from wordvec._base.reports import Report, Row, plain_key
 from wordvec._base.running import running
 from wordvec._base.types import Floats, Key, KeyLike, StrPath
@@ -120,8 +119,6 @@ class Classifier:
     def __init__(self, _core: _native.Classifier) -> None:
         self._core = _core
         self._labels = np.array([*self.labels, None], object)
-        # The path and checksum of the file that it maps.
-        self._file: tuple[str, int] | None = None
 
     @property
     def labels(self) -> list[Key]:
@@ -185,7 +182,12 @@ class Classifier:
         return result
 
     def test(
-        self, source: Source, k: int | None = None, threshold: float = 0.0, *, threads: int | None = None,
+        self,
+        source: Source,
+        k: int | None = None,
+        threshold: float = 0.0,
+        *,
+        threads: int | None = None,
     ) -> ClassifierReport:
         """Score the labels that `predict` gives each text against its true ones.
 
@@ -202,7 +204,7 @@ class Classifier:
             DataError: No text has a label.
         """
         with running(threads=threads):
-            found = self._core.test(read(source, self._core), self._count(k), threshold)
+            found = self._core.test(read(source, like=self._core), self._count(k), threshold)
         by_label = {plain_key(row.pop("label")): LabelScore(**row) for row in found["by_label"]}
         precision, recall, f1 = (found[name] for name in ("precision", "recall", "f1"))
         interval = tuple(found["interval"])
@@ -241,18 +243,18 @@ class Classifier:
         """
         return type(self)(self._core.quantize(size))
 
-    def save(self, path: StrPath, format: Literal["native", "fasttext"] = "native") -> None:
+    def save(self, path: StrPath, format: Literal["native", "fasttext"] | None = None) -> None:
         """Write it atomically. "fasttext" is a `.bin`, or after `quantize` a `.ftz`.
 
         Args:
             path: The file.
-            format: "native" keeps everything.
+            format: "native" keeps everything. It is the default, unless the name ends in `.ftz`.
 
         Raises:
             FileError: The file cannot be written. An older one is left as it was.
-            SettingError: fastText's format cannot hold this model. The message names the setting.
+            SettingError: The name promises another format, or fastText's cannot hold this model.
         """
-        if format not in ("native", "fasttext"):
+        if format not in (None, "native", "fasttext"):
             raise SettingError(f"format must be native or fasttext, not {show(format)}")
         self._core.save(path, format)
 
@@ -282,22 +284,11 @@ def load_classifier(path: StrPath) -> Classifier:
         DataError: The file is damaged, or holds no labels.
         FileError: It cannot be read.
     """
-    checksum = _native.file_checksum(path)
-    classifier = Classifier(_native.Classifier.load(path))
-    if checksum is not None and checksum == _native.file_checksum(path):
-        classifier._file = os.path.realpath(path), checksum
-    return classifier
+    return load_mapped(path, lambda path: Classifier(_native.Classifier.load(path)))
 
 
 def _from_bytes(data: bytes) -> Classifier:
     return Classifier(_native.Classifier.from_bytes(data))
 
 
-def _reduce_for_worker(classifier: Classifier) -> tuple[Any, ...]:
-    """The file's name while it still holds this classifier, and otherwise a copy."""
-    if classifier._file and _native.file_checksum(classifier._file[0]) == classifier._file[1]:
-        return load_classifier, classifier._file[:1]
-    return classifier.__reduce__()
-
-
-ForkingPickler.register(Classifier, _reduce_for_worker)
+send_by_name(Classifier, load_classifier)

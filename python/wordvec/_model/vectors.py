@@ -302,7 +302,7 @@ class Vectors:
 
     def recommend(
         self,
-        histories: Iterable[Iterable[KeyLike]],
+        histories: Iterable[Terms],
         k: int = 10,
         *,
         allow: Iterable[KeyLike] | Filter | None = None,
@@ -315,8 +315,8 @@ class Vectors:
         for many histories at once.
 
         Args:
-            histories: Lists of items, each oldest first. Unknown items are passed over, and listed
-                in the result's `missing`.
+            histories: Lists of items, each oldest first; or dicts whose weights stand in place of
+                recency. Unknown items are passed over, and listed in the result's `missing`.
             k: How many items for each.
             allow: Only these items, or those of a `filter`, may be recommended.
             deny: These items are never recommended.
@@ -327,6 +327,7 @@ class Vectors:
 
         Raises:
             InputTypeError: Items are text and the model's keys integers, or the other way round.
+            SettingError: An operation such as `prune` has dropped the context vectors.
 
         Examples:
             >>> items = wv.Vectors(["tea", "mug", "saw"], [[1, 0], [8, 6], [0, 1]])
@@ -564,7 +565,7 @@ class Vectors:
         """
         return self._wrap(_native.astype(self._core, dtype))
 
-    def save(self, path: StrPath, format: str = "native") -> None:
+    def save(self, path: StrPath, format: str | None = None) -> None:
         """Write the vectors atomically: if that fails, an older file is left as it was.
 
         Args:
@@ -573,12 +574,14 @@ class Vectors:
                 "spacy" keep the words and their vectors; "fasttext" keeps n-grams too;
                 "projector" is a folder for TensorBoard.
                 "sentence-transformers" writes the folder of a `StaticEmbedding` model.
+                By default "word2vec" if the name ends in `.txt` or `.vec`, and otherwise "native".
 
         Raises:
             FileError: The file cannot be written. An older one is left as it was.
             DataError: The format cannot hold one of the words.
+            SettingError: The name promises another format, as `.csv` or `.gz` does.
         """
-        if not isinstance(format, str) or format not in FORMATS:
+        if not isinstance(format, str | None) or format not in (None, *FORMATS):
             raise SettingError(f"format must be one of {', '.join(FORMATS)}, not {show(format)}")
         if format == "sentence-transformers":
             static_embedding.save(self._core, path)

@@ -9,7 +9,7 @@ from wordvec._base.errors import SettingError, show
 from wordvec._base.running import running
 from wordvec._corpus.corpus import Corpus, Source, read
 from wordvec._model.vectors import Vectors
-from wordvec._train.fitting import TRAINERS, Trainer
+from wordvec._train.fitting import TRAINERS, native_init
 
 EFFORTS = ("quick", "good", "best")
 
@@ -24,7 +24,8 @@ def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **h
         source: Anything that `Trainer.fit` takes as text.
         effort: "quick" is as good as word2vec's skip-gram, in a thirtieth of its time. "good"
             takes about ten times as long, and "best" twice as long again.
-        **how: The other arguments of `Trainer.fit`, such as `threads` or `checkpoint`.
+        **how: The other arguments of `Trainer.fit`, such as `threads` or `checkpoint`. With
+            `init`, the trainer that made those vectors goes on.
 
     Returns:
         The vectors. With "good" and "best", words of prose that were not seen get one too.
@@ -37,22 +38,16 @@ def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **h
         >>> v.settings["model"]
         'cbow'
     """
-    corpus = Corpus(source)
-    return choose(corpus, effort, how).fit(corpus, **how)
-
-
-def choose(corpus: Corpus, effort: str, how: dict[str, Any]) -> Trainer:
-    """The trainer for this effort, which is announced."""
     if effort not in EFFORTS:
         raise SettingError(f"effort must be one of {', '.join(EFFORTS)}, not {show(effort)}")
-    if how.get("init") is not None:
-        raise SettingError("an effort starts afresh: to go on from init, use its trainer's fit")
-    options = {name: how.get(name) for name in ("threads", "memory", "progress")}
-    with running(**options):
+    old = native_init(how.get("init"))
+    with running(**{name: how.get(name) for name in ("threads", "memory", "progress")}):
+        corpus = read(source, old)
         threads = how.get("threads") or os.cpu_count() or 1
-        model, settings, seconds = _native.plan_effort(effort, read(corpus), threads)
+        model, settings, seconds = _native.plan_effort(effort, corpus, old, threads)
     trainer = TRAINERS[model](**settings)
     if how.get("progress") is not False:
         time = f"{seconds / 60:.0f} minutes" if seconds > 100 else f"{max(seconds, 1):.0f} s"
         print(f"{trainer!r} on {corpus.tokens:,} tokens: about {time}", file=sys.stderr)
-    return trainer
+    # A cluster reads the files for itself.
+    return trainer.fit(Corpus._of(corpus) if how.get("client") is None else source, **how)

@@ -135,7 +135,8 @@ class Fitter(Generic[Result]):
                 resumes from it.
             checkpoint_seconds: How often it is also saved within an epoch; by default 300.
             init: Vectors to go on from. Their words stay, new ones are added, counts are summed.
-                An old word learns as fast as the new text's share of its occurrences.
+                An old word learns as fast as the new text's share of its occurrences. Their
+                tokeniser and phrases apply, unless the source names its own.
             init_weight: What an occurrence in `init`'s text counts for beside one in the new
                 text. At 0, old words move as freely as new ones.
             freeze: Leave the vectors and context vectors of `init`'s words as they are, and train
@@ -163,13 +164,12 @@ class Fitter(Generic[Result]):
         """
         if on_epoch is not None and not callable(on_epoch):
             raise InputTypeError(f"on_epoch must be a function, not {show(on_epoch)}")
-        if init is not None and not isinstance(init, Vectors):
-            raise InputTypeError(f"init must be Vectors, as wv.load gives them, not {show(init)}")
+        old = native_init(init)
         start: dict[str, object] = {
             "on_epoch": None if on_epoch is None else partial(_end_epoch, on_epoch),
             "checkpoint": checkpoint,
             "checkpoint_seconds": checkpoint_seconds,
-            "init": None if init is None else init._core,
+            "init": old,
             "init_weight": init_weight,
             "freeze": freeze,
             "deterministic": deterministic,
@@ -181,7 +181,7 @@ class Fitter(Generic[Result]):
                 options = start | {"threads": threads, "memory": memory}
                 with Cluster(client, self._core, self._model, source, options) as cluster:
                     return self._result(self._core.lead(*cluster.prepare(), start))
-            data = source._core if isinstance(source, Cooccurrence) else read(source)
+            data = source._core if isinstance(source, Cooccurrence) else read(source, old)
             return self._result(self._core.fit(data, start))
 
     def _result(self, native: Any) -> Result:
@@ -259,6 +259,13 @@ class Trainer(Fitter[Vectors]):
         with running(threads=threads, progress=progress):
             models = _native.fit_resampled(self._core, read(source), runs)
         return list(map(Vectors._wrap, models))
+
+
+def native_init(init: object) -> _native.Vectors | None:
+    """The argument `init`, checked."""
+    if init is not None and not isinstance(init, Vectors):
+        raise InputTypeError(f"init must be Vectors, as wv.load gives them, not {show(init)}")
+    return None if init is None else init._core
 
 
 def _end_epoch(

@@ -365,7 +365,7 @@ class Supervised(Fitter[Classifier]):
         self,
         *,
         dim: int | None = None,
-        min_count: int = 1,
+        min_count: int | None = None,
         max_vocab: int | None = None,
         seed: int = 1,
         weighting: Literal["tfidf", "mean"] | None = None,
@@ -377,14 +377,16 @@ class Supervised(Fitter[Classifier]):
         buckets: int = 2000000,
         epochs: int | None = None,
         lr: float | None = None,
+        calibrate: bool = True,
     ) -> None:
         """All settings are optional.
 
         Args:
             dim: The length of each feature's row, under a learnt linear layer. By default a row
-                has a number for each label and needs no layer, unless that would take over a
-                gigabyte.
-            min_count: Words that occur fewer times are left out.
+                has a number for each label and needs no layer; under "mean" or a loss that
+                samples, it has 100.
+            min_count: Words that occur fewer times are left out. By default 1, and 2 under
+                "mean", which would keep a word of one text readable.
             max_vocab: Keep at most this many of the commonest words.
             seed: The start of all random streams.
             weighting: "tfidf", or "mean" as in fastText, whose files hold only that. By default
@@ -399,4 +401,6 @@ class Supervised(Fitter[Classifier]):
             buckets: N-grams are hashed into this many buckets. Only those in use take memory.
             epochs: Passes over the texts. By default from 5 to 25, and more for fewer texts.
             lr: The learning rate at the start. It falls in a straight line to zero.
+            calibrate: Whether to fit the probabilities to held-out texts. If not, they are
+                those of the loss.
         """

@@ -26,17 +26,17 @@ def hard_debias(
     return Vectors._wrap(on(vectors).hard(basis_of(along), keep, equalize))
 
 
-def soft_debias(vectors: Vectors, along: Along, keep: Words = (), strength: float = 0.2) -> Vectors:
+def soft_debias(
+    vectors: Vectors, along: Along, keep: Words = (), strength: float | None = None
+) -> Vectors:
     """Unit vectors under the linear map that trades the subspace against all inner products.
-
-    `strength` is the paper's lambda, which weighs the words outside `keep`. Its 0.2 hardly moves a
-    large vocabulary; a warning then says what would.
 
     Args:
         vectors: The model.
         along: The direction: the result of `direction` or `subspace`, or a vector.
         keep: Words that rightly belong to a group.
-        strength: How much the other words' leans weigh.
+        strength: The paper's lambda: how much the other words' leans weigh. By default so much
+            that about a tenth of them is left.
 
     Returns:
         New vectors.

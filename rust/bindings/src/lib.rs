@@ -28,7 +28,7 @@ mod _native {
         base::control::Run,
         corpus::phrases::{PhraseRules, check_phrases},
         corpus::{Corpus, Items, cooccur::Cooccurrence, graph::walk, reading::Reading},
-        formats::{Loader, file_checksum},
+        formats::{Loader, check_name, file_checksum, write_file, write_folder},
         model::parts::{ngram_buckets, ngram_rows, safetensors_file, tokenization, tree},
         model::parts::{with_context, with_counts, with_pretrained_tokenizer, with_settings},
         model::parts::{with_subwords_of, with_tree, with_word_vectors},

@@ -5,19 +5,44 @@ use crate::base::error::{Error, Result};
 use std::io::{self, BufWriter, Write};
 use std::{fs, path::Path};
 
-/// How the name of a file starts while it is being written to replace `path`.
-pub fn temporary_prefix(path: &Path) -> String {
-    format!(".{:.50}.partial-", path.file_name().unwrap_or_default().to_string_lossy())
+/// How the names start of what is being written in `folder` to replace `path`. Whatever has such a
+/// name and no lock was left by a killed process, and is removed.
+fn clear_prefix(folder: &Path, path: &Path) -> String {
+    let prefix =
+        format!(".{:.50}.partial-", path.file_name().unwrap_or_default().to_string_lossy());
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+        // A new one has no lock yet, and no content.
+        let is_begun = |own: &fs::Metadata| match own.is_dir() {
+            true => fs::read_dir(entry.path()).is_ok_and(|mut inside| inside.next().is_some()),
+            false => own.is_file() && own.len() > 0,
+        };
+        let is_old = |own: &fs::Metadata| {
+            own.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 60))
+        };
+        if entry.metadata().is_ok_and(|own| is_begun(&own) || (own.is_file() && is_old(&own)))
+            && fs::File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+    }
+    prefix
 }
 
 /// Writes beside `path`, syncs and renames. Whoever has the old file open or mapped keeps it;
 /// Windows may refuse the rename instead.
+///
+/// # Errors
+/// If the file cannot be written, or `fill` fails.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     replace(path, fill).map_err(Error::file("write", path))
 }
 
 /// Lets `fill` write files into a hidden folder, and moves them to the folder `path` once all are
 /// whole. Other files in `path` stay.
+///
+/// # Errors
+/// As for [`write`].
 pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let failed = Error::file("write", path);
     let folder = std::path::absolute(path).map_err(&failed)?;
@@ -26,15 +51,19 @@ pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
         return Err(failed(io::ErrorKind::NotADirectory.into()));
     }
     let home = folder.parent().filter(|_| !exists).unwrap_or(&folder);
-    let stage = || tempfile::Builder::new().prefix(&temporary_prefix(path)).tempdir_in(home);
+    let stage = || tempfile::Builder::new().prefix(&clear_prefix(home, path)).tempdir_in(home);
     let staged = home.metadata().and_then(|_| stage()).map_err(&failed)?;
+    let _lock = fs::File::open(&staged).inspect(|folder| _ = folder.try_lock());
     fill(staged.path())?;
-    let publish = || match exists {
-        true => fs::read_dir(&staged)?
-            .collect::<io::Result<Vec<_>>>()?
-            .iter()
-            .try_for_each(|file| fs::rename(file.path(), folder.join(file.file_name()))),
-        false => fs::rename(&staged, &folder),
+    let publish = || {
+        if !exists {
+            return fs::rename(&staged, &folder);
+        }
+        let files = fs::read_dir(&staged)?.collect::<io::Result<Vec<_>>>()?;
+        if files.iter().any(|file| folder.join(file.file_name()).is_dir()) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        files.iter().try_for_each(|file| fs::rename(file.path(), folder.join(file.file_name())))
     };
     publish().map_err(failed)
 }
@@ -49,11 +78,13 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let folder = path.parent().unwrap_or(&path);
     // Asked first, so that the error does not name the temporary file.
     folder.metadata()?;
-    let prefix = temporary_prefix(&path);
+    let prefix = clear_prefix(folder, &path);
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let file = builder.prefix(&prefix).tempfile_in(folder)?;
+    // Where locks do not work, nothing is cleared either.
+    _ = file.as_file().try_lock();
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -3,6 +3,7 @@
 pub mod atomic;
 pub mod buffer;
 pub mod control;
+pub mod ending;
 pub mod error;
 pub mod key;
 pub mod math;

@@ -4,7 +4,7 @@
 //! the XXH3-64 of every byte before it. The same content always gives the same bytes.
 
 use super::atomic;
-use super::buffer::Buffer;
+use super::{buffer::Buffer, ending::check_native_name};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use bytemuck::Pod;
@@ -23,11 +23,8 @@ const ALWAYS_VERIFIED: usize = 32 << 20;
 
 const _: () = assert!(cfg!(target_endian = "little"), "files are mapped as little-endian");
 
-/// The format version in which files of a kind are written.
-fn version_of(kind: &str) -> u64 {
-    // docs/formats.md says what each version holds.
-    if ["checkpoint", "classifier", "corpus"].contains(&kind) { 2 } else { 1 }
-}
+/// docs/formats.md says what each version holds.
+const VERSION: u64 = 2;
 
 /// A number type that a tensor can hold.
 pub trait Element: Pod {
@@ -80,7 +77,7 @@ impl<'a> TensorWriter<'a> {
     pub fn new(kind: &str) -> Self {
         let mut writer = Self { fields: Map::new(), tensors: Vec::new() };
         writer.field("kind", &kind);
-        writer.field("version", &version_of(kind));
+        writer.field("version", &VERSION);
         writer
     }
 
@@ -112,6 +109,7 @@ impl<'a> TensorWriter<'a> {
     }
 
     pub fn save(self, path: &Path) -> Result<()> {
+        check_native_name(path)?;
         atomic::write(path, |out| self.write(out))
     }
 
@@ -189,9 +187,9 @@ impl TensorFile {
             .map_err(|cause| damaged(path, cause))?;
         let file = Self { path: path.into(), bytes, data_start: header_len + 8, metadata, fields };
         let (version, found): (u64, String) = (file.field("version")?, file.field("kind")?);
-        let known = version_of(&found);
-        if version > known {
-            let fault = format!("format version {version} is newer than {known}: upgrade wordvec");
+        if version > VERSION {
+            let fault =
+                format!("format version {version} is newer than {VERSION}: upgrade wordvec");
             return Err(Error::in_file(path, fault));
         }
         if file.bytes.len() <= ALWAYS_VERIFIED {

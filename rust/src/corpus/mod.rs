@@ -9,7 +9,7 @@ mod graph;
 mod options;
 mod pairs;
 mod periods;
-mod phrases;
+pub(crate) mod phrases;
 mod read;
 mod saved;
 mod sink;
@@ -174,13 +174,13 @@ impl Corpus {
 
     /// Whether its tokens are items or nodes, and not words. Bare tokens are judged by their counts.
     pub(crate) fn holds_items(&self) -> bool {
-        match self.origin {
-            Origin::Events | Origin::Walks => true,
-            _ if self.tokenization.tokenizer.is_for_prose() => false,
-            _ => {
-                self.keys.kind() == KeyKind::Integer || median_count(&self.counts) >= FEW_RARE_WORDS
-            }
-        }
+        let is_prose = self.tokenization.tokenizer.is_for_prose();
+        self.holds_known_items() || (!is_prose && median_count(&self.counts) >= FEW_RARE_WORDS)
+    }
+
+    pub(crate) fn holds_known_items(&self) -> bool {
+        matches!(self.origin, Origin::Events | Origin::Walks)
+            || self.keys.kind() == KeyKind::Integer
     }
 
     /// The length of each line, in tokens.

@@ -169,7 +169,8 @@ impl CorpusOptions {
             Some(model) if self.stop_words.is_empty() => &Vec::from_iter(model.stop_words.clone()),
             _ => &self.stop_words,
         };
-        Tokenization::new(tokenizer, lowercase, stop_words)
+        let own = Tokenization::new(tokenizer, lowercase, stop_words);
+        Tokenization { keeps_emoji: like.map_or(own.keeps_emoji, |model| model.keeps_emoji), ..own }
     }
 
     /// The phrases that are to be joined without learning any.

@@ -2,7 +2,7 @@
 
 use super::{Format, fasttext, native};
 use crate::base::error::{Error, Result};
-use crate::base::{atomic, control, tensors};
+use crate::base::{atomic, control, ending, tensors};
 use crate::input::bytes;
 use crate::model::classifier::{Classifier, stored};
 use std::path::Path;
@@ -29,12 +29,16 @@ impl Classifier {
         })
     }
 
-    /// Writes the native format. If that fails, an older file is left as it was.
+    /// Writes the native format, or fastText's for a name that ends in `.ftz`. If that fails, an
+    /// older file is left as it was.
     ///
     /// # Errors
-    /// If the file cannot be written.
+    /// If the file cannot be written, or its name promises another format.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_as(path, Format::Native)
+        match ending::is_among(path.as_ref(), &["ftz"]) {
+            true => self.save_as(path, Format::FastText),
+            false => self.writer().save(path.as_ref()),
+        }
     }
 
     /// Writes the native format or fastText's, which for a quantised model is a `.ftz`.
@@ -42,6 +46,7 @@ impl Classifier {
     /// # Errors
     /// If the file cannot be written, or the format cannot hold this model.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        ending::refuse_compressed(path.as_ref())?;
         match format {
             Format::Native => atomic::write(path.as_ref(), |out| self.writer().write(out)),
             Format::FastText => fasttext::classifier::save(self, path.as_ref()),

@@ -16,7 +16,7 @@ mod tests;
 mod text;
 
 use crate::base::error::{Error, Result};
-use crate::base::{atomic, control};
+use crate::base::{atomic, control, ending};
 use crate::model::vectors::Vectors;
 use std::{fmt, path::Path, str::FromStr};
 
@@ -56,6 +56,17 @@ impl Format {
     /// The names that `parse` takes and `to_string` gives.
     pub const NAMES: &[&str] =
         &["native", "word2vec", "word2vec-binary", "fasttext", "glove", "spacy", "projector"];
+
+    /// word2vec's text for a name that ends in `.txt` or `.vec`, and otherwise the native format.
+    ///
+    /// # Errors
+    /// If the name promises compression, or another program's format.
+    pub fn by_name(path: impl AsRef<Path>) -> Result<Self> {
+        if ending::is_among(path.as_ref(), ending::TEXT) {
+            return Ok(Self::Word2Vec);
+        }
+        ending::check_native_name(path.as_ref()).map(|()| Self::Native)
+    }
 }
 
 impl fmt::Display for Format {
@@ -86,12 +97,13 @@ impl Vectors {
         LoadOptions::new().load(path)
     }
 
-    /// Writes the native format. If that fails, an older file is left as it was.
+    /// Writes the format that [the name says](Format::by_name). If that fails, an older file is left
+    /// as it was.
     ///
     /// # Errors
-    /// If the file cannot be written.
+    /// If the file cannot be written, or its name promises a format that is not written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_as(path, Format::Native)
+        self.save_as(&path, Format::by_name(&path)?)
     }
 
     /// Writes the given format. If that fails, an older file is left as it was.
@@ -100,6 +112,7 @@ impl Vectors {
     /// If the file cannot be written, or the format cannot hold one of the words.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         let path = path.as_ref();
+        ending::refuse_compressed(path)?;
         control::begin("saving", "files", None);
         match format {
             Format::Native => atomic::write(path, |out| native::writer(self).write(out)),

@@ -36,6 +36,7 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
     out.field("history", &vectors.history);
     if !vectors.operations.is_empty() {
         out.field("operations", &vectors.operations);
+        out.field("dropped", &vectors.dropped);
     }
     out
 }
@@ -75,6 +76,7 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
         settings: file.field("settings")?,
         history: file.field("history")?,
         operations: file.field::<Option<_>>("operations")?.unwrap_or_default(),
+        dropped: file.field::<Option<_>>("dropped")?.unwrap_or_default(),
         warnings: Vec::new(),
     };
     let len = vectors.len();

@@ -2,6 +2,7 @@
 
 use super::text::{format_numbers, write_lines};
 use crate::base::{atomic, control, error::Result};
+use crate::input::cell::is_number;
 use crate::model::vectors::Vectors;
 use std::path::Path;
 
@@ -48,5 +49,11 @@ fn label(word: &[u8]) -> String {
         label.extend(chunk.invalid().escape_ascii().map(char::from));
     }
     let is_blank = label.chars().all(|letter| letter.is_whitespace() || letter == '\u{feff}');
-    if is_blank { format!("{label:?}") } else { label }
+    // A spreadsheet would run these, and the projector knows no quoting.
+    let is_formula = label.len() > 1 && label.starts_with(['=', '+', '-', '@']) && !is_number(word);
+    match (is_blank, is_formula) {
+        (true, _) => format!("{label:?}"),
+        (_, true) => format!("'{label}"),
+        _ => label,
+    }
 }

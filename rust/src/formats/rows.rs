@@ -6,6 +6,7 @@ use crate::base::key::{KeyKind, quote};
 use crate::base::{buffer::Buffer, control, memory::pages};
 use crate::model::vectors::{Table, Vectors};
 use crate::text::{interner::Interner, keys::Keys};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use memmap2::MmapMut;
 use std::path::Path;
 
@@ -124,7 +125,11 @@ impl Rows {
         if self.read == 0 {
             return Err(Error::in_file(path, "the file holds no vectors"));
         }
-        let keys = Keys::new(self.words.into_strings(), KeyKind::Text);
+        let words = self.words.into_strings();
+        // DL4J writes every word so.
+        let decode = |word: &[u8]| BASE64_STANDARD.decode(word.strip_prefix(b"B64:")?).ok();
+        let decoded = words.iter().map(decode).collect::<Option<_>>();
+        let keys = Keys::new(decoded.unwrap_or(words), KeyKind::Text);
         let table = Table::with_norms(self.values.finish(), self.norms.into(), self.dim);
         let vectors = Vectors::from_parts(keys, table);
         let path = path.display();
@@ -132,12 +137,6 @@ impl Rows {
             control::warn(format!(
                 "{path}: the file may be cut off: its last line has no line end, \
                  and its last number is shorter than those above it"
-            ))?;
-        }
-        if vectors.keys.iter().all(|word| word.starts_with(b"B64:")) {
-            control::warn(format!(
-                "{path}: the words are written as \"B64:\" and Base64, as DL4J does, and were kept \
-                 so: decode them and make new Vectors"
             ))?;
         }
         if let Some(word) = self.first_repeat {

@@ -56,6 +56,12 @@ impl Vectors {
         let words = self.word_vectors().ok_or_else(no_words)?;
         let counts = words.counts().ok_or_else(no_words)?;
         let settings = Settings::deserialize(&self.settings).map_err(|_| no_words())?;
+        let has_outputs = words.context.is_some() || words.predictor.is_some();
+        ensure!(
+            has_outputs,
+            Setting,
+            "infer needs the words' output layer, which this model lacks"
+        );
         let is_sound = settings.dim == self.dim() && settings.window > 0;
         ensure!(is_sound, Data, "the settings of these vectors do not fit them");
         let threshold =

@@ -76,6 +76,27 @@ impl Phrases {
         listed
     }
 
+    /// Only those that are among `words`, or are steps towards one that is.
+    pub(crate) fn among(&self, words: &Keys) -> Option<Self> {
+        let mut steps = hashbrown::HashSet::new();
+        let mut kept = Vec::new();
+        for row in (0..self.rules.len()).rev() {
+            let Some((head, phrase)) = self.rules.bytes(row).split_at_checked(RULE_HEAD) else {
+                continue;
+            };
+            if words.find_bytes(phrase).is_some() || steps.contains(phrase) {
+                let len =
+                    |at: usize| bytemuck::pod_read_unaligned::<u32>(&head[at..at + 4]) as usize;
+                steps.extend(phrase.get(..len(1)));
+                steps.insert(&phrase[phrase.len().saturating_sub(len(5))..]);
+                kept.push(row);
+            }
+        }
+        kept.reverse();
+        let scores = kept.iter().map(|&row| self.scores[row]).collect();
+        (!kept.is_empty()).then(|| Self { rules: self.rules.select(kept), scores, ..self.clone() })
+    }
+
     pub(crate) fn passes(&self) -> u8 {
         self.passes
     }

@@ -20,6 +20,11 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// Whether it is in one of Unicode's blocks of pictures.
+fn is_emoji(letter: char) -> bool {
+    matches!(u32::from(letter), 0x231a..=0x23ff | 0x2600..=0x27bf | 0x2b00..=0x2bff | 0x1f000..=0x1faff)
+}
+
 /// How text is cut into tokens.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,7 +33,7 @@ pub enum Tokenizer {
     /// At ASCII white space; the bytes stay as they are.
     #[default]
     Whitespace,
-    /// At Unicode's word boundaries, in NFC, without punctuation.
+    /// At Unicode's word boundaries, in NFC, with emoji but without punctuation.
     Words,
     /// By the caller's own function. A model keeps only this name for it.
     Custom(String),
@@ -71,6 +76,9 @@ pub struct Tokenization {
     pub tokenizer: Tokenizer,
     pub lowercase: bool,
     pub stop_words: BTreeSet<String>,
+    /// Under [`Tokenizer::Words`], but not in models of format version 1.
+    #[serde(default)]
+    pub keeps_emoji: bool,
     /// Kept in tensors, since there may be millions.
     #[serde(skip)]
     pub phrases: Option<Phrases>,
@@ -79,7 +87,8 @@ pub struct Tokenization {
 impl Tokenization {
     /// Stop words are brought into the form that tokens have.
     pub fn new(tokenizer: Tokenizer, lowercase: bool, stop_words: &[String]) -> Self {
-        let mut this = Self { tokenizer, lowercase, ..Self::default() };
+        let keeps_emoji = tokenizer.is_for_prose();
+        let mut this = Self { tokenizer, lowercase, keeps_emoji, ..Self::default() };
         this.stop_words = stop_words.iter().map(|word| this.normalize(word)).collect();
         this
     }
@@ -132,9 +141,12 @@ impl Tokenization {
                 emit(self.fold(word.as_bytes(), scratch));
             }
         } else {
-            for word in self.normalize(&String::from_utf8_lossy(piece)).unicode_words() {
-                emit(word.as_bytes());
-            }
+            let is_word = |part: &&str| {
+                part.contains(char::is_alphanumeric)
+                    || (self.keeps_emoji && part.starts_with(is_emoji))
+            };
+            let text = self.normalize(&String::from_utf8_lossy(piece));
+            text.split_word_bounds().filter(is_word).for_each(|word| emit(word.as_bytes()));
         }
     }
 

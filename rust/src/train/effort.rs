@@ -4,7 +4,7 @@
 
 use super::settings::choice;
 use super::{Architecture, CBOW, FastText, SkipGram, Trainer};
-use crate::corpus::Corpus;
+use crate::{corpus::Corpus, model::vectors::Vectors};
 use std::time::Duration;
 
 choice!(
@@ -58,13 +58,32 @@ impl Effort {
         }
     }
 
-    /// About how long that takes. Machines differ by a factor of two either way.
-    pub fn duration(self, corpus: &Corpus, threads: usize) -> Duration {
-        let trainer = self.trainer(corpus);
-        let settings = trainer.settings();
+    /// What goes on from `init`: the trainer that made it, if that is known, for as long as this
+    /// effort spends on that corpus.
+    pub fn trainer_after(self, init: &Vectors, corpus: &Corpus) -> Trainer {
+        let fresh = self.trainer(corpus);
+        let old = init.settings();
+        let model = old.get("model").and_then(|name| Trainer::named(name.as_str()?));
+        let mut trainer = model.unwrap_or_else(|| fresh.clone());
+        let is_alike = trainer.model() == fresh.model();
+        let recipe = trainer.recipe_mut();
+        // Another program's file may hold settings that the trainer lacks.
+        old.iter().for_each(|(name, value)| _ = recipe.set(name, value));
+        for name in ["epochs", "sample", "min_count"].into_iter().filter(|_| is_alike) {
+            _ = recipe.set(name, &fresh.settings()[name]);
+        }
+        _ = recipe.set("dim", &init.dim().into());
+        trainer
+    }
+}
+
+impl Trainer {
+    /// About how long it takes on that corpus. Machines differ by a factor of two either way.
+    pub fn duration(&self, corpus: &Corpus, threads: usize) -> Duration {
+        let settings = self.settings();
         let get = |name: &str, usual| settings.get(name).and_then(|v| v.as_f64()).unwrap_or(usual);
         let negatives = get("negatives", 5.0);
-        let rows_for_each_token = match trainer {
+        let rows_for_each_token = match self {
             Trainer::SkipGram(_) => 3.0 * (1.0 + negatives),
             _ => get("window", 5.0) + negatives + 6.0 * (1.0 + get("maxn", 0.0) - get("minn", 1.0)),
         };

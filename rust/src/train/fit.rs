@@ -6,8 +6,8 @@ use super::recipe::Recipe;
 use super::settings::SettingInfo;
 use crate::base::error::{Result, ensure};
 use crate::base::{control, memory};
-use crate::corpus::{cooccur::Cooccurrence, vocabulary::Vocabulary};
-use crate::model::vectors::{Provenance, Vectors};
+use crate::corpus::{cooccur::Cooccurrence, phrases, vocabulary::Vocabulary};
+use crate::model::vectors::{Part, Provenance, Vectors};
 use crate::text::tokenizer::Tokenization;
 use crate::train::run::{AnyMethod, Checkpoint, FitOptions, Identity, Outcome, Replicated, run};
 use std::path::PathBuf;
@@ -39,6 +39,14 @@ pub fn fit<Output: Outcome + 'static>(
     recipe.check_ranges()?;
     recipe.check()?;
     let _call = control::call();
+    let old_phrases = options.init.as_ref().and_then(Vectors::learnt_phrases);
+    let joined = match (source, old_phrases) {
+        (Source::Corpus(corpus), Some(old)) if corpus.learnt_phrases().is_none() => {
+            Some(phrases::apply(corpus.clone(), old)?)
+        }
+        _ => None,
+    };
+    let source = joined.as_ref().map_or(source, Source::Corpus);
     let mut job = job(recipe, source, &options)?;
     let is_replicated = options.deterministic && recipe.has_races();
     let FitOptions { replicas, round_tokens, .. } = options;
@@ -132,6 +140,7 @@ fn job<'a, Output: Outcome>(
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
         return Ok(Job::new(source, vocabulary));
     };
+    old.require_part(Part::Words, "init")?;
     let (old, documents) = match old.word_vectors() {
         Some(words) => (words, Some(old)),
         None => (old, None),

@@ -9,7 +9,7 @@ use crate::base::error::{Result, ensure};
 use crate::base::math::matrix::Matrix;
 use crate::corpus::{Corpus, vocabulary::Vocabulary};
 use crate::model::vectors::{Predictor, Table, Vectors};
-use crate::text::{keys::Keys, phrases::Phrases, tokenizer::Tokenization};
+use crate::text::keys::Keys;
 use std::cmp::Reverse;
 use std::ops::AddAssign;
 
@@ -182,9 +182,6 @@ impl Init {
         if self.vectors.counts.is_none() && !matches!(trained.predictor, Some(Predictor::Tree(_))) {
             trained.counts = None;
         }
-        if trained.tokenization.phrases.is_none() {
-            trained.tokenization.phrases.clone_from(&self.vectors.tokenization.phrases);
-        }
         Ok(())
     }
 }
@@ -207,13 +204,6 @@ fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus) -> Result<()> {
         control::warn(
             "init was trained with another tokenizer, lowercase or stop_words than this corpus has. \
              The new model takes the corpus's, so a word may now have two spellings",
-        )?;
-    }
-    let phrases = |side: &Tokenization| side.phrases.as_ref().map(Phrases::list);
-    if before.phrases.is_some() && phrases(before) != phrases(now) {
-        control::warn(
-            "init's phrases are not joined in the new text, which has its own or none: \
-             to train them, read it with Corpus(text, phrases=init.phrases)",
         )?;
     }
     Ok(())

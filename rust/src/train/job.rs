@@ -121,7 +121,8 @@ impl<'a> Job<'a> {
     }
 
     pub fn warn_of_little_text(&self) -> Result<()> {
-        if self.tokens() >= LITTLE_TEXT || self.init.is_some() {
+        let has_items = self.corpus().is_ok_and(|corpus| corpus.holds_known_items());
+        if self.tokens() >= LITTLE_TEXT || self.init.is_some() || has_items {
             return Ok(());
         }
         control::warn(format!(

@@ -47,16 +47,17 @@ pub struct Goal {
 }
 
 impl Goal {
-    /// `seen` are the counts in the text at hand, and `kept` those that the model will keep.
-    pub fn objective(self, seen: &[u64], kept: &[u64]) -> Objective {
+    /// `counts` include those of `init`: against its own words alone, a text on one topic would push
+    /// a new word away from that topic.
+    pub fn objective(self, counts: &[u64]) -> Objective {
         let Self { loss, negatives, sharing, noise_exponent } = self;
         let is_pooled = sharing.is_none_or(|sharing| sharing == NegativeSharing::Pool);
         let fresh = if is_pooled { negatives.div_ceil(5) } else { negatives };
-        let noise = || Noise::new(seen, noise_exponent, negatives, fresh);
+        let noise = || Noise::new(counts, noise_exponent, negatives, fresh);
         match loss {
             Loss::Negative => Objective::Negative(noise()),
-            Loss::Both => Objective::Both(noise(), HuffmanTree::new(kept)),
-            Loss::Hierarchical => Objective::Hierarchical(HuffmanTree::new(kept)),
+            Loss::Both => Objective::Both(noise(), HuffmanTree::new(counts)),
+            Loss::Hierarchical => Objective::Hierarchical(HuffmanTree::new(counts)),
             Loss::Softmax => Objective::Softmax,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::settings::SettingInfo;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::corpus::{CooccurrenceOptions, Corpus, Origin};
 use crate::train::run::{AnyMethod, Outcome};
 use serde_json::{Map, Value};
@@ -67,7 +67,16 @@ pub trait Recipe: Settings {
 
     /// Sets the given settings, and checks them all.
     fn set_all(&mut self, settings: &Map<String, Value>) -> Result<()> {
-        settings.iter().try_for_each(|(name, value)| self.set(name, value))?;
+        for (name, value) in settings {
+            // A result's settings name their model too.
+            if name != "model" {
+                self.set(name, value)?;
+            } else if value != self.model() {
+                let fault =
+                    format!("these are settings of the model {value}: give them to its trainer");
+                return Err(Error::Setting(fault));
+            }
+        }
         self.check_ranges()?;
         self.check()
     }

@@ -1,5 +1,6 @@
 """fastText's model class and training functions. Other libraries import them from this module."""
 
+import os
 import re
 from functools import cached_property
 from typing import Any, NoReturn
@@ -8,10 +9,11 @@ import numpy as np
 
 import wordvec as wv
 from wordvec._base.errors import WrongKindError
+from wordvec._base.files import file_errors
 from wordvec._base.types import Floats, StrPath
 from wordvec.compat import AS_WRITTEN
 
-EOS = "</s>"
+EOS, BOW, EOW = "</s>", "<", ">"
 _PREFIX = "__label__"
 _LOSSES = {"ns": "negative", "hs": "hierarchical", "softmax": "softmax", "ova": "one-vs-all"}
 _RENAMED = {
@@ -29,7 +31,10 @@ _DEFAULTS: dict[str, Any] = {
     "maxn": 6, "neg": 5, "wordNgrams": 1, "loss": "ns", "bucket": 2_000_000, "thread": None,
     "lrUpdateRate": 100, "t": 1e-4, "label": _PREFIX, "verbose": 2, "pretrainedVectors": "",
 }  # fmt: skip
-_AUTOTUNE = {"autotuneValidationFile": "", "autotuneDuration": 300, "autotuneModelSize": ""}
+_AUTOTUNE = {
+    "autotuneValidationFile": "", "autotuneMetric": "f1", "autotunePredictions": 1,
+    "autotuneDuration": 300, "autotuneModelSize": "",
+}  # fmt: skip
 _SUPERVISED = {"lr": 0.1, "minCount": 1, "minn": 0, "maxn": 0, "loss": "softmax"}
 _AS_IN_FASTTEXT: dict[str, Any] = {"weighting": "mean", "min_count": 1, "calibrate": False}
 _SNAKE_CASE = {
@@ -82,7 +87,8 @@ class _FastText:
         """The labels with their prefix; for word vectors, the words."""
         if isinstance(self.wordvec, wv.Vectors):
             return self.words
-        return [f"{_PREFIX}{label}" for label in self.wordvec.labels]
+        prefix = self.wordvec.settings.get("label_prefix", _PREFIX)
+        return [f"{prefix}{label}" for label in self.wordvec.labels]
 
     @cached_property
     def words(self) -> list[str]:
@@ -113,16 +119,33 @@ class _FastText:
         spans = list(map(slice, [0, *ends], ends))
         return [names[span] for span in spans], [shares[span] for span in spans]
 
+    def _labelled(self, path: StrPath) -> wv.Corpus:
+        """As in fastText, labels that the model lacks are left out, and lines that have no other."""
+        known = dict(zip(self.labels, self._classifier.labels, strict=True))
+        texts, labels = [], []
+        with file_errors("read"), open(path, "rb") as file:
+            for line in file:
+                tokens = [token.decode(errors="surrogateescape") for token in line.split()]
+                if own := [known[token] for token in tokens if token in known]:
+                    words = (one for one in tokens if not (one in known or one.startswith(_PREFIX)))
+                    texts.append(" ".join([*words, EOS]))
+                    labels.append(own)
+        if not texts:
+            raise wv.DataError(f"{path} has none of the model's labels, such as {self.labels[0]}")
+        return wv.Corpus.from_texts(
+            texts, labels=labels, label_separator="", tokenizer="whitespace"
+        )
+
     def test(self, path: StrPath, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """The number of lines, the precision and the recall."""
-        report = self._classifier.test(_corpus(path), k, threshold)
+        report = self._classifier.test(self._labelled(path), k, threshold)
         return report.texts, report.precision, report.recall
 
     def test_label(
         self, path: StrPath, k: int = 1, threshold: float = 0.0
     ) -> dict[str, dict[str, float]]:
         """Each label's precision, recall and F1; NaN where there is nothing to take a share of."""
-        scores = self._classifier.test(_corpus(path), k, threshold).by_label.values()
+        scores = self._classifier.test(self._labelled(path), k, threshold).by_label.values()
         return {
             label: {
                 "precision": score.precision if score.predicted else np.nan,
@@ -186,7 +209,9 @@ class _FastText:
     def get_nearest_neighbors(
         self, word: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, object]]:
-        """Cosines and words, nearest first."""
+        """Cosines and words, nearest first. For a word of which nothing is known, all are 0."""
+        if not self.get_word_vector(word).any():
+            return [(0.0, other) for other in self.words[: k + 1] if other != word][:k]
         return [(score, other) for other, score in self._vectors.similar(word, k)]
 
     def get_analogies(
@@ -226,6 +251,8 @@ class _FastText:
             )
         if name in _DEFAULTS and (own := _RENAMED.get(name, name)) in self.wordvec.settings:
             return self.wordvec.settings[own]
+        if name in ("label", "ws", "thread"):
+            return _DEFAULTS[name] or os.cpu_count()
         raise AttributeError(name)
 
 
@@ -240,6 +267,12 @@ def _load(path: StrPath) -> wv.Classifier | wv.Vectors:
 
 def _corpus(path: StrPath) -> wv.Corpus:
     return wv.Corpus(path, **AS_WRITTEN)
+
+
+def _without_labels(path: StrPath) -> wv.Corpus:
+    corpus = _corpus(path)
+    labels = [word for word in map(str, corpus.counts) if word.startswith(_PREFIX)]
+    return wv.Corpus(path, stop_words=labels, **AS_WRITTEN) if labels else corpus
 
 
 def load_model(path: StrPath) -> _FastText:
@@ -269,6 +302,8 @@ def _settings(arguments: dict[str, Any], names: str) -> dict[str, Any]:
     settings = {
         _RENAMED.get(name, name): arguments[name] for name in names.split() if name in arguments
     }
+    if settings.get("maxn") and settings.get("minn") == 0:
+        settings["minn"] = 1
     if "loss" in settings:
         settings["loss"] = _LOSSES.get(settings["loss"], settings["loss"])
     return settings
@@ -295,11 +330,21 @@ def train_supervised(*positional: Any, **keywords: Any) -> _FastText:
         return _FastText(model=trainer.fit(_corpus(arguments["input"]), **_how(arguments)))
     if arguments["pretrainedVectors"] or arguments["autotuneModelSize"]:
         _refuse("autotuning with a size or pretrained vectors", "wordvec.tune and quantize")
+    kind, _, label = arguments["autotuneMetric"].partition(":")
+    if kind != "f1":
+        _refuse(f"autotuneMetric {kind}", "f1, f1:LABEL, or wordvec.tune with your own score")
+
+    def score(classifier: wv.Classifier) -> float:
+        model, k = _FastText(model=classifier), arguments["autotunePredictions"]
+        if label:
+            return float(np.nan_to_num(model.test_label(valid, k)[label]["f1score"]))
+        return classifier.test(model._labelled(valid), k).f1
+
     trainer = wv.Supervised(**_AS_IN_FASTTEXT | _settings(given, names))
     found = wv.tune(
         trainer,
         _corpus(arguments["input"]),
-        score=lambda classifier: classifier.test(_corpus(valid)).precision,
+        score=score,
         seconds=arguments["autotuneDuration"],
         threads=arguments["thread"],
     )
@@ -319,7 +364,7 @@ def train_unsupervised(*positional: Any, **keywords: Any) -> _FastText:
         trainer = {"skipgram": wv.SkipGram, "cbow": wv.CBOW}[arguments["model"]](**settings)
     return _FastText(
         model=trainer.fit(
-            _corpus(arguments["input"]),
+            _without_labels(arguments["input"]),
             init_weight=0 if arguments["pretrainedVectors"] else 1,
             **_how(arguments),
         )

@@ -9,7 +9,6 @@ import numpy as np
 
 import wordvec as wv
 from wordvec import _native
-from wordvec._base.files import write_file
 
 from . import utils
 
@@ -70,12 +69,10 @@ class Stored:
         native = self._to_native()
         settings = native.settings | {"gensim": json.dumps(state, default=_plain)}
         core = _native.with_settings(native._core, settings)
-        if not isinstance(fname_or_handle, str | os.PathLike):
-            fname_or_handle.write(core.to_bytes())
-        elif codec := utils._CODECS.get(os.path.splitext(fname_or_handle)[1]):
-            write_file(fname_or_handle, codec.compress(core.to_bytes()))
+        if not isinstance(fname_or_handle, str | os.PathLike) or utils._local(fname_or_handle)[1]:
+            utils._write(fname_or_handle, [core.to_bytes()])
         else:
-            core.save(fname_or_handle, "native")
+            core.save(os.path.expanduser(fname_or_handle), "native")
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Any:
@@ -91,7 +88,11 @@ class Stored:
                 f"    old = gensim.models.{cls.__name__}.load({str(fname)!r})\n"
                 "    wordvec.from_gensim(old).save('converted.wv')"
             )
-        native = wv.load(fname) if len(content) <= 1 else wv.Vectors._from_bytes(content)
+        native = (
+            wv.load(os.path.expanduser(fname))
+            if len(content) <= 1
+            else wv.Vectors._from_bytes(content)
+        )
         if "gensim" not in native.settings:
             return cls._adopt(native)
         try:

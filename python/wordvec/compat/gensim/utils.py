@@ -9,21 +9,46 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from itertools import islice
 from typing import Any
+
+from wordvec._base.errors import SettingError
+from wordvec._base.files import write_file
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
 _CODECS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _LETTERS = re.compile(r"[^\W\d]+")
 
 
+def _local(file: Any) -> tuple[str, Any]:
+    """The path, and the module that compresses as its name says."""
+    path = os.path.expanduser(file)
+    ending = os.path.splitext(path)[1].lower()
+    if ending == ".zst":
+        raise SettingError(f"wordvec's gensim adapter has no zstd for {path}: use .gz or .xz")
+    return path, _CODECS.get(ending)
+
+
 def open(file: Any, mode: str = "r", **options: Any) -> Any:
     """A local file, compressed if its name says so. An open file is used, and left open."""
     if not isinstance(file, str | os.PathLike):
         return nullcontext(file)
-    codec = _CODECS.get(os.path.splitext(file)[1])
+    path, codec = _local(file)
     if codec is None:
-        return builtins.open(file, mode, **options)
-    return codec.open(file, mode if "b" in mode else f"{mode}t", **options)
+        return builtins.open(path, mode, **options)
+    return codec.open(path, mode if "b" in mode else f"{mode}t", **options)
+
+
+def _write(file: Any, parts: Iterable[bytes], append: bool = False) -> None:
+    """As by `open`, but a file that is to be replaced stays as it was if writing fails."""
+    if append or not isinstance(file, str | os.PathLike):
+        with open(file, "ab") as out:
+            out.writelines(parts)
+        return
+    path, codec = _local(file)
+    rest = iter(parts)
+    blocks = iter(lambda: b"".join(islice(rest, 4096)), b"")
+    write_file(path, blocks if codec is None else map(codec.compress, blocks))
 
 
 def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict") -> str:
@@ -73,5 +98,4 @@ def simple_preprocess(
 
 def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Any) -> None:
     """Write each sentence as a line, for `corpus_file`."""
-    with open(filename, "wb") as file:
-        file.writelines(to_utf8(" ".join(sentence) + "\n") for sentence in corpus)
+    _write(filename, (to_utf8(" ".join(sentence) + "\n") for sentence in corpus))

@@ -118,7 +118,7 @@ impl Bias {
     }
 
     fn soft(&self, py: Python, basis: Basis, keep: Words, strength: Any) -> PyResult<Vectors> {
-        let strength = plain("strength", &strength)?;
+        let strength: Option<f64> = plain("strength", &strength)?;
         call(py, || bias::soft_debias(&self.0, &basis.0, &keep.0, strength)).map(Vectors)
     }
 

@@ -23,8 +23,11 @@ impl Classifier {
         call(py, || wordvec::Classifier::load(file.0)).map(Self)
     }
 
-    fn save(&self, py: Python, file: Path, format: &str) -> PyResult<()> {
-        call(py, || self.0.save_as(file.0, format.parse()?))
+    fn save(&self, py: Python, file: Path, format: Option<&str>) -> PyResult<()> {
+        call(py, || match format {
+            Some(format) => self.0.save_as(file.0, format.parse()?),
+            None => self.0.save(file.0),
+        })
     }
 
     #[staticmethod]

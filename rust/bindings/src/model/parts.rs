@@ -36,15 +36,11 @@ pub fn tokenization<'py>(py: Python<'py>, vectors: &Vectors) -> PyResult<Any<'py
 /// The bytes of a safetensors file with one matrix. The library's own way of writing a file would
 /// leave it closed to other users.
 #[pyfunction]
-pub fn safetensors_file<'py>(
-    name: &str,
-    matrix: PyReadonlyArray2<'py, f32>,
-) -> PyResult<Array<'py, u8>> {
+pub fn safetensors_file(name: &str, matrix: PyReadonlyArray2<f32>) -> PyResult<Vec<u8>> {
     let values = bytemuck::cast_slice(matrix.as_slice()?);
-    let file = TensorView::new(Dtype::F32, matrix.shape().into(), values)
+    Ok(TensorView::new(Dtype::F32, matrix.shape().into(), values)
         .and_then(|tensor| safetensors::serialize([(name, tensor)], None))
-        .map_err(std::io::Error::other)?;
-    Ok(PyArray1::from_vec(matrix.py(), file))
+        .map_err(std::io::Error::other)?)
 }
 
 #[pyfunction]

@@ -6,8 +6,8 @@ use crate::base::errors::{to_python, wrong_type};
 use crate::base::keys::{Word, Words, keys};
 use crate::base::{Any, Array, control::call};
 use numpy::{PyArray1, PyReadonlyArray2};
-use pyo3::prelude::*;
-use wordvec::{Query, Question, SearchOptions, SearchResult};
+use pyo3::{prelude::*, types::PyMapping};
+use wordvec::{History, Query, Question, SearchOptions, SearchResult};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -69,7 +69,15 @@ pub fn recommend<'py>(
     let lists = histories
         .try_iter()
         .map_err(|_| wrong_type("histories must be a list of lists of items", &histories))?;
-    let histories = lists.map(|history| keys(&history?)).collect::<PyResult<Vec<_>>>()?;
+    let history = |given: Any| match given.cast::<PyMapping>() {
+        Ok(weights) => {
+            let terms = weights.items()?.extract::<Vec<(Word, f32)>>();
+            let terms = terms.map_err(|_| wrong_type("expected {item: weight}", &given))?;
+            Ok(History::weighted(terms.into_iter().map(|(item, weight)| (item.0, weight))))
+        }
+        Err(_) => keys(&given).map(History::from),
+    };
+    let histories = lists.map(|given| history(given?)).collect::<PyResult<Vec<_>>>()?;
     let options = filters.options(k)?;
     Ok(arrays(py, call(py, || vectors.0.recommend(&histories, &options))?))
 }

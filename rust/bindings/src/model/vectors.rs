@@ -3,7 +3,7 @@
 use crate::base::arguments::{K, Path, to_plain};
 use crate::base::keys::{Word, Words, key};
 use crate::base::{Any, Array, arrays::view, control::call};
-use crate::corpus::phrases::PhraseRules;
+use crate::corpus::{phrases::PhraseRules, reading::Reading};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use std::borrow::Cow;
@@ -32,8 +32,16 @@ impl Vectors {
         call(py, || wordvec::Vectors::new(words.0, values, dim)).map(Self)
     }
 
-    fn save(&self, py: Python, path: Path, format: &str) -> PyResult<()> {
-        call(py, || self.0.save_as(path.0, format.parse()?))
+    fn save(&self, py: Python, path: Path, format: Option<&str>) -> PyResult<()> {
+        call(py, || match format {
+            Some(format) => self.0.save_as(path.0, format.parse()?),
+            None => self.0.save(path.0),
+        })
+    }
+
+    /// `how`, but unless it names a tokeniser, text is cut as this model's was.
+    fn reading(&self, how: &Reading) -> Reading {
+        Reading { options: self.0.reading(&how.options), tokenizer: how.tokenizer.clone() }
     }
 
     #[staticmethod]

@@ -151,9 +151,17 @@ impl Trainer {
 
 /// The model and settings that an effort chooses, and about how many seconds they take.
 #[pyfunction]
-pub fn plan_effort<'py>(effort: Any<'py>, corpus: &Corpus, threads: usize) -> PyResult<Any<'py>> {
+pub fn plan_effort<'py>(
+    effort: Any<'py>,
+    corpus: &Corpus,
+    init: Option<&Vectors>,
+    threads: usize,
+) -> PyResult<Any<'py>> {
     let chosen: wordvec::Effort = plain("effort", &effort)?;
-    let trainer = chosen.trainer(&corpus.0);
-    let seconds = chosen.duration(&corpus.0, threads).as_secs_f64();
+    let trainer = match init {
+        Some(init) => chosen.trainer_after(&init.0, &corpus.0),
+        None => chosen.trainer(&corpus.0),
+    };
+    let seconds = trainer.duration(&corpus.0, threads).as_secs_f64();
     to_plain(effort.py(), &(trainer.model(), trainer.settings(), seconds))
 }

@@ -5,9 +5,6 @@ use crate::base::error::{Result, ensure};
 use crate::base::key::Key;
 use crate::model::vectors::Vectors;
 
-/// The lambda of Bolukbasi et al. 2016.
-const PAPER_STRENGTH: f64 = 0.2;
-
 /// A way to reduce bias.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -17,7 +14,7 @@ pub enum Remedy {
     Hard,
     /// [`soft_debias`].
     Soft {
-        /// By default the paper's 0.2.
+        /// By default chosen from the words.
         strength: Option<f64>,
     },
     /// [`inlp`], whose groups are the twentieth of the words at each end of the direction.
@@ -49,9 +46,7 @@ impl Remedy {
     pub(super) fn for_share(self, share: f64) -> Self {
         match self {
             // The loss that it balances grows with the square of the words, its penalty linearly.
-            Self::Soft { strength } => {
-                Self::Soft { strength: Some(share * strength.unwrap_or(PAPER_STRENGTH)) }
-            }
+            Self::Soft { strength } => Self::Soft { strength: strength.map(|own| share * own) },
             other => other,
         }
     }
@@ -63,9 +58,7 @@ impl Remedy {
     ) -> Result<Vectors> {
         match self {
             Self::Hard => hard_debias(vectors, along, keep, equalize),
-            Self::Soft { strength } => {
-                soft_debias(vectors, along, keep, strength.unwrap_or(PAPER_STRENGTH))
-            }
+            Self::Soft { strength } => soft_debias(vectors, along, keep, strength),
             Self::Inlp { rounds } => {
                 ensure!(
                     along.basis().len() == 1,

@@ -15,11 +15,13 @@ use crate::model::vectors::{Step, Vectors};
 use faer::{Mat, Side};
 
 const MOST_STEPS: usize = 2000;
-/// A map that leaves more than this share of the bias deserves a warning.
-const HARDLY_CHANGED: f64 = 0.95;
+/// A strength of `n` times the penalty leaves about 1 / (1 + `n`) of the bias. The paper's fixed 0.2
+/// hardly moves thousands of words.
+const USUAL_PENALTIES: f64 = 9.0;
 
 /// Unit vectors under the one linear map that best keeps all inner products while it shrinks, by
-/// `strength`, those of the words outside `keep` with the subspace. The result is float32.
+/// `strength`, those of the words outside `keep` with the subspace. Without a strength, about a
+/// tenth of those is left. The result is float32.
 ///
 /// # Errors
 /// [`Error::Data`](crate::Error::Data) if `along` has another dimension or `keep` holds every
@@ -28,19 +30,18 @@ pub fn soft_debias(
     vectors: &Vectors,
     along: &Subspace,
     keep: &[Key],
-    strength: f64,
+    strength: impl Into<Option<f64>>,
 ) -> Result<Vectors> {
     let _call = control::call();
-    ensure!(
-        (0.0..=1e9).contains(&strength),
-        Setting,
-        "strength must be from 0 to 1e9, not {strength}"
-    );
+    let strength = strength.into();
+    if let Some(own) = strength {
+        ensure!((0.0..=1e9).contains(&own), Setting, "strength must be from 0 to 1e9, not {own}");
+    }
     let basis = along.rows_for(vectors)?.transpose().to_owned();
     let is_kept = Reader::new(vectors).marked_rows("keep", keep)?;
     let kept: Vec<usize> = (0..vectors.len()).filter(|&row| is_kept[row]).collect();
     ensure!(kept.len() < vectors.len(), Data, "keep holds every word, so none is left to debias");
-    let (map, before, after) = control::supervise(|watch| {
+    let (map, strength) = control::supervise(|watch| {
         let of_units = |table: &_| {
             scatter(table, watch, |row| {
                 let length = row.iter().map(|x| x * x).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
@@ -49,18 +50,11 @@ pub fn soft_debias(
         };
         let all = of_units(&vectors.table)?;
         let neutral = &all - of_units(&vectors.table.select(&kept, watch)?)?;
+        let penalty = inner(&basis, &(&neutral * &basis)).max(0.0);
+        let strength = strength.unwrap_or((10.0 * USUAL_PENALTIES * penalty).ceil() / 10.0);
         let square = solve(&all, &neutral, &basis, strength, watch)?;
-        let penalty = |basis: &Mat<f64>| inner(basis, &(&neutral * basis)).max(0.0);
-        Ok((power(&square, 0.5, 0.0)?, penalty(&basis), penalty(&(&square * &basis))))
+        Ok((power(&square, 0.5, 0.0)?, strength))
     })?;
-    let left = (after / before.max(f64::MIN_POSITIVE)).sqrt();
-    if left > HARDLY_CHANGED && strength > 0.0 {
-        control::warn(format!(
-            "strength={strength} leaves {:.1}% of the neutral words' products with the subspace; \
-             on this vocabulary, about {before:.1} would halve them",
-            100.0 * left
-        ))?;
-    }
     let k = basis.ncols();
     let kept = kept.len();
     let operation = format!("soft_debias(k={k}, strength={strength}, {kept} kept)");

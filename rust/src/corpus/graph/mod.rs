@@ -1,5 +1,6 @@
 //! Graphs, and the random walks that make a corpus of them.
 
+mod links;
 mod read;
 mod walks;
 

@@ -1,8 +1,9 @@
 //! DeepWalk's walks (Perozzi et al. 2014) and node2vec's (Grover and Leskovec 2016).
 
 use super::Graph;
+use super::links::{Links, fine_unit};
 use crate::base::error::{Result, ensure};
-use crate::base::{control, key::KeyKind, memory, options::options, spool::Spool};
+use crate::base::{control, key::KeyKind, options::options, spool::Spool};
 use crate::corpus::{Corpus, DOCUMENT_END, Origin, encode::rank};
 use rayon::prelude::*;
 use wordvec_kernels::random::Random;
@@ -104,86 +105,51 @@ impl Walks {
         })
     }
 
-    /// Draws by weight alone and then rejects, so that no table is needed for each pair of edges.
     fn walk(&self, links: &Links, mut here: u32, mut random: Random, ids: &mut Vec<u32>) {
-        let highest = (1.0 / self.p).max(1.0 / self.q).max(1.0);
         let mut before = None;
         ids.push(here);
         for _ in 1..self.length {
             if links.of(here).is_empty() {
                 break;
             }
-            let next = loop {
-                let next = links.draw(here, &mut random);
-                let factor = match before {
-                    None => highest,
-                    Some(before) if next == before => 1.0 / self.p,
-                    Some(before) if self.q != 1.0 && !links.joins(before, next) => 1.0 / self.q,
-                    Some(_) => 1.0,
-                };
-                if factor == highest || fine_unit(&mut random) * highest < factor {
-                    break next;
-                }
+            let next = match before {
+                Some(before) => self.step(links, here, before, &mut random),
+                None => links.draw(here, &mut random),
             };
             before = Some(std::mem::replace(&mut here, next));
             ids.push(here);
         }
         ids.push(DOCUMENT_END);
     }
-}
 
-fn fine_unit(random: &mut Random) -> f64 {
-    (random.bits() >> 11) as f64 / (1u64 << 53) as f64
-}
-
-/// Each node's neighbours, rising.
-struct Links {
-    starts: Vec<usize>,
-    neighbors: Vec<u32>,
-    /// Each node's weights summed up to each neighbour. Empty if all weights are 1.
-    sums: Vec<f64>,
-}
-
-impl Links {
-    fn new(graph: &Graph, directed: bool) -> Result<Self> {
-        let mut edges = memory::with_capacity(graph.edges.len() * (2 - usize::from(directed)))?;
-        edges.extend_from_slice(&graph.edges);
-        let twins = graph.edges.iter().filter(|edge| !directed && edge.0 != edge.1);
-        edges.extend(twins.map(|&(from, to, weight)| (to, from, weight)));
-        edges.par_sort_unstable_by_key(|&(from, to, weight)| (from, to, weight.to_bits()));
-        let mut starts = vec![0; graph.nodes.strings().len() + 1];
-        edges.iter().for_each(|edge| starts[edge.0 as usize + 1] += 1);
-        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut sums = Vec::new();
-        if edges.iter().any(|edge| edge.2 != 1.0) {
-            memory::reserve(&mut sums, edges.len())?;
-            for own in edges.chunk_by(|a, b| a.0 == b.0) {
-                sums.extend(own.iter().scan(0.0, |sum, edge| {
-                    *sum += f64::from(edge.2);
-                    Some(*sum)
-                }));
+    /// Draws by weight alone and then rejects, so that no table is needed for each pair of edges.
+    /// Once that has cost as much as adding the weights up would, they are added up.
+    fn step(&self, links: &Links, here: u32, before: u32, random: &mut Random) -> u32 {
+        let (back, away) = (1.0 / self.p, 1.0 / self.q);
+        let highest = back.max(away).max(1.0);
+        let is_away = |next: u32| next != before && !links.joins(before, next);
+        let near = |next: u32| if next == before { back } else { 1.0 };
+        for _ in 0..8 + links.of(here).len().min(links.of(before).len()) {
+            let next = links.draw(here, random);
+            let factor = if away != 1.0 && is_away(next) { away } else { near(next) };
+            if factor == highest || fine_unit(random) * highest < factor {
+                return next;
             }
         }
-        Ok(Self { starts, neighbors: edges.iter().map(|edge| edge.1).collect(), sums })
-    }
-
-    fn of(&self, node: u32) -> std::ops::Range<usize> {
-        self.starts[node as usize]..self.starts[node as usize + 1]
-    }
-
-    fn joins(&self, from: u32, to: u32) -> bool {
-        self.neighbors[self.of(from)].binary_search(&to).is_ok()
-    }
-
-    fn draw(&self, node: u32, random: &mut Random) -> u32 {
-        let own = self.of(node);
-        let place = match self.sums.get(own.clone()).and_then(<[f64]>::split_last) {
-            None => random.below(own.len()),
-            Some((total, sums)) => {
-                let point = fine_unit(random) * total;
-                sums.partition_point(|&sum| sum <= point)
-            }
-        };
-        self.neighbors[own.start + place]
+        let shared = links.shared(here, before);
+        let rest = links.total(here) - shared.iter().map(|own| own.1).sum::<f64>();
+        // What rounding leaves is no edge.
+        let rest = if rest > 1e-12 * links.total(here) { away * rest } else { 0.0 };
+        let biased = || shared.iter().map(|&(node, weight)| (node, near(node) * weight));
+        let mut point = fine_unit(random) * (rest + biased().map(|own| own.1).sum::<f64>()) - rest;
+        if point < 0.0 {
+            let mut draws = std::iter::repeat_with(|| links.draw(here, random));
+            return draws.find(|&next| is_away(next)).expect("the draws never end");
+        }
+        let reached = biased().find(|(_, weight)| {
+            point -= weight;
+            point < 0.0
+        });
+        reached.unwrap_or(shared[shared.len() - 1]).0
     }
 }

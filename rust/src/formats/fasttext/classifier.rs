@@ -18,6 +18,8 @@ use serde_json::{Map, Value};
 use std::io::{self, Write};
 use std::path::Path;
 
+/// It is there, and empty, if the labels have their whole spelling.
+const PREFIX_SETTING: &str = "label_prefix";
 /// By fastText's numbers, from 1.
 const LOSSES: [LabelLoss; 4] =
     [LabelLoss::Hierarchical, LabelLoss::Negative, LabelLoss::Softmax, LabelLoss::OneVsAll];
@@ -47,6 +49,9 @@ pub fn read(stream: Stream, head: &[u8], path: &Path) -> Result<Classifier> {
     settings.retain(|name, _| !["architecture", "window", "sample"].contains(&name.as_str()));
     settings.insert("model".into(), "supervised".into());
     settings.insert("weighting".into(), "mean".into());
+    if !has_prefix {
+        settings.insert(PREFIX_SETTING.into(), "".into());
+    }
     settings.insert("calibrate".into(), false.into());
     settings.insert("word_ngrams".into(), word_ngrams.into());
     let word_rows = Table::new(model.word_rows.into(), arguments.dim as usize);
@@ -113,7 +118,7 @@ pub fn save(model: &Classifier, path: &Path) -> Result<()> {
 }
 
 fn write_dictionary(
-    Classifier { features, labels, .. }: &Classifier,
+    Classifier { features, labels, record, .. }: &Classifier,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let words = &features.words;
@@ -123,7 +128,8 @@ fn write_dictionary(
         &[words.len() + labels.len(), words.len(), labels.len()].map(|n| n as i32),
     ))?;
     out.write_all(bytes_of(&[tokens, kept]))?;
-    for (own, prefix, kind) in [(words, &[][..], 0), (labels, LABEL_PREFIX, 1)] {
+    let prefix = if record.settings.contains_key(PREFIX_SETTING) { b"" } else { LABEL_PREFIX };
+    for (own, prefix, kind) in [(words, &[][..], 0), (labels, prefix, 1)] {
         for (name, count) in own.keys.iter().zip(own.counts.iter()) {
             out.write_all(&[prefix, name, &[0], &count.to_le_bytes(), &[kind]].concat())?;
         }

@@ -259,6 +259,7 @@ pub fn parse(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<M
             (0..buckets).collect()
         },
         table: Table::new(bucket_rows.into(), dim),
+        is_pruned,
         steps: Vec::new(),
     };
     let output = Table::new(output.into(), dim);

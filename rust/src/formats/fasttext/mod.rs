@@ -18,7 +18,7 @@ use std::path::Path;
 pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Vectors> {
     let model = container::parse(stream, head, limit, path)?;
     let (keys, counts) = model.words;
-    let rule = Mean { is_pruned: model.is_pruned, cuts_line_end: !model.is_current };
+    let rule = Mean { cuts_line_end: !model.is_current };
     let mut vectors = rule.compose(keys, model.word_rows, model.subwords);
     let has_context = model.arguments.model != SUPERVISED
         && model.arguments.loss != HIERARCHICAL
@@ -26,6 +26,9 @@ pub fn read(stream: Stream, head: &[u8], limit: usize, path: &Path) -> Result<Ve
     vectors.context = has_context.then_some(model.output);
     vectors.counts = Some(counts.into());
     vectors.settings = serde_json::from_value(model.arguments.settings()).unwrap_or_default();
+    if model.arguments.model == SUPERVISED {
+        vectors.settings.insert("model".into(), "supervised".into());
+    }
     Ok(vectors)
 }
 

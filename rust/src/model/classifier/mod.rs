@@ -112,8 +112,9 @@ impl Classifier {
             rows => rows.table(words.len()..words.len() + used)?,
         };
         let buckets = buckets[..used].to_vec().into();
-        let subwords = Subwords { ngrams, buckets, table, steps: Vec::new() };
-        let rule = Mean { is_pruned: *is_pruned, cuts_line_end: false };
+        let subwords =
+            Subwords { ngrams, buckets, table, is_pruned: *is_pruned, steps: Vec::new() };
+        let rule = Mean { cuts_line_end: false };
         let rows = self.rows.table(0..words.len())?.all().into();
         let mut vectors = rule.compose(words.keys.clone(), rows, subwords);
         vectors.subwords.take_if(|subwords| subwords.ngrams.maxn == 0);

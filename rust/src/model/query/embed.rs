@@ -3,7 +3,7 @@
 use crate::base::control::{self, Watch};
 use crate::base::error::{Result, Warning, ensure};
 use crate::base::{key::Key, memory};
-use crate::model::vectors::Vectors;
+use crate::model::vectors::{Part, Vectors};
 use crate::text::Text;
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -39,6 +39,7 @@ impl Vectors {
     /// If SIF lacks counts, or a raw text cannot be [tokenised](Self::tokenize).
     pub fn embed(&self, texts: &[Text], pooling: Pooling) -> Result<Vec<f32>> {
         ensure!(self.word_vectors.is_none(), Setting, "these are vectors of documents: use infer");
+        self.require_part(Part::Words, "embed")?;
         let counts = self.counts().filter(|_| pooling == Pooling::Sif);
         ensure!(
             counts.is_some() || pooling == Pooling::Mean,

@@ -18,6 +18,7 @@ pub use filter::Filter;
 pub use pieces::Pieces;
 pub use predict::Prediction;
 pub use question::{Combination, Question};
+pub use recommend::History;
 pub use search::{Metric, SearchOptions, SearchResult, Side};
 pub use translate::Translation;
 pub(crate) use {best::Best, question::COSMUL_EPSILON, rank::Ranking};

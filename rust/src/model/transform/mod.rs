@@ -10,7 +10,7 @@ pub(crate) use components::scatter;
 
 use crate::base::control::{self, Watch};
 use crate::base::error::{Error, Result};
-use crate::model::vectors::{Dtype, Predictor, Step, Subwords, Table, Vectors};
+use crate::model::vectors::{Dtype, Part, Predictor, Step, Subwords, Table, Vectors};
 use std::slice;
 
 impl Vectors {
@@ -69,6 +69,15 @@ impl Vectors {
                 "{operation}: {place} is too large for {dtype}: use another dtype, or scale the vectors down"
             )));
         }
+        if self.context.is_some() && new.context.is_none() {
+            new.dropped.push(Part::Context);
+        }
+        if self.word_vectors.is_some() && new.word_vectors.is_none() {
+            new.dropped.push(Part::Words);
+            new.tokenization.phrases = None;
+        }
+        // The gensim adapter keeps the rest of its model there, which no longer fits.
+        new.settings.remove("gensim");
         new.operations.push(operation);
         new.warnings = control::warnings();
         Ok(new)

@@ -62,6 +62,10 @@ impl Vectors {
         self.context = self.context.as_ref().map(|table| table.select(rows, watch)).transpose()?;
         self.counts = self.counts().map(|counts| rows.iter().map(|&row| counts[row]).collect());
         self.predictor = None;
+        if self.word_vectors.is_none() {
+            let phrases = self.tokenization.phrases.as_ref();
+            self.tokenization.phrases = phrases.and_then(|all| all.among(&self.keys));
+        }
         Ok(())
     }
 }

@@ -39,6 +39,15 @@ pub struct Epoch {
     pub perplexity: Option<f64>,
 }
 
+/// What an operation may have to drop, and some calls need.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Context,
+    /// Those beside documents.
+    Words,
+}
+
 /// How a result came about.
 #[derive(Clone, Default)]
 pub struct Provenance {
@@ -70,6 +79,7 @@ pub struct Vectors {
     pub(crate) settings: Map<String, Value>,
     pub(crate) history: Vec<Epoch>,
     pub(crate) operations: Vec<String>,
+    pub(crate) dropped: Vec<Part>,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -116,6 +126,7 @@ impl Vectors {
             settings: Map::new(),
             history: Vec::new(),
             operations: Vec::new(),
+            dropped: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -127,6 +138,19 @@ impl Vectors {
             history: self.history,
             warnings: self.warnings,
         } = own;
+    }
+
+    /// Refuses a `call` that would be wrong without this part, if an operation has dropped it.
+    pub(crate) fn require_part(&self, part: Part, call: &str) -> Result<()> {
+        ensure!(
+            !self.dropped.contains(&part),
+            Setting,
+            "{call} needs the {} vectors, which this model lost in {}: use the one from before. \
+             subset and astype keep them",
+            if part == Part::Context { "context" } else { "word" },
+            self.operations.join(".")
+        );
+        Ok(())
     }
 
     pub(crate) fn require_dim_of(&self, target: &Self) -> Result<()> {

@@ -10,9 +10,11 @@ use wordvec_kernels::dense;
 #[derive(Clone)]
 pub struct Subwords {
     pub ngrams: Ngrams,
-    /// The bucket of each row of `table`, rising. Any other bucket counts as a row of zeros.
+    /// The bucket of each row of `table`, rising.
     pub buckets: Buffer<u32>,
     pub table: Table,
+    /// Whether other buckets are left out of a mean, where otherwise they count as zeros.
+    pub is_pruned: bool,
     /// What is done to the mean of an unseen word's rows, as it was to the known words.
     pub steps: Vec<Step>,
 }
@@ -48,7 +50,10 @@ impl Subwords {
     /// An unseen word's vector: the mean of its n-gram rows, taken through the steps.
     /// `None` if the rows say nothing about it.
     pub fn compose(&self, word: &[u8]) -> Option<Vec<f32>> {
-        let (mut sum, count) = self.sum(word);
+        let (mut sum, mut count) = self.sum(word);
+        if self.is_pruned {
+            self.ngrams.each(word, |_, bucket| count -= usize::from(self.row_of(bucket).is_none()));
+        }
         sum.iter().any(|&x| x != 0.0).then(|| {
             dense::scale(&mut sum, 1.0 / count as f32);
             Step::apply(&self.steps, sum, self.table.dim())
@@ -65,6 +70,7 @@ impl Subwords {
         out.field("ngrams", &self.ngrams);
         out.list("subwords.buckets", &self.buckets);
         self.table.write("subwords", out);
+        out.field("subwords.pruned", &self.is_pruned);
         Step::write(&self.steps, out);
     }
 
@@ -72,7 +78,14 @@ impl Subwords {
         let buckets = file.list("subwords.buckets")?;
         let table = Table::read("subwords", file)?;
         file.require(buckets.len() == table.len(), "the buckets and their rows differ in number")?;
-        Ok(Self { ngrams: file.field("ngrams")?, buckets, table, steps: Step::read(file)? })
+        let is_pruned = file.field::<Option<_>>("subwords.pruned")?.unwrap_or_default();
+        Ok(Self {
+            ngrams: file.field("ngrams")?,
+            buckets,
+            table,
+            is_pruned,
+            steps: Step::read(file)?,
+        })
     }
 }
 
@@ -93,8 +106,6 @@ impl Vectors {
 
 /// How a word's own row and its n-grams' make its vector.
 pub struct Mean {
-    /// Whether absent buckets are left out, where otherwise they count as zeros.
-    pub is_pruned: bool,
     pub cuts_line_end: bool,
 }
 
@@ -109,7 +120,7 @@ impl Mean {
                 if let Some(own) = own {
                     dense::add_scaled(row, 1.0, &subwords.table.row(own));
                 }
-                parts += f32::from(own.is_some() || !self.is_pruned);
+                parts += f32::from(own.is_some() || !subwords.is_pruned);
             };
             if self.cuts_line_end {
                 subwords.ngrams.cut(word, add)

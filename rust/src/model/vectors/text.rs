@@ -3,7 +3,8 @@
 use super::Vectors;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::{Key, KeyKind};
-use crate::text::phrases::Phrases;
+use crate::corpus::CorpusOptions;
+use crate::text::{phrases::Phrases, tokenizer::Tokenization};
 
 impl Vectors {
     /// The phrases learnt from the model's corpus with their scores, best first.
@@ -14,6 +15,12 @@ impl Vectors {
     /// The rules behind [`phrases`](Self::phrases), for [`CorpusOptions::join_phrases`](crate::CorpusOptions::join_phrases).
     pub fn learnt_phrases(&self) -> Option<&Phrases> {
         self.tokenization.phrases.as_ref()
+    }
+
+    /// `options`, but unless they name a tokeniser, text is cut as this model's was, if that is known.
+    pub fn reading(&self, options: &CorpusOptions) -> CorpusOptions {
+        let is_known = !self.history.is_empty() || self.tokenization != Tokenization::default();
+        if is_known { options.cut_like(&self.tokenization) } else { options.clone() }
     }
 
     /// The tokens of `text` by the model's tokeniser, less its stop words, with its phrases

@@ -7,9 +7,9 @@ use super::window::learner::{Learner, Lesson};
 use super::{Job, Recipe};
 use crate::base::control::{self, Watch};
 use crate::base::error::{Result, Warning, ensure};
-use crate::base::key::KeyKind;
+use crate::base::key::{Key, KeyKind};
 use crate::base::math::tensor::{Precision, Tensor};
-use crate::corpus::{Origin, chunks::Chunks, documents::Spans, vocabulary::DROPPED};
+use crate::corpus::{Corpus, Origin, chunks::Chunks, documents::Spans, vocabulary::DROPPED};
 use crate::model::vectors::{Table, Vectors};
 use crate::text::keys::Keys;
 use crate::train::run::{AnyMethod, Method, Plan, Tally, Tensors, unnamed};
@@ -81,9 +81,7 @@ impl Recipe for Doc2Vec {
             spans = Spans::of_lines(corpus, budget)?;
             positions = Box::new(corpus.line_numbers());
         }
-        let positions =
-            || Keys::new(positions.map(|at| at.to_string()).collect(), KeyKind::Integer);
-        let ids = corpus.tags.ids.clone().unwrap_or_else(positions);
+        let ids = ids(corpus, positions, job.pretrained.as_ref())?;
         let rows = job.vocabulary.rows_of(corpus);
         let is_kept = |&id: &u32| rows.get(id as usize).is_some_and(|&row| row != DROPPED);
         let empty: Vec<_> = (0..spans.len())
@@ -130,6 +128,35 @@ impl Recipe for Doc2Vec {
         };
         Ok(model.boxed())
     }
+}
+
+/// The corpus's ids, or else the documents' positions, which go on after those of `old`.
+fn ids(
+    corpus: &Corpus,
+    positions: impl Iterator<Item = u64>,
+    old: Option<&Vectors>,
+) -> Result<Keys> {
+    let integer = |key| if let Key::Integer(id) = key { id + 1 } else { 0 };
+    let first = old.and_then(|old| old.words().map(integer).max()).unwrap_or(0);
+    let number = |at| (first + i128::from(at)).to_string();
+    let numbered = || Keys::new(positions.map(number).collect(), KeyKind::Integer);
+    let ids = corpus.tags.ids.clone().unwrap_or_else(numbered);
+    ensure!(
+        old.is_none_or(|old| old.key_kind() == ids.kind()),
+        InputType,
+        "the ids of init's documents and of the new ones must all be text, or all integers: give ids"
+    );
+    Ok(ids)
+}
+
+/// The old documents in their order, but as `new` has them if it does, and then the other new ones.
+fn together(old: &Vectors, new: &Vectors) -> Result<Vectors> {
+    let latest = |row| new.keys.find_bytes(old.keys.bytes(row)).map_or((old, row), |at| (new, at));
+    let added = (0..new.len()).filter(|&row| old.keys.find_bytes(new.keys.bytes(row)).is_none());
+    let rows = Vec::from_iter((0..old.len()).map(latest).chain(added.map(|row| (new, row))));
+    let keys = rows.iter().map(|&(side, row)| side.keys.bytes(row)).collect();
+    let table = Table::from_rows(rows.iter().map(|&(side, row)| side.table.row(row)), new.dim())?;
+    Ok(Vectors::from_parts(Keys::new(keys, new.key_kind()), table))
 }
 
 struct Model {
@@ -207,6 +234,9 @@ impl Method for Model {
             words.table = context.clone();
         }
         let mut vectors = Vectors::from_parts(self.ids.clone(), Table::from_tensor(documents));
+        if let Some(old) = &self.old_documents {
+            vectors = together(old, &vectors)?;
+        }
         vectors.word_vectors = Some(words.into());
         Ok(vectors)
     }

@@ -80,13 +80,6 @@ impl Checkpoint {
                 "another run is using it: wait for that, or choose another folder",
             )),
         })?;
-        // What a killed run was in the middle of writing.
-        let partial = atomic::temporary_prefix(Path::new("checkpoint.state"));
-        for entry in fs::read_dir(folder).map_err(&unusable)?.flatten() {
-            if entry.file_name().to_string_lossy().starts_with(&partial) {
-                fs::remove_file(entry.path()).map_err(&unusable)?;
-            }
-        }
         let path = folder.join("checkpoint.state");
         let mut found = path.exists().then(|| TensorFile::open(&path, KIND)).transpose()?;
         if let Some(file) = &found

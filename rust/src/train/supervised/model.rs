@@ -73,7 +73,7 @@ impl Model {
             LabelLoss::Hierarchical => {
                 Shape::Layered(Some(Objective::Hierarchical(HuffmanTree::as_in_fasttext(counts))))
             }
-            LabelLoss::Negative => Shape::Layered(Some(goal.objective(counts, counts))),
+            LabelLoss::Negative => Shape::Layered(Some(goal.objective(counts))),
             _ => Shape::Layered(None),
         };
         // Every text writes the layer, and two threads that are in it at once undo each other's

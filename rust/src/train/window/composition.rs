@@ -134,6 +134,7 @@ impl Composition {
             ngrams: self.ngrams,
             buckets: self.buckets.iter().map(|&(bucket, _)| bucket).collect(),
             table: input.at_places(places)?,
+            is_pruned: false,
             steps: Vec::new(),
         };
         Ok((Table::from_matrix(words), subwords))

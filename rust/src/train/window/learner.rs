@@ -81,7 +81,7 @@ impl Learner {
         // Finding the longest line takes a pass over the text, which only a wide window is worth.
         let longest_line = (window > 50).then(|| corpus.line_lengths().max().unwrap_or(0));
         let windows = Windows {
-            objective: goal.objective(chunks.counts(), &job.vocabulary.counts),
+            objective: goal.objective(&job.vocabulary.counts),
             reach: longest_line.map_or(window, |line| line.min(window)),
             parts,
             takes_mean,

@@ -34,10 +34,13 @@ def check_source(corpus_iterable: Any, corpus_file: Any, *, is_read_again: bool)
         raise TypeError("corpus_file must not be compressed: use LineSentence")
 
 
-def read(source: Any, **options: Any) -> wv.Corpus | None:
+def read(source: Any, is_numbered: bool = False, **options: Any) -> wv.Corpus | None:
     """The corpus of a path or of token lists; None if it has no token."""
     try:
-        corpus = wv.Corpus(source, **options)
+        if is_numbered:
+            corpus = wv.Corpus.from_texts(source, ids=range(len(source)), tokenizer="whitespace")
+        else:
+            corpus = wv.Corpus(source, **options)
         return corpus if corpus.tokens else None
     except EmptyCorpusError:
         return None

@@ -72,7 +72,6 @@ class Doc2Vec(Word2Vec):
         self.dm_tag_count = dm_tag_count
         self.dv = dv or KeyedVectors(vector_size)
         options |= {"vector_size": vector_size, "sg": not dm, "window": window, "epochs": epochs}
-        options |= {} if dm_mean is None else {"cbow_mean": dm_mean}
         super().__init__(comment=comment, shrink_windows=shrink_windows, **options)
         if documents is not None or corpus_file is not None:
             self.build_vocab(documents, corpus_file, trim_rule=trim_rule)
@@ -137,7 +136,7 @@ class Doc2Vec(Word2Vec):
                 texts[row] += document.words
         for fault in sorted(faults):
             warn(fault)
-        return read(texts)
+        return read(texts, is_numbered=True)
 
     def _trainer(self, **changes: Any) -> wordvec.Trainer:
         own: dict[str, Any] = {"architecture": "dm" if self.dm else "dbow"}

@@ -1,7 +1,7 @@
 """Vectors by key that can be changed, as gensim's can."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -229,23 +229,26 @@ class KeyedVectors(Scores, Stored):
         sort_attr: str = "count",
     ) -> None:
         """Write word2vec's format, by falling `sort_attr` if the keys have it."""
-        mode = "ab" if append else "wb"
         values = self.expandos.get(sort_attr)
         if values is None and fvocab is not None:
             raise ValueError(f"the keys have no {sort_attr} to write to fvocab")
         rows = range(len(self)) if values is None else np.argsort(-values, kind="stable")
-        if values is not None and fvocab is not None:
-            with utils.open(fvocab, mode) as file:
-                file.writelines(
-                    f"{prefix}{self.index_to_key[r]} {values[r]}\n".encode() for r in rows
-                )
-        with utils.open(fname, mode) as file:
+
+        def lines() -> Iterator[bytes]:
             if write_header:
-                file.write(f"{total_vec or len(self)} {self.vector_size}\n".encode())
+                yield f"{total_vec or len(self)} {self.vector_size}\n".encode()
             for row in rows:
-                vector = self.vectors[row].astype("<f4")
-                numbers = vector.tobytes() if binary else f"{' '.join(map(str, vector))}\n".encode()
-                file.write(f"{prefix}{self.index_to_key[row]} ".encode() + numbers)
+                vector = self.vectors[row]
+                word = f"{prefix}{self.index_to_key[row]} ".encode()
+                if binary:
+                    yield word + vector.astype("<f4").tobytes()
+                else:
+                    yield word + f"{' '.join(map(str, vector))}\n".encode()
+
+        utils._write(fname, lines(), append)
+        if values is not None and fvocab is not None:
+            counts = (f"{prefix}{self.index_to_key[row]} {values[row]}\n".encode() for row in rows)
+            utils._write(fvocab, counts, append)
 
     def _has_plain_keys(self) -> bool:
         """Whether native vectors can have them: all strings or all integers, and distinct."""
@@ -268,6 +271,8 @@ class KeyedVectors(Scores, Stored):
 
     def _state(self) -> dict[str, Any]:
         state = super()._state()
+        if self.vectors.dtype.itemsize > 4 and (self.vectors != self.vectors.astype(REAL)).any():
+            refuse("file for float64", "cast vectors to float32, or use save_word2vec_format")
         state["dtype"] = self.vectors.dtype.name
         # Native counts are whole, and at least 1.
         is_native = {"count": np.all(self.expandos.get("count", 0) >= 1)}

@@ -23,6 +23,7 @@ MAX_WORDS_IN_BATCH = 10_000
 _NO_NEW_WORDS = 10**18
 # Among fewer words, noise words that are shared give a result that differs from gensim's.
 _FEW_WORDS = 5000
+_LEAST_RATE = 1e-12
 _HOOKS = ("_do_train_job", "_do_train_epoch", "_train_epoch", "_raw_word_count", "_get_next_alpha")
 _NATIVE_NAMES = {
     "dim": "vector_size",
@@ -75,7 +76,7 @@ class Word2Vec(Vocabulary, Stored):
         self.vector_size = self.layer1_size = vector_size
         self.alpha = self.min_alpha_yet_reached = alpha
         self.null_word = 0
-        self.window = window
+        self.window = int(window)
         self.min_count = min_count
         self.max_vocab_size = max_vocab_size
         self.sample = sample
@@ -84,7 +85,7 @@ class Word2Vec(Vocabulary, Stored):
         self.min_alpha = min_alpha
         self.sg = int(sg)
         self.hs = int(hs)
-        self.negative = negative
+        self.negative = int(negative)
         self.ns_exponent = ns_exponent
         self.cbow_mean = cbow_mean
         self.epochs = epochs
@@ -151,7 +152,7 @@ class Word2Vec(Vocabulary, Stored):
         if not epochs or epochs < 0:
             raise ValueError("give a positive number of epochs, such as epochs=model.epochs")
         if not self.cbow_mean and not self.sg:
-            refuse("sum of the context", "leave cbow_mean and dm_mean at 1")
+            refuse("sum of the context", "leave cbow_mean at 1")
         if hook := next((name for name in _HOOKS if hasattr(self, name)), None):
             refuse(f"private hook {hook}", "give train the sentences as an iterable")
         for keyed in self.wv, getattr(self, "dv", None):
@@ -164,11 +165,12 @@ class Word2Vec(Vocabulary, Stored):
 
     def _settings(self) -> dict[str, Any]:
         settings = {ours: getattr(self, theirs) for ours, theirs in _NATIVE_NAMES.items()}
-        if self.sample >= 1:  # gensim then takes it for a count.
+        settings |= {"sample": self.sample or 0, "shrink_window": bool(self.shrink_windows)}
+        if settings["sample"] >= 1:  # gensim then takes it for a count.
             settings["sample"] = min(1, self.sample * 2.618 / self.wv.expandos["count"].sum())
         loss = ("both" if self.negative else "hierarchical") if self.hs else "negative"
         own = {"lr": self.alpha, "final_lr": self.min_alpha, "min_count": _NO_NEW_WORDS}
-        seed = ((self.seed or 0) + self.train_count) % 2**64
+        seed = (int(self.seed or 0) + self.train_count) % 2**64
         return settings | own | {"loss": loss, "seed": seed, "negatives": self.negative or 1}
 
     def _trainer(self, **changes: Any) -> wordvec.Trainer:
@@ -181,21 +183,25 @@ class Word2Vec(Vocabulary, Stored):
             for callback in callbacks:
                 getattr(callback, moment)(self)
 
-        def end_epoch(epoch: wordvec.EpochEnd) -> None:
+        def add_loss(epoch: wordvec.EpochEnd) -> None:
             self.running_training_loss += epoch.loss * epoch.tokens * bool(self.compute_loss)
-            if callbacks:
-                self._learn_from(epoch.vectors())
-            call("on_epoch_end")
-            if epoch.number < epochs:
-                call("on_epoch_begin")
+
+        def rate(share: float) -> float:
+            return max(self.alpha - (self.alpha - self.min_alpha) * share, _LEAST_RATE)
 
         start = time.perf_counter()
         self.running_training_loss = 0.0
         call("on_train_begin")
-        call("on_epoch_begin")
-        trained = self._fit(corpus, epochs, end_epoch)
-        if trained is not None:
+        # A callback may change the rate or the arrays, so then each epoch is a fit of its own.
+        fits = epochs if callbacks else 1
+        for number in range(fits):
+            call("on_epoch_begin")
+            part = {"lr": rate(number / fits), "final_lr": rate((number + 1) / fits)}
+            part |= {"epochs": epochs // fits, "seed": self._settings()["seed"] ^ number << 32}
+            if (trained := self._fit(corpus, part, add_loss)) is None:
+                break
             self._learn_from(trained)
+            call("on_epoch_end")
         self.train_count += 1
         self.total_train_time += time.perf_counter() - start
         self.min_alpha_yet_reached = self.min_alpha
@@ -203,7 +209,7 @@ class Word2Vec(Vocabulary, Stored):
         tokens = 0 if trained is None else corpus.tokens * epochs
         return tokens, tokens
 
-    def _fit(self, corpus: Any, epochs: int, on_epoch: Any) -> wordvec.Vectors | None:
+    def _fit(self, corpus: Any, part: dict[str, Any], on_epoch: Any) -> wordvec.Vectors | None:
         if not self.wv._has_plain_keys():
             refuse("mix of strings and integers as words", "make them all strings")
         how: dict[str, Any] = {"threads": self.workers, "progress": False, "on_epoch": on_epoch}
@@ -213,7 +219,7 @@ class Word2Vec(Vocabulary, Stored):
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore", EmptyTextsWarning)
-                    return self._trainer(epochs=epochs, **changes).fit(corpus, **how)
+                    return self._trainer(**part, **changes).fit(corpus, **how)
             except NoPairsError as error:
                 if error.after_subsampling:
                     warn(
