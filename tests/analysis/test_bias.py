@@ -156,8 +156,15 @@ def test_soft_debiasing_reaches_the_minimum_that_scipy_finds(strength):
     best = unit(words @ minimize(loss, np.eye(8).ravel(), tol=1e-10).x.reshape(8, 8).T)
     soft = bias.soft_debias(V, along, X + Y, strength).matrix
     assert soft @ soft.T == close(best @ best.T, 1e-3)
-    with pytest.warns(wv.WordvecWarning, match="would halve"):
-        bias.soft_debias(V, along)
+
+
+@pytest.mark.parametrize("words", [100, 10_000])
+def test_soft_debiasing_leaves_little_by_default(words):
+    v = wv.Vectors(range(words), np.random.default_rng(0).normal(size=(words, 30)))
+    before, after = unit(v.matrix)[:100], bias.soft_debias(v, v[0]).matrix[:100]
+    square = np.linalg.lstsq(before, after, rcond=None)[0]
+    assert np.linalg.norm(unit(v.matrix)[0] @ square) < 0.4
+    assert np.corrcoef((before @ before.T).ravel(), (after @ after.T).ravel())[0, 1] > 0.95
 
 
 @pytest.mark.parametrize("count", [2, 3])

@@ -37,7 +37,8 @@ def test_text_options_reach_the_corpus(train, tmp_path):
 def test_init_and_freeze_add_words(train, corpus_file, tmp_path):
     old = train(corpus_file, "--dim 4 --epochs 1")
     (tmp_path / "more.txt").write_text("zebu animal1\n" * 9)
-    new = train(tmp_path / "more.txt", f"--dim 4 --init {tmp_path}/out.wv --freeze")
+    old.save(tmp_path / "old.wv")
+    new = train(tmp_path / "more.txt", f"--dim 4 --init {tmp_path}/old.wv --freeze")
     assert "zebu" in new
     assert new[list(old.words)].tobytes() == old.matrix.tobytes()
 

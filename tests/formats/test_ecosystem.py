@@ -1,7 +1,6 @@
 """Other libraries take our vectors and return our numbers. `-m heavy` runs the large ones."""
 
 import copy
-import errno
 import json
 import os
 import pickle
@@ -310,19 +309,17 @@ def test_static_folder_warns_of_what_it_loses(fit, sentences, tmp_path):
         random_vectors([1]).save(tmp_path, format=STATIC)
 
 
-def test_files_are_never_staged_in_a_private_folder(v, tmp_path, monkeypatch):
-    # On Windows, a file keeps the rights of a folder that was made with the mode 0o700.
-    mkdir, modes = os.mkdir, []
-    monkeypatch.setattr(os, "mkdir", lambda path, mode: (modes.append(mode), mkdir(path, mode)))
+def test_an_exported_folder_has_the_usual_rights(v, tmp_path):
     v.save(tmp_path / "out", format=STATIC)
-    assert set(modes) == {0o777}
-    (tmp_path / "plain").touch()
-    assert {file.stat().st_mode for file in (tmp_path / "out").iterdir()} == {
-        (tmp_path / "plain").stat().st_mode
-    }
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain/file").touch()
+    assert (tmp_path / "out").stat().st_mode == (tmp_path / "plain").stat().st_mode
+    modes = {file.stat().st_mode for file in (tmp_path / "out").iterdir()}
+    assert modes == {(tmp_path / "plain/file").stat().st_mode}
 
 
-def test_a_failed_export_changes_nothing(v, tmp_path, monkeypatch):
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_failed_export_changes_nothing(v, tmp_path, python):
     def contents():
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
@@ -333,17 +330,14 @@ def test_a_failed_export_changes_nothing(v, tmp_path, monkeypatch):
     assert isinstance(caught.value, wv.FileError)
     with pytest.raises(wv.FileError, match=r"config\.json"):
         v.save(tmp_path / "old/config.json", format=STATIC)
-    synced = []
-
-    def full_at_every_second_file(file):
-        synced.append(file)
-        if len(synced) % 2 == 0:
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", full_at_every_second_file)
-    for name in ("old", "new"):
-        with pytest.raises(wv.FileError, match="No space"):
-            v.save(tmp_path / name, format=STATIC)
+    code = """
+        import resource, numpy as np, pytest
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        for folder in sys.argv[1:]:
+            with pytest.raises(wv.FileError, match="too large"):
+                wv.Vectors(["new"], np.ones((1, 999))).save(folder, "sentence-transformers")
+    """
+    python(code, tmp_path / "old", tmp_path / "new")
     assert contents() == before
 
 

@@ -79,4 +79,6 @@ def test_the_adapter_serves_word_vectors_and_names_what_it_lacks(lines, tmp_path
     with pytest.raises(AttributeError, match="adapter has no get_subwords"):
         model.get_subwords("any")
     with pytest.raises(wv.SettingError, match="autotuneMetric"):
-        adapter.train_supervised(lines, autotuneMetric="f1:x")
+        adapter.train_supervised(
+            lines, autotuneValidationFile=lines, autotuneMetric="recallAtPrecision:30"
+        )

@@ -253,8 +253,8 @@ def test_a_file_of_format_version_1_still_loads():
 
 def test_a_newer_format_version_asks_for_an_upgrade(load, saved):
     content = saved(random_vectors(2, 2), "native")
-    with pytest.raises(wv.DataError, match=r"version 2.*upgrade"):
-        load(content.replace(rb"\"version\":1", rb"\"version\":2"))
+    with pytest.raises(wv.DataError, match=r"version 3.*upgrade"):
+        load(content.replace(rb"\"version\":2", rb"\"version\":3"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and renaming")

@@ -294,7 +294,7 @@ def test_convert_between_all_formats(path, tmp_path, source):
         assert_first_rows(wv.load(tmp_path / target), v, 7)
     assert cli("convert", path, tmp_path, "--format=projector").exit_code == 0
     assert cli("convert", path, tmp_path).exit_code == 1
-    assert cli("convert", path, path, "--limit=0").exit_code == 2
+    assert cli("convert", path, f"{path}2", "--limit=0").exit_code == 2
 
 
 def test_verify_finds_damage_that_opening_does_not(path):

@@ -165,8 +165,7 @@ def test_dl4js_header_and_words(load):
     assert load("2 3 97\nu 1 2 3\nv 4 5 6\n") == {"u": [1, 2, 3], "v": [4, 5, 6]}
     with pytest.raises(wv.DataError, match="expected 3, found 1"):
         load("3 3 97\nu 1 2 3\n")
-    with pytest.warns(wv.WordvecWarning, match="B64.*DL4J"):
-        assert list(load("1 3 97\nB64:dGVh 1 2 3\n")) == ["B64:dGVh"]
+    assert list(load("1 3 97\nB64:dGVh 1 2 3\n")) == ["tea"]
 
 
 @pytest.mark.parametrize("word", ["green tea", "a b", "new york city", "café crème", "tea "])

@@ -69,7 +69,8 @@ def test_predictions_are_padded_and_an_empty_text_has_none(model):
     assert model.predict(["ant1 ant2"], k=3, threshold=0.5).found.tolist() == [1]
 
 
-def test_shares_add_up_to_the_scores_behind_the_probabilities(model):
+def test_shares_add_up_to_the_scores_behind_the_probabilities():
+    model = wv.Supervised(calibrate=False).fit(corpus(900, 0), threads=1)
     text = "ant1 ant1 any2 bee3 unseen"
     scores = np.array([model.explain(text, label).score for label in NAMES])
     found = model.predict([text], k=3)

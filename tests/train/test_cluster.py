@@ -38,6 +38,9 @@ def cluster(workers, **options):
         yield client
 
 
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
 @pytest.fixture(scope="module")
 def client():
     with cluster(3) as client:
@@ -91,7 +94,7 @@ def test_a_cluster_gives_what_one_machine_does(trainer, client, text):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_any_files_give_exactly_the_local_counts(client, text, ending, tmp_path):
-    (tmp_path / "a.txt").write_text("\ufeff" + text.read_text(), newline=ending)
+    (tmp_path / "a.txt").write_text("\ufeff" + text.read_text(), "utf-8", newline=ending)
     (tmp_path / "b.gz").write_bytes(gzip.compress(b"rare words here\n" * 5))
     (tmp_path / "c.txt").write_text("")
     (tmp_path / "d.txt").write_text(" \n" * 2_000_000 * (ending == "\n"))
@@ -147,6 +150,7 @@ def die_in_a_round(number):
 
 
 @pytest.mark.parametrize("trainer", [wv.SkipGram(**SETTINGS), wv.GloVe(dim=16, epochs=8)], ids=str)
+@posix
 def test_a_killed_worker_costs_one_round(trainer, client, text):
     client.wait_for_workers(3, timeout=120)
     expected = trainer.fit(text, **on(client)).history
@@ -178,6 +182,7 @@ trainer.fit({str(text)!r}, client=client, replicas=3, checkpoint={str(tmp_path)!
     assert set(client.run(held_fits).values()) == {0}
 
 
+@posix
 def test_ctrl_c_stops_the_workers_threads(client, text):
     def is_training():
         return any(held.replica and held.lock.locked() for held in _worker._HELD.values())

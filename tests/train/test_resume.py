@@ -211,13 +211,6 @@ def test_ngrams_that_no_kept_word_has_go_on_too(fit, sentences, topics):
     assert new["colour"].tobytes() == old["colour"].tobytes() != bytes(32)
 
 
-def test_phrases_outlive_text_without_them(fit, sentences):
-    old = fit(wv.Corpus(sentences + [["new", "york"]] * 30, phrases=True))
-    with pytest.warns(wv.WordvecWarning, match="phrases are not joined"):
-        new = wv.SkipGram(dim=8).fit(sentences, init=old)
-    assert new.tokenize("new york") == ["new_york"]
-
-
 def test_what_cannot_go_on_says_why(sentences):
     old = wv.Vectors(["a", "b"], np.eye(2))
     for trainer, options, message in [

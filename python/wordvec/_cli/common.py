@@ -86,7 +86,7 @@ def scored(results: Iterable[tuple[object, float]]) -> list[dict[str, object]]:
 
 
 def as_cell(value: object) -> str:
-    """A word or label for a table of tabs, in which a spreadsheet must not take it for a formula."""
+    """A word or label for a table of tabs, where a spreadsheet must not take it for a formula."""
     text = re.sub(r"[\t\r\n]", lambda found: repr(found[0])[1:-1], str(value))
     is_formula = re.match(r"[-+=@].", text) and not re.fullmatch(r"[-+][\d.]+", text)
     return f"'{text}" if is_formula else text

@@ -47,7 +47,12 @@ pub fn fit<Output: Outcome + 'static>(
         _ => None,
     };
     let source = joined.as_ref().map_or(source, Source::Corpus);
-    let mut job = job(recipe, source, &options)?;
+    let began_in_version_1 =
+        options.checkpoint.as_deref().is_some_and(Checkpoint::began_in_version_1);
+    if began_in_version_1 && !recipe.learns_words() {
+        recipe.fill_in("min_count", 1.into())?;
+    }
+    let mut job = Job { began_in_version_1, ..job(recipe, source, &options)? };
     let is_replicated = options.deterministic && recipe.has_races();
     let FitOptions { replicas, round_tokens, .. } = options;
     ensure!(
@@ -65,7 +70,7 @@ pub fn fit<Output: Outcome + 'static>(
             method
         }
     };
-    let reads_labels = !recipe.learns_words();
+    let reads_labels = !recipe.learns_words() && !began_in_version_1;
     train(recipe, &job, options, &|| source.fingerprint(reads_labels), &wrap, source.tokenization())
 }
 
@@ -95,6 +100,7 @@ pub fn train<'m, Output: Outcome>(
                 .transpose()?,
             freeze,
             init_weight,
+            began_in_version_1: job.began_in_version_1,
         };
         Checkpoint::open(&folder, checkpoint_interval, identity)
     };

@@ -91,6 +91,8 @@ pub(crate) struct Job<'a> {
     /// The threads that will train one model together.
     pub threads: usize,
     pub share: Option<Share>,
+    /// Whether it resumes a run of format version 1, whose rows it must lay out alike.
+    pub began_in_version_1: bool,
 }
 
 /// Says that the source is one part of a cluster's text, while the vocabulary is of all of it.
@@ -112,6 +114,7 @@ impl<'a> Job<'a> {
             pretrained: None,
             threads: control::thread_count(),
             share: None,
+            began_in_version_1: false,
         }
     }
 

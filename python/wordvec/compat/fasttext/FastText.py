@@ -9,8 +9,8 @@ import numpy as np
 
 import wordvec as wv
 from wordvec._base.errors import WrongKindError
-from wordvec._base.files import file_errors
 from wordvec._base.types import Floats, StrPath
+from wordvec._corpus.reading import reading
 from wordvec.compat import AS_WRITTEN
 
 EOS, BOW, EOW = "</s>", "<", ">"
@@ -120,16 +120,18 @@ class _FastText:
         return [names[span] for span in spans], [shares[span] for span in spans]
 
     def _labelled(self, path: StrPath) -> wv.Corpus:
-        """As in fastText, labels that the model lacks are left out, and lines that have no other."""
+        """As in fastText, unknown labels are left out, and so are lines that have no other."""
         known = dict(zip(self.labels, self._classifier.labels, strict=True))
         texts, labels = [], []
-        with file_errors("read"), open(path, "rb") as file:
-            for line in file:
-                tokens = [token.decode(errors="surrogateescape") for token in line.split()]
+
+        def add(records: list[tuple[Any, Any, bytes]]) -> None:
+            for tokens in (tokenize(line) for line, _, _ in records):
                 if own := [known[token] for token in tokens if token in known]:
                     words = (one for one in tokens if not (one in known or one.startswith(_PREFIX)))
                     texts.append(" ".join([*words, EOS]))
                     labels.append(own)
+
+        reading(AS_WRITTEN).each_batch(path, add)
         if not texts:
             raise wv.DataError(f"{path} has none of the model's labels, such as {self.labels[0]}")
         return wv.Corpus.from_texts(
@@ -208,7 +210,7 @@ class _FastText:
 
     def get_nearest_neighbors(
         self, word: str, k: int = 10, on_unicode_error: str = "strict"
-    ) -> list[tuple[float, object]]:
+    ) -> list[tuple[float, Any]]:
         """Cosines and words, nearest first. For a word of which nothing is known, all are 0."""
         if not self.get_word_vector(word).any():
             return [(0.0, other) for other in self.words[: k + 1] if other != word][:k]

@@ -55,6 +55,14 @@ impl Prior {
         Self { is_exclusive, logits: counts.iter().map(logit).collect() }
     }
 
+    /// Where labels compete only their differences count, and shrinking a model shifts them all.
+    pub fn centre(&self, scores: &mut [f32]) {
+        if self.is_exclusive {
+            let mean = scores.iter().sum::<f32>() / scores.len() as f32;
+            scores.iter_mut().for_each(|score| *score -= mean);
+        }
+    }
+
     pub fn to_probabilities(&self, logits: &mut [f32]) {
         if self.is_exclusive {
             dense::softmax(logits);
@@ -90,6 +98,7 @@ impl Scaling {
         [score.min(low) - low, between(low, middle), between(middle, high), above, 1.0, prior]
     }
 
+    /// The scores must be [centred](Prior::centre).
     pub fn to_logits(self, scores: &mut [f32], evidence: f32, prior: &Prior) {
         let trust = self.trust(evidence);
         for (score, &prior) in scores.iter_mut().zip(&prior.logits) {

@@ -132,6 +132,7 @@ impl<'a> Predictor<'a> {
         }
         if let Some((calibration, prior)) = self.model.calibration.as_ref().zip(self.prior.as_ref())
         {
+            prior.centre(&mut self.scores);
             calibration.rungs[0].to_logits(&mut self.scores, evidence, prior);
             self.probabilities.clone_from(&self.scores);
             prior.to_probabilities(&mut self.probabilities);

@@ -1,10 +1,10 @@
 //! A run's whole state in a folder, so that the same call can go on after a crash.
 
 use super::{Cursor, FitOptions, Tensors};
+use crate::base::atomic;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::{matrix::Matrix, tensor::Tensor};
 use crate::base::tensors::{Element, TensorFile, TensorWriter};
-use crate::base::{atomic, control};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File, TryLockError};
@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use wordvec_kernels::arithmetic::Number;
 
 const KIND: &str = "checkpoint";
+const STATE: &str = "checkpoint.state";
 
 /// What makes two calls the same run. The numbers are hashes of content.
 #[derive(Serialize, Deserialize)]
@@ -24,6 +25,13 @@ pub(crate) struct Identity {
     pub freeze: bool,
     #[serde(default = "usual_weight")]
     pub init_weight: f64,
+    /// Whether the run began under format version 1, whose classifiers name every word.
+    #[serde(default = "yes")]
+    pub began_in_version_1: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn usual_weight() -> f64 {
@@ -31,10 +39,6 @@ fn usual_weight() -> f64 {
 }
 
 impl Identity {
-    fn is_of_classifier(&self) -> bool {
-        self.settings.get("model").is_some_and(|model| model == "supervised")
-    }
-
     fn difference(&self, saved: &Self, version: u64) -> Option<String> {
         let was = |name: &str| saved.settings.get(name).unwrap_or(&Value::Null);
         // Version 1 wrote these values for settings that were left to the trainer.
@@ -42,8 +46,9 @@ impl Identity {
             "lr": 0.05, "negative_sharing": "pool", "window": 15, "weighting": "harmonic", "symmetric": true
         });
         let mut changed = self.settings.iter().filter(|&(name, value)| {
-            was(name) != value
-                && !(version == 1 && value.is_null() && *was(name) == automatic[name])
+            let is_new = !saved.settings.contains_key(name);
+            let is_alike = is_new || (value.is_null() && *was(name) == automatic[name]);
+            was(name) != value && !(version == 1 && is_alike)
         });
         if let Some((name, value)) =
             changed.clone().find(|(name, _)| *name == "model").or(changed.next())
@@ -70,6 +75,13 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// Whether the folder holds such a run. Any fault is left for `open` to find.
+    pub fn began_in_version_1(folder: &Path) -> bool {
+        let file = TensorFile::open(&folder.join(STATE), KIND);
+        file.and_then(|file| file.field::<Identity>("identity"))
+            .is_ok_and(|run| run.began_in_version_1)
+    }
+
     pub fn open(folder: &Path, interval: Duration, identity: Identity) -> Result<Self> {
         let unusable = Error::file("keep checkpoints in", folder);
         fs::create_dir_all(folder).map_err(&unusable)?;
@@ -80,17 +92,8 @@ impl Checkpoint {
                 "another run is using it: wait for that, or choose another folder",
             )),
         })?;
-        let path = folder.join("checkpoint.state");
-        let mut found = path.exists().then(|| TensorFile::open(&path, KIND)).transpose()?;
-        if let Some(file) = &found
-            && file.field::<u64>("version")? == 1
-            && [&identity, &file.field("identity")?].iter().all(|run| run.is_of_classifier())
-        {
-            control::warn(
-                "the checkpoint's classifier has other features, so its run starts again",
-            )?;
-            found = None;
-        }
+        let path = folder.join(STATE);
+        let found = path.exists().then(|| TensorFile::open(&path, KIND)).transpose()?;
         if let Some(file) = &found {
             let difference = identity.difference(&file.field("identity")?, file.field("version")?);
             ensure!(

@@ -27,6 +27,7 @@ pub fn calibrate(
             let mut labels = Vec::new();
             examples.labels(example, &mut labels);
             let evidence = predictor.score(examples.tokens(example));
+            prior.centre(&mut predictor.scores);
             watch.check().map(|()| Scored { scores: predictor.scores.clone(), evidence, labels })
         };
         let texts = held_out.par_iter().map_init(|| Predictor::new(model), score);

@@ -2,16 +2,16 @@
 
 use super::layout::{Layout, Place};
 use super::loss::{LEARNT, steps};
-use super::model::Model;
+use super::texts::Texts;
 use crate::base::{control::Watch, error::Result};
-use crate::model::classifier::features::Found;
+use crate::model::classifier::{LabelLoss, features::Found};
 use crate::train::run::Tally;
 use wordvec_kernels::arithmetic::Arithmetic;
 use wordvec_kernels::hogwild::{Kernels, MAX_OUTPUTS, Shared, Units};
 
 /// Trains on texts, each at its rate.
 pub fn train(
-    model: &Model,
+    (all, loss): (&Texts, LabelLoss),
     layout: &Layout,
     arithmetic: impl Arithmetic<Number = f32>,
     [full, partial, scratch]: [Shared<f32>; 3],
@@ -27,11 +27,11 @@ pub fn train(
     let mut tally = Tally::default();
     for &(text, rate) in texts {
         watch.check()?;
-        model.texts.labels(text, &mut labels);
+        all.labels(text, &mut labels);
         if labels.is_empty() {
             continue;
         }
-        model.texts.find(text, &mut found);
+        all.find(text, &mut found);
         rows.clear();
         weights.clear();
         parts.clear();
@@ -53,7 +53,7 @@ pub fn train(
         scores.clear();
         sums.append_row(0, &mut scores);
         partial_weights().for_each(|(at, label, weight)| scores[label] += weight * partial.get(at));
-        let loss = steps(model.config.loss, &mut scores, &labels, rate);
+        let loss = steps(loss, &mut scores, &labels, rate);
         if loss > LEARNT {
             sums.add_scaled(0, 1.0, &scores);
             kernels.scatter_at(&rows, Some(|row: usize| weights[row]), sum);

@@ -1,7 +1,7 @@
 //! Steps for fastText's model, whose short rows are summed and then pass through a learnt layer.
 
 use super::loss::{LEARNT, steps};
-use super::model::Model;
+use super::texts::Texts;
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::{LabelLoss, features::Found};
 use crate::train::run::Tally;
@@ -23,7 +23,7 @@ struct Member<'a> {
 
 /// Trains on texts, each at its rate. `sampled` is for the losses that score only some labels.
 pub fn train(
-    model: &Model,
+    (all, loss): (&Texts, LabelLoss),
     sampled: Option<&Objective>,
     arithmetic: impl Arithmetic<Number = f32>,
     [input, output, scratch]: [Shared<f32>; 3],
@@ -31,7 +31,6 @@ pub fn train(
     mut random: Random,
     watch: &Watch,
 ) -> Result<Tally> {
-    let loss = model.config.loss;
     let kernels = &mut Kernels::new(arithmetic, Units::ONE, [input, output, scratch], 0);
     let sums = scratch.part(MAX_OUTPUTS..scratch.rows());
     let layer: Vec<_> = (0..output.rows()).map(|row| kernels.row(&output, row)).collect();
@@ -49,7 +48,7 @@ pub fn train(
         let mut filled = 0;
         for &(text, _) in texts {
             let Member { rows, weights, labels } = &mut batch[filled];
-            model.texts.labels(text, labels);
+            all.labels(text, labels);
             if labels.is_empty() {
                 continue;
             }
@@ -57,7 +56,7 @@ pub fn train(
             if loss == LabelLoss::Softmax {
                 *labels = vec![labels[random.below(labels.len())]];
             }
-            model.texts.find(text, &mut found);
+            all.find(text, &mut found);
             rows.clear();
             rows.extend(found.rows.iter().map(|&(row, _)| kernels.row(&input, row as usize)));
             weights.clear();

@@ -171,11 +171,13 @@ impl Recipe for Supervised {
         let hashing = self.choose_features(is_tfidf, &examples, job)?;
         let wanted = if self.calibrate { calibrate::texts_wanted(labels) } else { 0 };
         let mut trials = Fold::several(examples.len(), wanted, self.seed);
-        let own = trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS);
+        let own =
+            trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1);
         let fold = own.unwrap_or(Fold::whole(examples.len(), self.seed));
         let texts = |fold: &Fold| Texts::new(&examples, fold, hashing, is_tfidf, job);
         let all = texts(&fold)?;
-        let config = self.choose_config(is_tfidf, &all);
+        let mut config = self.choose_config(is_tfidf, &all);
+        config.is_sparse &= !job.began_in_version_1;
         let mut calibrations = Vec::new();
         for fold in &trials {
             let trial = Model::new(config, texts(fold)?, job)?.boxed();

@@ -143,6 +143,7 @@ impl Method for Model {
         steps: Range<usize>,
         watch: &Watch,
     ) -> Result<Tally> {
+        let lesson = (&self.texts, self.config.loss);
         let input = input.shared();
         let output = output.shared();
         let random = &Random::new(self.config.seed, "train").branch(epoch as u64);
@@ -153,11 +154,11 @@ impl Method for Model {
                 let texts = &self.turns(epoch, step);
                 let tally = with_simd!(Cpu::current(), |simd| match &self.shape {
                     Shape::Direct(layout) => {
-                        direct::train(self, layout, Floats(simd), layers, texts, watch)
+                        direct::train(lesson, layout, Floats(simd), layers, texts, watch)
                     }
                     Shape::Layered(sampled) => {
                         let (sampled, random) = (sampled.as_ref(), random.branch(step as u64));
-                        layered::train(self, sampled, Floats(simd), layers, texts, random, watch)
+                        layered::train(lesson, sampled, Floats(simd), layers, texts, random, watch)
                     }
                 })?;
                 let tokens = texts.iter().map(|&(text, _)| self.texts.size(text) as u64).sum();

@@ -136,8 +136,12 @@ impl Texts {
         let least = if is_tfidf { 2 } else { 1 };
         let (of_words, of_buckets) = texts_with.split_at(all.len());
         let is_given = |word| job.pretrained.iter().any(|old| old.keys.find_bytes(word).is_some());
-        let is_named =
-            |&row: &usize| row == 0 || of_words[row] >= least || is_given(all.keys.bytes(row));
+        let is_named = |&row: &usize| {
+            row == 0
+                || job.began_in_version_1
+                || of_words[row] >= least
+                || is_given(all.keys.bytes(row))
+        };
         let (named, rare): (Vec<_>, Vec<_>) = (0..all.len()).partition(is_named);
         let rare_word_buckets = if is_tfidf { RARE_WORD_BUCKETS } else { 0 };
         let hashing = Hashing { rare_word_buckets, ..self.features.hashing };
