@@ -39,11 +39,11 @@ def fit_of_steps(found, p, q):
     return scipy.stats.chi2.sf(statistic, freedom)
 
 
-@pytest.mark.parametrize(("p", "q"), [(1, 1), (0.25, 4), (4, 0.5)])
+@pytest.mark.parametrize(("p", "q"), [(1, 1), (0.25, 4), (4, 0.5), (0.05, 20), (20, 0.2)])
 def test_steps_have_the_probabilities_of_node2vec(p, q):
     found = walks(graph(), walks=400, length=50, p=p, q=q)
     assert fit_of_steps(found, p, q) > 0.01
-    assert fit_of_steps(found, p * 1.2, q) < 1e-6
+    assert fit_of_steps(found, p * (1.2 if p < 10 else 2), q) < 1e-6
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,29 @@ def test_a_cut_file_is_named(name, tmp_path):
         wv.load(file.parent)
 
 
+def test_exported_words_are_not_cut_short(tmp_path):
+    v, text = wv.Vectors(["a", "b"], np.eye(2)), "a " * 600 + "b " * 1800
+    v.save(tmp_path, format="sentence-transformers")
+    for embed in wv.load(tmp_path).embed, StaticModel.from_pretrained(tmp_path).encode:
+        assert embed([text])[0] == pytest.approx([0.25, 0.75])
+
+
+@pytest.mark.usefixtures("model")
+def test_a_model_of_sentence_transformers_stays_one_or_is_refused(tmp_path):
+    folder = tmp_path / "static"
+    (folder / "config.json").unlink()
+    ours = wv.load(folder)
+    ours.save(tmp_path / "again", format="sentence-transformers")
+    assert wv.load(tmp_path / "again").embed(TEXTS) == pytest.approx(ours.embed(TEXTS), abs=1e-6)
+    for name in "truncate_dim", "default_prompt_name":
+        (folder / "config_sentence_transformers.json").write_text(f'{{"{name}": 2}}')
+        with pytest.raises(wv.DataError, match=name):
+            wv.load(folder)
+    (tmp_path / "again/modules.json").write_text('[{"type": "models.Dense"}]')
+    with pytest.raises(wv.DataError, match="Dense"):
+        wv.load(tmp_path / "again")
+
+
 def test_rated_sentences_score_as_scipy_has_it_and_noise_as_noise(sentences, fit, tmp_path):
     v = fit(sentences)
     texts = ["# " + ", ".join(words).replace(",", " ,") for words in sentences[:400]]

@@ -90,14 +90,19 @@ def test_full_rank_ppmi_gives_back_its_matrix(sentences):
     np.testing.assert_allclose(v.matrix @ v.context.T, x.ppmi(smoothing=0.75).toarray(), atol=0.01)
 
 
-def test_lsa_agrees_with_numpy(sentences):
-    lines = sentences[:200]
+@pytest.mark.parametrize("copies", [1, 170], ids=["few documents", "several bands"])
+def test_lsa_agrees_with_numpy(sentences, copies):
+    lines = sentences[:200] * copies
     v = wv.LSA(dim=10, power=1).fit(lines)
     counts = np.array([[line.count(word) for line in lines] for word in v.words], float)
     shares = counts / counts.sum(axis=1, keepdims=True)
     entropy = -(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis=1, keepdims=True)
-    left, values, _ = np.linalg.svd(np.log1p(counts) * (1 - entropy / np.log(201)))
-    np.testing.assert_allclose(np.abs(v.matrix), np.abs(left[:, :10] * values[:10]), atol=2e-3)
+    left, values, _ = np.linalg.svd(
+        np.log1p(counts) * (1 - entropy / np.log(len(lines) + 1)), False
+    )
+    np.testing.assert_allclose(
+        np.abs(v.matrix), np.abs(left[:, :10] * values[:10]), atol=2e-3 * copies**0.5
+    )
 
 
 def test_limits_of_the_svd_are_named():

@@ -21,6 +21,7 @@ use wordvec_kernels::simd::{Cpu, Lanes, with_simd};
 /// Columns of the basis multiplied at a time: a row of them fits in registers, and all in cache.
 const PANEL: usize = 64;
 const BLOCK_ROWS: usize = 512;
+const BAND_ROWS: usize = 1 << 15;
 /// Eigenvalues below this share of the largest are rounding noise; their directions become zeros.
 const NEGLIGIBLE: f64 = 1e-12;
 
@@ -94,7 +95,7 @@ impl Method for TruncatedSvd {
     ) -> Result<Tally> {
         let Factors { basis, values } = state;
         for first in (0..self.width()).step_by(PANEL) {
-            apply(&[&self.transposed, &self.matrix], basis, first, watch)?;
+            apply(&self.transposed, Some(&self.matrix), basis, first, watch)?;
             watch.advance(1);
         }
         let eigenvalues = orthonormalize(basis, watch)?;
@@ -126,45 +127,81 @@ impl Method for TruncatedSvd {
             // A' U is V times the singular values.
             (0..dim)
                 .step_by(PANEL)
-                .try_for_each(|first| apply(&[&self.transposed], basis, first, watch))?;
+                .try_for_each(|first| apply(&self.transposed, None, basis, first, watch))?;
             vectors.context = Some(scaled(basis, power - 1.0)?);
         }
         Ok(vectors)
     }
 }
 
-/// Multiplies one panel of `basis` by each of `factors` in turn.
-fn apply(factors: &[&Sparse], basis: &mut Matrix, first: usize, watch: &Watch) -> Result<()> {
+/// Multiplies one panel of `basis` by `inner`, and then by `outer` if there is one.
+fn apply(
+    inner: &Sparse,
+    outer: Option<&Sparse>,
+    basis: &mut Matrix,
+    first: usize,
+    watch: &Watch,
+) -> Result<()> {
     let columns = first..first + PANEL;
     let mut panel = Matrix::zeros(basis.rows(), PANEL)?;
     panel
         .par_rows_mut()
         .enumerate()
         .for_each(|(row, to)| to.copy_from_slice(&basis.row(row)[columns.clone()]));
-    for factor in factors {
-        let mut product = Matrix::zeros(factor.rows(), PANEL)?;
-        let rows = panel.padded().as_chunks().0;
-        product.par_rows_mut().enumerate().with_max_len(64).try_for_each(|(row, out)| {
-            with_simd!(Cpu::current(), |simd| combine(simd, factor.row(row), rows, out));
-            watch.check()
-        })?;
-        panel = product;
+    let mut product = Matrix::zeros(basis.rows(), PANEL)?;
+    if let Some(outer) = outer {
+        // The documents pass in bands, so that memory does not grow with their number.
+        let most = basis.rows().max(BAND_ROWS);
+        for start in (0..inner.rows()).step_by(most) {
+            let mut band = Matrix::zeros(most.min(inner.rows() - start), PANEL)?;
+            add_product(|row| inner.row(start + row), &panel, 0, &mut band, watch)?;
+            let within = |row| {
+                let before =
+                    |end| outer.row(row).partition_point(|own| (own.column as usize) < end);
+                &outer.row(row)[before(start)..before(start + most)]
+            };
+            add_product(within, &band, start, &mut product, watch)?;
+        }
+    } else {
+        add_product(|row| inner.row(row), &panel, 0, &mut product, watch)?;
     }
     basis
         .par_rows_mut()
         .enumerate()
-        .for_each(|(row, to)| to[columns.clone()].copy_from_slice(panel.row(row)));
+        .for_each(|(row, to)| to[columns.clone()].copy_from_slice(product.row(row)));
     Ok(())
 }
 
-/// Sets `out` to the sum of the rows that `entries` name, weighted by their values.
+/// Adds a sparse matrix times `panel`, whose first row stands for the column `first`, to `out`.
+fn add_product<'a>(
+    entries: impl Fn(usize) -> &'a [Entry] + Sync,
+    panel: &Matrix,
+    first: usize,
+    out: &mut Matrix,
+    watch: &Watch,
+) -> Result<()> {
+    let rows = panel.padded().as_chunks().0;
+    out.par_rows_mut().enumerate().with_max_len(64).try_for_each(|(row, out)| {
+        with_simd!(Cpu::current(), |simd| combine(simd, entries(row), rows, first, out));
+        watch.check()
+    })
+}
+
+/// Adds the rows that `entries` name to `out`, weighted by their values.
 #[inline(always)]
-fn combine<S: Lanes>(simd: S, entries: &[Entry], rows: &[[f32; PANEL]], out: &mut [f32]) {
+fn combine<S: Lanes>(
+    simd: S,
+    entries: &[Entry],
+    rows: &[[f32; PANEL]],
+    first: usize,
+    out: &mut [f32],
+) {
     let mut total = [0.0; PANEL];
+    total.copy_from_slice(out);
     let sums = S::as_mut_simd_f32s(&mut total).0;
     for entry in entries {
         let weight = simd.splat_f32s(entry.value);
-        let row = S::as_simd_f32s(&rows[entry.column as usize]).0;
+        let row = S::as_simd_f32s(&rows[entry.column as usize - first]).0;
         for lane in 0..PANEL / S::F32_LANES {
             sums[lane] = simd.fma(weight, row[lane], sums[lane]);
         }
