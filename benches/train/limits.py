@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from benches.base.measure import measure
 from gensim.test.utils import datapath
 
 import wordvec as wv
-from benches.base.measure import measure
 
 QUESTIONS = datapath("questions-words.txt")
 BUDGET = "32MB"

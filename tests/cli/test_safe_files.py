@@ -53,7 +53,7 @@ def test_nor_is_it_through_a_link_or_standard_input():
     assert "reads it" in cli("train link -o texts/mine").output
     with open("texts/mine") as file:
         command = [sys.executable, "-m", "wordvec", "train", "-", "-o", "link"]
-        assert b"reads it" in subprocess.run(command, stdin=file, capture_output=True).stderr  # noqa: PLW1510
+        assert b"reads it" in subprocess.run(command, stdin=file, capture_output=True).stderr
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.VEC"])
@@ -65,7 +65,7 @@ def test_a_name_for_text_gets_text(name):
 @pytest.mark.parametrize("name", ["v.csv", "v.txt.gz", "v.npy", "v.ZIP"])
 def test_a_name_that_would_lie_is_refused_before_the_work(name):
     corpus = wv.Corpus("t.csv", label="kind")
-    for thing in V, corpus, wv.Supervised().fit(corpus), wv.Cooccurrence(corpus):
+    for thing in V, corpus, wv.Supervised().fit(corpus), wv.cooccurrence(corpus):
         with pytest.raises(wv.SettingError, match=name):
             thing.save(name)
     assert (

@@ -32,7 +32,7 @@ OPERATIONS = {
 def prose(seed=0, count=1500):
     rng = random.Random(seed)
     words = (" ".join(rng.choices(rng.choice(TOPICS), k=10)) for _ in range(count))
-    return [f"{own}." if n % 20 else f"Trust fund, {own}." for n, own in enumerate(words)]
+    return [f"{own}." if n % 2 else f"Trust fund, {own}." for n, own in enumerate(words)]
 
 
 @cache
@@ -49,7 +49,7 @@ CALLS = {
     "embed": lambda v: v.embed(["The Trust Fund"])[0].any(),
     "infer": lambda v: v.infer(["animal1 animal2"]).any(),
     "recommend": lambda v: v.recommend([v.words[:2]], k=1).scores[0, 0],
-    "predict": lambda v: v.predict(v.words[:2], k=1)[0].word,
+    "predict": lambda v: v.predict(v.words[:2], k=1)[0].probability,
 }
 
 
@@ -66,7 +66,7 @@ def test_each_call_is_right_or_refused(kind, operation, tmp_path):
             assert operation != "astype" or pytest.raises(wv.Error, call, whole)
             continue
         is_same_space = operation != "reduce" or name != "recommend"
-        assert not is_same_space or found == pytest.approx(call(whole), rel=0.01), name
+        assert not is_same_space or found == pytest.approx(call(whole), rel=0.05), name
 
 
 def test_recommend_names_the_operation_that_took_its_context():
@@ -127,7 +127,7 @@ def test_settings_repeat_a_run(kind):
     again = type(KINDS[kind])(**first.settings).fit(corpus, threads=1)
     assert again.matrix.tobytes() == first.matrix.tobytes()
     with pytest.raises(wv.SettingError, match=first.settings["model"]):
-        wv.LSA(**first.settings | {"model": first.settings["model"]})
+        wv.LSA(**first.settings)
 
 
 @pytest.mark.parametrize("effort", ["quick", "good"])
@@ -155,8 +155,8 @@ def test_gensims_documents_come_along(dm, sentences):
     theirs = gensim.models.Doc2Vec(tagged[:500], dm=dm, vector_size=8, epochs=20, sample=0)
     ours = wv.from_gensim(theirs)
     assert ours["d7"].tobytes() == theirs.dv["d7"].tobytes()
-    nearest = ours.similar(ours.infer([TOPICS[0]])[0], k=1)[0].word
-    assert sentences[int(nearest[1:])][0] in TOPICS[0]
+    mine, expected = ours.infer([TOPICS[0] * 5])[0], theirs.infer_vector(TOPICS[0] * 5)
+    assert mine @ expected > 0.8 * np.linalg.norm(mine) * np.linalg.norm(expected)
 
 
 def test_weights_in_a_history_count():

@@ -9,7 +9,7 @@ import click
 
 import wordvec as wv
 from wordvec import _native
-from wordvec._cli.common import dialect_options, given, missing_option, options
+from wordvec._cli.common import PATH, dialect_options, given, missing_option, options
 from wordvec._corpus.reading import DIALECT
 
 record_options = options(
@@ -30,7 +30,9 @@ corpus_options = options(
     click.option("--date-format", help="How dates are written, as in '%d/%m/%Y %H:%M'."),
     click.option("--tokenizer", help="whitespace or words.  [default: by the text]"),
     click.option("--lowercase/--no-lowercase", default=None, help="[default: under words]"),
-    click.option("--stop-words", metavar="FILE", help="A file or table of words to drop."),
+    click.option(
+        "--stop-words", type=PATH, metavar="FILE", help="A file or table of words to drop."
+    ),
     click.option("--stop-words-separator", help="The character between that file's cells."),
     click.option(
         "--stop-words-header/--no-stop-words-header",

@@ -4,7 +4,7 @@ use crate::base::buffer::Buffer;
 use crate::base::error::{Error, Result};
 use crate::base::tensors::{self, TensorFile, TensorWriter};
 use crate::input::bytes::{Input, regular_file};
-use crate::model::vectors::{Predictor, Subwords, Table, Vectors};
+use crate::model::vectors::{Predictor, Subwords, Table, Vectors, blend::Blend};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
 use std::{io::Read, path::Path};
 
@@ -20,6 +20,7 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
     if let Some(counts) = &vectors.counts {
         out.list("counts", counts);
     }
+    vectors.blend.iter().for_each(|blend| blend.write(&mut out));
     vectors.predictor.iter().for_each(|predictor| predictor.write(&mut out));
     vectors.subwords.iter().for_each(|subwords| subwords.write(&mut out));
     if let Some(words) = &vectors.word_vectors {
@@ -69,6 +70,7 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
         table: Table::read("vectors", file)?,
         counts: file.has("counts").then(|| file.list("counts")).transpose()?,
         context: file.has("context").then(|| Table::read("context", file)).transpose()?,
+        blend: file.has("blend").then(|| Blend::read(file)).transpose()?,
         predictor: Predictor::read(file)?,
         subwords: file.has("subwords").then(|| Subwords::read(file)).transpose()?,
         word_vectors: file.has("words.vectors").then(|| read_words(file)).transpose()?,
@@ -84,6 +86,7 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
     let fits = |table: &Table| (table.len(), table.dim()) == (len, dim);
     let consistent = fits(&vectors.table)
         && vectors.context.as_ref().is_none_or(fits)
+        && vectors.blend.as_ref().is_none_or(|blend| blend.fits(&vectors))
         && vectors.predictor.as_ref().is_none_or(|predictor| predictor.fits(&vectors))
         && vectors.subwords.as_ref().is_none_or(|subwords| subwords.dim() == Some(dim))
         && vectors.word_vectors.as_ref().is_none_or(|words| words.dim() == dim)

@@ -5,6 +5,7 @@
 use super::settings::choice;
 use super::{Architecture, CBOW, FastText, SkipGram, Trainer};
 use crate::{corpus::Corpus, model::vectors::Vectors};
+use serde_json::Value;
 use std::time::Duration;
 
 choice!(
@@ -64,13 +65,17 @@ impl Effort {
         let fresh = self.trainer(corpus);
         let old = init.settings();
         let model = old.get("model").and_then(|name| Trainer::named(name.as_str()?));
-        let mut trainer = model.unwrap_or_else(|| fresh.clone());
+        // Where the context vectors must start afresh, skip-gram places new words best.
+        let mut trainer = model.unwrap_or_else(|| SkipGram::new().into());
         let is_alike = trainer.model() == fresh.model();
         let recipe = trainer.recipe_mut();
         // Another program's file may hold settings that the trainer lacks.
         old.iter().for_each(|(name, value)| _ = recipe.set(name, value));
         for name in ["epochs", "sample", "min_count"].into_iter().filter(|_| is_alike) {
             _ = recipe.set(name, &fresh.settings()[name]);
+        }
+        if init.blend.is_none() {
+            _ = recipe.set("context_weight", &Value::Null);
         }
         _ = recipe.set("dim", &init.dim().into());
         trainer

@@ -67,16 +67,14 @@ pub trait Recipe: Settings {
 
     /// Sets the given settings, and checks them all.
     fn set_all(&mut self, settings: &Map<String, Value>) -> Result<()> {
-        for (name, value) in settings {
-            // A result's settings name their model too.
-            if name != "model" {
-                self.set(name, value)?;
-            } else if value != self.model() {
-                let fault =
-                    format!("these are settings of the model {value}: give them to its trainer");
-                return Err(Error::Setting(fault));
-            }
+        // A result's settings name their model too.
+        if let Some(model) = settings.get("model").filter(|&model| model != self.model()) {
+            let fault =
+                format!("these are settings of the model {model}: give them to its trainer");
+            return Err(Error::Setting(fault));
         }
+        let mut own = settings.iter().filter(|&(name, _)| name != "model");
+        own.try_for_each(|(name, value)| self.set(name, value))?;
         self.check_ranges()?;
         self.check()
     }

@@ -72,7 +72,7 @@ class Stored:
         if not isinstance(fname_or_handle, str | os.PathLike) or utils._local(fname_or_handle)[1]:
             utils._write(fname_or_handle, [core.to_bytes()])
         else:
-            core.save(os.path.expanduser(fname_or_handle), "native")
+            core.save(utils._expanded(fname_or_handle), "native")
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Any:
@@ -89,7 +89,7 @@ class Stored:
                 "    wordvec.from_gensim(old).save('converted.wv')"
             )
         native = (
-            wv.load(os.path.expanduser(fname))
+            wv.load(utils._expanded(fname))
             if len(content) <= 1
             else wv.Vectors._from_bytes(content)
         )

@@ -20,6 +20,10 @@ _CODECS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _LETTERS = re.compile(r"[^\W\d]+")
 
 
+def _expanded(file: Any) -> Any:
+    return os.path.expanduser(file) if isinstance(file, str | os.PathLike) else file
+
+
 def _local(file: Any) -> tuple[str, Any]:
     """The path, and the module that compresses as its name says."""
     path = os.path.expanduser(file)

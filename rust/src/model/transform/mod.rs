@@ -57,7 +57,7 @@ impl Vectors {
         operation: String,
         work: impl FnOnce(&mut Self, &Watch) -> Result<()> + Send,
     ) -> Result<Self> {
-        let mut new = self.clone();
+        let mut new = Self { blend: None, ..self.clone() };
         control::supervise(|watch| work(&mut new, watch))?;
         if !new.tables().all(|table| table.is_finite()) {
             let row = new.table.norms().iter().position(|norm| !norm.is_finite());

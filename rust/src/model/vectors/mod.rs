@@ -1,5 +1,6 @@
 //! What every trainer returns and every file holds: keys with their vectors.
 
+pub(crate) mod blend;
 mod fixed;
 mod parts;
 mod predictor;
@@ -71,6 +72,7 @@ pub struct Vectors {
     pub(crate) table: Table,
     pub(crate) counts: Option<Buffer<u64>>,
     pub(crate) context: Option<Table>,
+    pub(crate) blend: Option<blend::Blend>,
     pub(crate) predictor: Option<Predictor>,
     pub(crate) subwords: Option<Subwords>,
     /// If the rows are documents: the words that they were learnt from.
@@ -119,6 +121,7 @@ impl Vectors {
             table,
             counts: None,
             context: None,
+            blend: None,
             predictor: None,
             subwords: None,
             word_vectors: None,

@@ -1,7 +1,6 @@
 //! Models that predict a word from those around it: skip-gram and CBOW (Mikolov et al. 2013), and
 //! the same over subwords (Bojanowski et al. 2017).
 
-mod blend;
 mod composition;
 mod crowding;
 pub(super) mod learner;
@@ -17,6 +16,7 @@ use crate::base::control::{self, Watch};
 use crate::base::error::{Result, ensure};
 use crate::base::math::tensor::{Precision, Tensor};
 use crate::corpus::chunks::Chunks;
+use crate::model::vectors::blend::{Blend, Terms};
 use crate::model::vectors::{Table, Vectors};
 use crate::text::{keys::Keys, ngrams::Ngrams};
 use crate::train::run::{Method, Plan, Tally, Tensors, unnamed};
@@ -52,6 +52,8 @@ struct WindowModel {
     keys: Keys,
     composition: Option<Composition>,
     init: Option<Init>,
+    /// The result is blended as init was, so that its words stay in place.
+    old_blend: Option<Terms>,
     learner: Learner,
 }
 
@@ -78,8 +80,11 @@ impl WindowModel {
             config.window,
             config.stream_seed,
         );
-        let inherit = |init| config.goal.loss.inherit(init);
-        let init = job.init.clone().map(inherit).transpose()?;
+        let mut init = job.init.clone();
+        let old_blend = init.as_mut().map_or(Ok(None), |init| Blend::undo(&mut init.vectors))?;
+        let is_plain = config.context_weight.is_none() || init.is_none() || old_blend.is_some();
+        ensure!(is_plain, Setting, "context_weight would move init's words: leave one out");
+        let init = init.map(|init| config.goal.loss.inherit(init)).transpose()?;
         let composed =
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
         let paces = |init: &Init| match &composed {
@@ -102,7 +107,7 @@ impl WindowModel {
             paces,
         };
         let learner = Learner::new(lesson, chunks, job)?;
-        Ok(Self { config, keys, composition, init, learner })
+        Ok(Self { config, keys, composition, init, old_blend, learner })
     }
 
     fn composed(&self) -> Option<(&Composition, &Parts)> {
@@ -186,8 +191,9 @@ impl Method for WindowModel {
         let mut vectors = Vectors::from_parts(self.keys.clone(), table);
         vectors.subwords = subwords;
         self.config.goal.loss.finish(output, &mut vectors)?;
-        if let Some(weight) = self.config.context_weight {
-            blend::add_context(&mut vectors, weight)?;
+        let new_blend = || Terms::fit(&vectors, self.config.context_weight?);
+        if let Some(terms) = self.old_blend.clone().or_else(new_blend) {
+            terms.apply(&mut vectors)?;
         }
         Ok(vectors)
     }

@@ -83,8 +83,6 @@ macro_rules! window_trainer {
                 job: &Job,
             ) -> Result<AnyMethod<'static, Vectors>> {
                 let epochs = default_epochs(job.tokens(), job.median_count()?);
-                let is_plain = self.context_weight.is_none() || job.init.is_none();
-                ensure!(is_plain, Setting, "context_weight would move init's words: leave one out");
                 let config = Config {
                     architecture,
                     ngrams,

@@ -8,6 +8,7 @@ import numpy as np
 import wordvec
 from wordvec import _native
 
+from .. import utils
 from .._storage import refuse
 from ._queries import unit
 from .keyedvectors import REAL, KeyedVectors
@@ -190,7 +191,7 @@ class FastText(Word2Vec):
 
 def _read(path: Any, encoding: str) -> wordvec.Vectors:
     is_utf8 = encoding.lower().replace("-", "") == "utf8"
-    native = wordvec.load(path, encoding=None if is_utf8 else encoding)
+    native = wordvec.load(utils._expanded(path), encoding=None if is_utf8 else encoding)
     if native.settings.get("architecture") == "supervised":
         raise NotImplementedError(f"{path} is a classifier: use wordvec.load_classifier")
     return native
@@ -218,4 +219,6 @@ def save_facebook_model(
         refuse("other encoding, lr_update_rate or word_ngrams", "leave them out")
     settings = model._settings() | model._ngram_settings()
     settings |= {"model": "fasttext", "epochs": model.epochs, "min_count": model.min_count}
-    _native.with_settings(model._to_native()._core, settings).save(path, "fasttext")
+    _native.with_settings(model._to_native()._core, settings).save(
+        utils._expanded(path), "fasttext"
+    )

@@ -187,7 +187,7 @@ class KeyedVectors(Scores, Stored):
     ) -> Self:
         """Read word2vec's or GloVe's format. Whether it is binary is told from the file."""
         try:
-            native = wv.load(fname, header=not no_header, limit=limit or None)
+            native = wv.load(utils._expanded(fname), header=not no_header, limit=limit or None)
         except wv.DataError as error:
             raise _DamagedError(str(error)) from None
         keyed = cls(native.dim)
