@@ -28,7 +28,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("news")
 news, lists = wv.load(parser.parse_args().news), wv.bias.load_lists()
 warnings.simplefilter("ignore", wv.WordvecWarning)
-for method, options in {"hard": {}, "soft": {"strength": 1000}, "inlp": {}}.items():
+for method, options in {"hard": {}, "soft": {}, "inlp": {}}.items():
     print(wv.bias.audit(news, method=method, limit=len(news), **options), end="\n\n")
 
 sets = [words for words in RELIGIONS if all(word in news for word in words)]

@@ -62,7 +62,7 @@ macro_rules! window_trainer {
             /// The learning rate at the end. By default zero.
             final_lr: Option<f64> = None, in [0, 1e12];
             /// Centre the vectors, and add this much of each word's context vector, which helps
-            /// with meaning. The result keeps no context vectors to predict or go on with.
+            /// with meaning. The result has no context vectors to predict with.
             context_weight: Option<f64> = None, in [0, 100];
         });
 
