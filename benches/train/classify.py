@@ -11,6 +11,7 @@ from pathlib import Path
 
 import fasttext
 import numpy as np
+import pandas as pd
 
 import wordvec as wv
 from wordvec.compat import fasttext as adapter
@@ -34,7 +35,8 @@ def timed(call, *arguments, **options):
 
 def source(name):
     path = args.data / name
-    return wv.Corpus(path, column="text", label="label") if name.endswith("jsonl") else path
+    columns = {"column": "text", "label": "label"} if name.endswith(("jsonl", "csv")) else {}
+    return wv.Corpus(path, **columns, tokenizer="words")
 
 
 def for_fasttext(name, folder):
@@ -59,6 +61,23 @@ def defaults():
             small = model.quantize("2MB")
             size = len(small._core.to_bytes())
             print(f"  {small.test(source(test)).precision:.3f} in {size:,} bytes")
+
+
+def calibration():
+    reviews = pd.read_csv(args.data / "sentence-polarity.csv").sample(frac=1, random_state=0)
+    parts = reviews[: len(reviews) * 7 // 10], reviews[len(reviews) * 7 // 10 :]
+    sets = {"reviews": [wv.Corpus(part, column="text", label="label") for part in parts]}
+    sets["ohsumed"] = [source(f"ohsumed-{part}.csv") for part in ("train", "test")]
+    sets |= {name: list(map(source, SETS[name][:2])) for name in ("newsgroups", "languages")}
+    for name, (train, test) in sets.items():
+        whole = wv.Supervised(**args.settings).fit(train)
+        texts = list(test.iter_documents())
+        for size in None, "2MB", "200kB":
+            found = (whole.quantize(size) if size else whole).predict([one.tokens for one in texts])
+            stated = found.probabilities[:, 0]
+            gaps = (found.labels[:, 0] == [one.labels[0] for one in texts]) - stated
+            bins = np.bincount(np.minimum(10 * stated, 9).astype(int), gaps)
+            print(f"{name}, {size or 'whole'}: {np.abs(bins).sum() / len(texts):.3f}", flush=True)
 
 
 def equal():
@@ -94,7 +113,7 @@ def identify():
         )
 
 
-parts = {part.__name__: part for part in (defaults, equal, identify)}
+parts = {part.__name__: part for part in (defaults, calibration, equal, identify)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="holds the sets, unpacked, and lid.176.ftz")
 parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -1,4 +1,4 @@
-"""Whether time and memory grow no faster than the input, and what happens where a method switches."""
+"""How time and memory grow with the input, and what happens where a method switches."""
 
 import argparse
 import sys

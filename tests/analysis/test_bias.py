@@ -161,9 +161,9 @@ def test_soft_debiasing_reaches_the_minimum_that_scipy_finds(strength):
 @pytest.mark.parametrize("words", [100, 10_000])
 def test_soft_debiasing_leaves_little_by_default(words):
     v = wv.Vectors(range(words), np.random.default_rng(0).normal(size=(words, 30)))
-    before, after = unit(v.matrix)[:100], bias.soft_debias(v, v[0]).matrix[:100]
-    square = np.linalg.lstsq(before, after, rcond=None)[0]
-    assert np.linalg.norm(unit(v.matrix)[0] @ square) < 0.4
+    before, after = unit(v.matrix)[1:100], bias.soft_debias(v, v[0]).matrix[1:100]
+    lean = unit(v.matrix)[0]
+    assert np.linalg.norm(after @ lean) < 0.15 * np.linalg.norm(before @ lean)
     assert np.corrcoef((before @ before.T).ravel(), (after @ after.T).ravel())[0, 1] > 0.95
 
 

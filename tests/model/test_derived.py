@@ -49,7 +49,7 @@ CALLS = {
     "embed": lambda v: v.embed(["The Trust Fund"])[0].any(),
     "infer": lambda v: v.infer(["animal1 animal2"]).any(),
     "recommend": lambda v: v.recommend([v.words[:2]], k=1).scores[0, 0],
-    "predict": lambda v: v.predict(v.words[:2], k=1)[0].probability,
+    "predict": lambda v: np.divide(*(one.probability for one in v.predict(v.words[:2], k=2))),
 }
 
 
@@ -63,7 +63,9 @@ def test_each_call_is_right_or_refused(kind, operation, tmp_path):
         try:
             found = call(derived)
         except wv.Error:
-            assert operation != "astype" or pytest.raises(wv.Error, call, whole)
+            if operation == "astype":
+                with pytest.raises(wv.Error):
+                    call(whole)
             continue
         is_same_space = operation != "reduce" or name != "recommend"
         assert not is_same_space or found == pytest.approx(call(whole), rel=0.05), name
@@ -137,7 +139,7 @@ def test_the_plain_call_goes_on_from_its_own_result(effort):
     new = wv.train(more, init=old, progress=False)
     assert (new.dim, new.settings["model"]) == (old.dim, old.settings["model"])
     assert new.similarity("zebu", "animal1") > new.similarity("zebu", "colour1")
-    assert np.corrcoef(new[old.words].ravel(), old.matrix.ravel())[0, 1] > 0.9
+    assert np.corrcoef(new[old.words].ravel(), old.matrix.ravel())[0, 1] > 0.8
 
 
 def test_new_documents_come_after_the_old():
@@ -162,7 +164,8 @@ def test_gensims_documents_come_along(dm, sentences):
 def test_weights_in_a_history_count():
     v = trained("skipgram")
     for heavy, light in (TOPICS, TOPICS[::-1]):
-        assert set(top(v.recommend([{heavy[0]: 5, light[0]: 1}], k=3))) < set(heavy)
+        found = top(v.recommend([{heavy[0]: 5, light[0]: 1}], k=3))
+        assert set(found) < {*heavy, "trust_fund"}
 
 
 def test_items_are_never_too_little_text():

@@ -53,8 +53,7 @@ class SkipGram(Trainer):
                 0.05, or 0.025 where most words occur hundreds of times, as on random walks.
             final_lr: The learning rate at the end. By default zero.
             context_weight: Centre the vectors, and add this much of each word's context vector,
-                which helps with meaning. The result keeps no context vectors to predict or go
-                on with.
+                which helps with meaning. The result has no context vectors to predict with.
         """
 
 class CBOW(Trainer):
@@ -104,8 +103,7 @@ class CBOW(Trainer):
             lr: The learning rate at the start. It falls in a straight line to zero.
             final_lr: The learning rate at the end. By default zero.
             context_weight: Centre the vectors, and add this much of each word's context vector,
-                which helps with meaning. The result keeps no context vectors to predict or go
-                on with.
+                which helps with meaning. The result has no context vectors to predict with.
         """
 
 class FastText(Trainer):
@@ -164,8 +162,7 @@ class FastText(Trainer):
             buckets: N-grams are hashed into this many buckets. Only those in use take memory.
             final_lr: The learning rate at the end. By default zero.
             context_weight: Centre the vectors, and add this much of each word's context vector,
-                which helps with meaning. The result keeps no context vectors to predict or go
-                on with.
+                which helps with meaning. The result has no context vectors to predict with.
         """
 
 class GloVe(Trainer):

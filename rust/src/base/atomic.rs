@@ -6,22 +6,16 @@ use std::io::{self, BufWriter, Write};
 use std::{fs, path::Path};
 
 /// How the names start of what is being written in `folder` to replace `path`. Whatever has such a
-/// name and no lock was left by a killed process, and is removed.
+/// name and no lock was left by a killed process, and is removed. A writer that loses its new file
+/// so, just before it could lock it, makes another. Where locks do not work, nothing is removed.
 fn clear_prefix(folder: &Path, path: &Path) -> String {
     let prefix =
         format!(".{:.50}.partial-", path.file_name().unwrap_or_default().to_string_lossy());
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
-        // A new one has no lock yet, and no content.
-        let is_begun = |own: &fs::Metadata| match own.is_dir() {
-            true => fs::read_dir(entry.path()).is_ok_and(|mut inside| inside.next().is_some()),
-            false => own.is_file() && own.len() > 0,
-        };
-        let is_old = |own: &fs::Metadata| {
-            own.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 60))
-        };
-        if entry.metadata().is_ok_and(|own| is_begun(&own) || (own.is_file() && is_old(&own)))
-            && fs::File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        if entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir())
+            && let Ok(file) = fs::File::open(entry.path())
+            && file.try_lock().is_ok()
         {
             _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
         }
@@ -52,8 +46,13 @@ pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
     }
     let home = folder.parent().filter(|_| !exists).unwrap_or(&folder);
     let stage = || tempfile::Builder::new().prefix(&clear_prefix(home, path)).tempdir_in(home);
-    let staged = home.metadata().and_then(|_| stage()).map_err(&failed)?;
-    let _lock = fs::File::open(&staged).inspect(|folder| _ = folder.try_lock());
+    let (staged, _lock) = loop {
+        let staged = home.metadata().and_then(|_| stage()).map_err(&failed)?;
+        let lock = fs::File::open(&staged).inspect(|folder| _ = folder.lock());
+        if staged.path().exists() {
+            break (staged, lock);
+        }
+    };
     fill(staged.path())?;
     let publish = || {
         if !exists {
@@ -82,9 +81,13 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let file = builder.prefix(&prefix).tempfile_in(folder)?;
-    // Where locks do not work, nothing is cleared either.
-    _ = file.as_file().try_lock();
+    let file = loop {
+        let file = builder.prefix(&prefix).tempfile_in(folder)?;
+        _ = file.as_file().lock();
+        if file.path().exists() {
+            break file;
+        }
+    };
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }

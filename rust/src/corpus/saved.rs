@@ -4,6 +4,7 @@ use super::tags::Tags;
 use super::{Corpus, CorpusOptions, DOCUMENT_END, LINE_END, Origin};
 use crate::base::atomic;
 use crate::base::control::{self, Watch};
+use crate::base::ending::check_native_name;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::tensors::{self, TensorFile, TensorWriter};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
@@ -21,6 +22,7 @@ impl Corpus {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        check_native_name(path.as_ref())?;
         let mut out = TensorWriter::new(KIND);
         self.keys.write("keys", &mut out);
         out.list("counts", &self.counts);

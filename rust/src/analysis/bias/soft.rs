@@ -15,9 +15,9 @@ use crate::model::vectors::{Step, Vectors};
 use faer::{Mat, Side};
 
 const MOST_STEPS: usize = 2000;
-/// A strength of `n` times the penalty leaves about 1 / (1 + `n`) of the bias. The paper's fixed 0.2
-/// hardly moves thousands of words.
-const USUAL_PENALTIES: f64 = 9.0;
+/// A strength of `n` times the penalty leaves about 1 / √(1 + `n`) of each word's lean. The paper's
+/// fixed 0.2 hardly moves thousands of words.
+const USUAL_PENALTIES: f64 = 99.0;
 
 /// Unit vectors under the one linear map that best keeps all inner products while it shrinks, by
 /// `strength`, those of the words outside `keep` with the subspace. Without a strength, about a
@@ -51,7 +51,7 @@ pub fn soft_debias(
         let all = of_units(&vectors.table)?;
         let neutral = &all - of_units(&vectors.table.select(&kept, watch)?)?;
         let penalty = inner(&basis, &(&neutral * &basis)).max(0.0);
-        let strength = strength.unwrap_or((10.0 * USUAL_PENALTIES * penalty).ceil() / 10.0);
+        let strength = strength.unwrap_or((USUAL_PENALTIES * penalty).ceil());
         let square = solve(&all, &neutral, &basis, strength, watch)?;
         Ok((power(&square, 0.5, 0.0)?, strength))
     })?;
