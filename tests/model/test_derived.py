@@ -154,11 +154,16 @@ def test_new_documents_come_after_the_old():
 @pytest.mark.parametrize("dm", [0, 1])
 def test_gensims_documents_come_along(dm, sentences):
     tagged = [gensim.models.doc2vec.TaggedDocument(s, [f"d{n}"]) for n, s in enumerate(sentences)]
-    theirs = gensim.models.Doc2Vec(tagged[:500], dm=dm, vector_size=8, epochs=20, sample=0)
+    theirs = gensim.models.Doc2Vec(
+        tagged[:500], dm=dm, vector_size=8, epochs=20, sample=0, workers=1
+    )
     ours = wv.from_gensim(theirs)
     assert ours["d7"].tobytes() == theirs.dv["d7"].tobytes()
-    mine, expected = ours.infer([TOPICS[0] * 5])[0], theirs.infer_vector(TOPICS[0] * 5)
-    assert mine @ expected > 0.8 * np.linalg.norm(mine) * np.linalg.norm(expected)
+    # gensim's own inference is random, so the measure is where it put the training texts.
+    is_first = np.array([one.words[0] in TOPICS[0] for one in tagged[:500]])
+    axis = theirs.dv.vectors[is_first].mean(0) - theirs.dv.vectors[~is_first].mean(0)
+    first, second = ours.infer(TOPICS) @ axis
+    assert first - second > 0.5 * axis @ axis
 
 
 def test_weights_in_a_history_count():
