@@ -71,7 +71,7 @@ def calibration():
     sets |= {name: list(map(source, SETS[name][:2])) for name in ("newsgroups", "languages")}
     for name, (train, test) in sets.items():
         whole = wv.Supervised(**args.settings).fit(train)
-        texts = list(test.iter_documents())
+        texts = [one for one in test.iter_documents() if one.labels and one.tokens]
         for size in None, "2MB", "200kB":
             found = (whole.quantize(size) if size else whole).predict([one.tokens for one in texts])
             stated = found.probabilities[:, 0]

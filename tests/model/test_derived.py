@@ -159,11 +159,14 @@ def test_gensims_documents_come_along(dm, sentences):
     )
     ours = wv.from_gensim(theirs)
     assert ours["d7"].tobytes() == theirs.dv["d7"].tobytes()
-    # gensim's own inference is random, so the measure is where it put the training texts.
-    is_first = np.array([one.words[0] in TOPICS[0] for one in tagged[:500]])
-    axis = theirs.dv.vectors[is_first].mean(0) - theirs.dv.vectors[~is_first].mean(0)
-    first, second = ours.infer(TOPICS) @ axis
-    assert first - second > 0.5 * axis @ axis
+
+    def likeness(inferred):
+        centred = [own - np.mean(own, axis=0) for own in (inferred, theirs.dv.vectors)]
+        return np.corrcoef(*map(np.ravel, centred))[0, 1]
+
+    # Inference is random, so each is measured by how near it comes to the stored documents.
+    expected = likeness([theirs.infer_vector(tokens) for tokens in sentences[:500]])
+    assert likeness(ours.infer(sentences[:500])) > 0.9 * expected > 0.1
 
 
 def test_weights_in_a_history_count():
