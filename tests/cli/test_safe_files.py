@@ -33,6 +33,7 @@ def folder(tmp_path, monkeypatch):
     [
         "train texts/mine -o texts/../texts/mine",
         "train texts -o texts/mine",
+        "train texts/mine -o texts --format projector",
         "train t.csv --stop-words texts/mine -o texts/mine",
         "train texts --init v.wv -o v.wv",
         "embed v.wv texts/mine -o texts/mine",

@@ -19,8 +19,8 @@ def corpus():
 
 @pytest.fixture
 def saved(corpus, tmp_path):
-    corpus.save(tmp_path / "saved.txt")
-    return tmp_path / "saved.txt"
+    corpus.save(tmp_path / "saved")
+    return (tmp_path / "saved").rename(tmp_path / "saved.txt")
 
 
 def describe(corpus):

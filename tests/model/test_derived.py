@@ -62,8 +62,8 @@ def test_each_call_is_right_or_refused(kind, operation, tmp_path):
     for name, call in CALLS.items():
         try:
             found = call(derived)
-        except wv.Error:
-            if operation == "astype":
+        except wv.Error as error:
+            if operation not in str(error) or operation == "astype":
                 with pytest.raises(wv.Error):
                     call(whole)
             continue
@@ -113,6 +113,35 @@ def test_going_on_keeps_the_tokeniser_and_phrases(route, tmp_path):
     new = wv.SkipGram(dim=8).fit(source, init=old)
     assert set(new) - set(old) == {"zebu"}
     assert new.embed(["Trust fund."]).tobytes() == new["trust_fund"].tobytes()
+
+
+@pytest.mark.parametrize("texts", [["The Zebu ran.", "", "A gnu"], ["85123A 22633B", "", "84029G"]])
+def test_a_corpus_in_memory_is_cut_as_a_file_would_be(texts, tmp_path):
+    old = wv.SkipGram(dim=8).fit(wv.Corpus.from_texts(prose(), stop_words=["the"]))
+    (tmp_path / "more.txt").write_text("\n".join(texts * 9))
+    sources = tmp_path / "more.txt", wv.Corpus.from_texts(texts * 9)
+    from_file, from_memory = (wv.SkipGram(dim=8).fit(own, init=old) for own in sources)
+    assert from_memory.words == from_file.words
+    assert from_memory.tokenize("The Animal1.") == ["animal1"]
+
+
+def test_a_corpus_that_has_lost_inits_capitals_is_refused():
+    old = wv.SkipGram(dim=8).fit(wv.Corpus.from_texts(prose(), lowercase=False))
+    with pytest.raises(wv.SettingError, match="lowercase=false"):
+        wv.SkipGram(dim=8).fit(wv.Corpus.from_texts(prose(1)), init=old)
+
+
+@pytest.mark.parametrize("zebu", ["zebu", "Zebu"])
+def test_raw_prose_goes_on_from_clean_text(zebu, sentences, tmp_path):
+    old = wv.SkipGram(dim=8).fit([*sentences, *[[zebu, "animal1"]] * 9])
+    (tmp_path / "more.txt").write_text("Zebu, gnu and animal1.\n" * 9)
+    new = wv.SkipGram(dim=8).fit(tmp_path / "more.txt", init=old)
+    assert set(new) - set(old) == {"gnu", "and"}
+
+
+def test_the_words_of_documents_go_on_as_words():
+    words = trained("doc2vec").word_vectors
+    assert "animal1" in wv.train(wv.Corpus.from_texts(prose(1)), init=words, progress=False)
 
 
 def test_a_new_word_joins_the_topic_of_a_text_that_has_only_that(sentences, topics):

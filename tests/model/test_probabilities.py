@@ -56,6 +56,16 @@ def test_unknown_words_get_the_prior(settings):
     assert model.predict(texts, k=2).probabilities.max() <= 1
 
 
+def test_copies_of_texts_do_not_inflate_confidence():
+    texts, labels = planted(2000, 0)
+    assert calibration_error(fit(texts * 3, labels * 3), *planted(6000, 1)) < 0.04
+
+
+def test_labels_of_one_text_each_are_believed():
+    texts = [f"how do i key{n} the thing{n}" for n in range(50)]
+    assert fit(texts, range(50)).predict(texts).probabilities.min() > 0.5
+
+
 def test_noise_gets_no_confidence():
     model = fit(*planted(3000, 0, signal=0))
     assert np.quantile(model.predict(planted(1000, 1, signal=0)[0]).probabilities, 0.99) < 0.45
@@ -75,6 +85,8 @@ def test_probabilities_on_real_texts(name, shared):
     model, test = fit(*read("train")), read("test")
     assert calibration_error(model, *test) < 0.03
     assert calibration_error(model.quantize("2MB"), *test) < 0.03
+    starts = [" ".join(text.split()[:12]) for text in test[0]]
+    assert calibration_error(model, starts, test[1]) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -92,7 +104,7 @@ def test_precision_is_level_where_the_method_switches(labels, count):
 @pytest.mark.parametrize("settings", [{}, {"weighting": "mean"}, {"maxn": 4}], ids=str)
 def test_a_number_in_one_text_is_not_in_the_file(settings, tmp_path):
     texts, labels = planted(300, 0)
-    texts[0] += " my card is 4111111111111111"
+    texts[0] += " my card is 4111111111111111, yes 4111111111111111"
     fit(texts, labels, **settings).save(tmp_path / "model")
     assert b"4111111111111111" not in (tmp_path / "model").read_bytes()
 
@@ -100,6 +112,7 @@ def test_a_number_in_one_text_is_not_in_the_file(settings, tmp_path):
 def test_emoji_are_told_apart():
     model = fit(["the film 😀", "the film😡"] * 50, ["glad", "cross"] * 50)
     assert model.predict(["Oh 😀!", "😡😡"]).labels[:, 0].tolist() == ["glad", "cross"]
+    assert model.vectors.tokenize("\u2764\ufe0f \u2764") == ["\u2764"] * 2
 
 
 def test_a_threshold_gives_every_label_of_a_text_that_may_have_several():

@@ -101,26 +101,33 @@ def check_output(path: Path, file_format: str | None = None, *inputs: Path) -> N
     elif not os.access(path if path.exists() else path.parent, os.W_OK):
         fault = "permission denied"
     elif _is_input(path, inputs):
-        fault = "this command reads it; name another file"
+        fault = "this command reads it; name another output"
     else:
         return
     raise click.ClickException(f"cannot write {path}: {fault}")
 
 
 def _is_input(output: Path, inputs: Iterable[Path]) -> bool:
-    """Whether another path of the running command is this file, or a folder that holds it."""
+    """Whether another path of the running command is this one, holds it, or lies in it."""
     if not output.exists():
         return False
-    arguments = click.get_current_context().params.values()
+    given = click.get_current_context().params
+    arguments = (own for name, own in given.items() if name != "checkpoint")
     paths = chain.from_iterable(own if isinstance(own, tuple) else [own] for own in arguments)
-    places = [place.stat() for place in (output, *output.resolve().parents)]
     for path in chain(inputs, paths):
         if isinstance(path, Path) and path is not output:
             with suppress(OSError, ValueError):
-                found = os.fstat(0) if str(path) == "-" else path.stat()
-                if any(os.path.samestat(found, place) for place in places):
+                if str(path) == "-":
+                    overlaps = os.path.samestat(os.fstat(0), output.stat())
+                else:
+                    overlaps = _holds(path, output) or _holds(output, path)
+                if overlaps:
                     return True
     return False
+
+
+def _holds(outer: Path, inner: Path) -> bool:
+    return any(map(outer.samefile, (inner, *inner.resolve().parents)))
 
 
 def check_name(path: Path, file_format: str | None, *own_endings: str) -> None:
@@ -133,12 +140,21 @@ def load_model(path: StrPath, **options: Any) -> wv.Vectors | wv.Classifier:
     """Vectors, or a classifier if the file holds one."""
     try:
         vectors = wv.load(path, **options)
+        is_fasttext = vectors.settings.get("model") == "supervised" and not vectors.history
+        if not is_fasttext:
+            return vectors
     except WrongKindError as error:
         if error.found != "classifier":
             raise
+        vectors = None
+    if not os.path.isfile(path) or options.get("member") or options.get("limit"):
+        raise click.ClickException(
+            f"{path} holds a classifier, which is read whole from a file of its own: "
+            "save or unpack it first, and leave out --limit and --member"
+        )
+    try:
         return wv.load_classifier(path)
-    is_fasttext = vectors.settings.get("model") == "supervised" and not vectors.history
-    if is_fasttext and os.path.isfile(path):
-        with suppress(WrongKindError):
-            return wv.load_classifier(path)
-    return vectors
+    except WrongKindError:
+        if vectors is None:
+            raise
+        return vectors

@@ -79,7 +79,8 @@ def recommend(model: Path, history: tuple[str, ...], k: int, as_json: bool) -> N
 def embed(model: Path, texts: Path, output: Path, threads: int | None, **options: Any) -> None:
     """Save a vector for each line or row of TEXTS. A Doc2Vec model infers them."""
     check_output(output)
-    check_name(output, None, ".npy")
+    if output.suffix.lower() not in ("", ".npy"):
+        raise click.UsageError(f"{output} would hold a NumPy array: end its name in .npy")
     vectors = wv.load(model)
     method = vectors.embed if vectors.word_vectors is None else vectors.infer
     records: list[tuple[Any, Any, bytes]] = []

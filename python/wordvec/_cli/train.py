@@ -142,6 +142,9 @@ def train(
     is_classifier = model == "supervised"
     if is_classifier and file_format not in (None, "native", "fasttext"):
         raise click.UsageError("a classifier's --format is native or fasttext")
+    is_for_fasttext = file_format == "fasttext" or output.suffix.lower() == ".ftz"
+    if is_classifier and is_for_fasttext and options["weighting"] != "mean" and init is None:
+        raise click.UsageError("fastText's format holds only a classifier of --weighting mean")
     if most_bytes and not is_classifier:
         raise click.UsageError("--size is for --model supervised")
     check_output(output, file_format)

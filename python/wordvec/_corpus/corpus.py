@@ -341,10 +341,11 @@ def read(source: Source, like: Like = None) -> _native.Corpus:
             return read_memory(kind, {}, like)
         source = Corpus(kind)
     paths = source._paths or []
-    if like is not None and "tokenizer" not in source._options and paths:
-        is_used_up = source._loaded and not all(map(_can_be_read_again, paths))
-        if not is_used_up:
+    if like is not None and "tokenizer" not in source._options:
+        if source._loaded is None or (paths and all(map(_can_be_read_again, paths))):
             return read_paths(paths, reading(source._options, like))
+        if isinstance(like, _native.Vectors):
+            return reading(source._options, like).again(source._loaded)
     if source._loaded is None:
         source._loaded = read_paths(paths, reading(source._options))
     return source._loaded

@@ -8,7 +8,7 @@ use std::{fs, path::Path};
 /// How the names start of what is being written in `folder` to replace `path`. Whatever has such a
 /// name and no lock was left by a killed process, and is removed. A writer that loses its new file
 /// so, just before it could lock it, makes another. Where locks do not work, nothing is removed.
-fn clear_prefix(folder: &Path, path: &Path) -> String {
+fn prefix_after_clearing(folder: &Path, path: &Path) -> String {
     let prefix =
         format!(".{:.50}.partial-", path.file_name().unwrap_or_default().to_string_lossy());
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -45,7 +45,8 @@ pub fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resu
         return Err(failed(io::ErrorKind::NotADirectory.into()));
     }
     let home = folder.parent().filter(|_| !exists).unwrap_or(&folder);
-    let stage = || tempfile::Builder::new().prefix(&clear_prefix(home, path)).tempdir_in(home);
+    let stage =
+        || tempfile::Builder::new().prefix(&prefix_after_clearing(home, path)).tempdir_in(home);
     let (staged, _lock) = loop {
         let staged = home.metadata().and_then(|_| stage()).map_err(&failed)?;
         let lock = fs::File::open(&staged).inspect(|folder| _ = folder.lock());
@@ -77,7 +78,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let folder = path.parent().unwrap_or(&path);
     // Asked first, so that the error does not name the temporary file.
     folder.metadata()?;
-    let prefix = clear_prefix(folder, &path);
+    let prefix = prefix_after_clearing(folder, &path);
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

@@ -4,11 +4,11 @@ use crate::base::error::{Result, ensure};
 use std::path::Path;
 
 pub(crate) const TEXT: &[&str] = &["txt", "vec"];
-const COMPRESSED: &[&str] = &["gz", "bz2", "xz", "zst", "zstd", "zip"];
+const COMPRESSED: &[&str] = &["gz", "bz2", "xz", "zst", "zstd", "zip", "tgz", "lz4", "7z"];
 /// Formats of other programs.
 const FOREIGN: &[&str] = &[
     "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "html", "npy", "npz", "pkl", "pickle", "pt",
-    "h5", "ftz",
+    "h5", "ftz", "tar", "arrow", "feather", "onnx",
 ];
 
 pub(crate) fn is_among(path: &Path, endings: &[&str]) -> bool {

@@ -180,13 +180,23 @@ impl TensorFile {
         if !has_signature(&bytes) {
             return Err(Error::in_file(path, format!("this is not a wordvec {kind} file")));
         }
+        let file = Self::of_any_kind(bytes, path)?;
+        let found: String = file.field("kind")?;
+        if found != kind {
+            return Err(Error::WrongKind { path: path.into(), found, wanted: kind });
+        }
+        Ok(file)
+    }
+
+    /// For bytes that [have the signature](has_signature).
+    pub fn of_any_kind(bytes: Buffer<u8>, path: &Path) -> Result<Self> {
         let (header_len, metadata) =
             SafeTensors::read_metadata(&bytes).map_err(|cause| damaged(path, cause))?;
         let entry = metadata.metadata().as_ref().and_then(|entries| entries.get("wordvec"));
         let fields = serde_json::from_str(entry.map_or("", String::as_str))
             .map_err(|cause| damaged(path, cause))?;
         let file = Self { path: path.into(), bytes, data_start: header_len + 8, metadata, fields };
-        let (version, found): (u64, String) = (file.field("version")?, file.field("kind")?);
+        let version: u64 = file.field("version")?;
         if version > VERSION {
             let fault =
                 format!("format version {version} is newer than {VERSION}: upgrade wordvec");
@@ -194,9 +204,6 @@ impl TensorFile {
         }
         if file.bytes.len() <= ALWAYS_VERIFIED {
             file.verify()?;
-        }
-        if found != kind {
-            return Err(Error::WrongKind { path: path.into(), found, wanted: kind });
         }
         Ok(file)
     }

@@ -1,5 +1,6 @@
 //! Text, read once into counts and a stream of `u32` ids that any number of fits can share.
 
+mod again;
 pub(crate) mod chunks;
 pub(crate) mod cooccur;
 pub(crate) mod documents;

@@ -84,6 +84,9 @@ options!(
         /// A model's, which applies unless a tokeniser is named.
         #[serde(skip)]
         like: Option<Tokenization>,
+        /// What applies in its place if the text is raw prose.
+        #[serde(skip)]
+        like_for_prose: Option<Tokenization>,
         /// Whether this is one machine's part of a corpus, which may be empty.
         #[serde(skip)]
         is_part: bool,
@@ -158,11 +161,17 @@ impl CorpusOptions {
         Self { like: applies.then(|| model.clone()), ..self.clone() }
     }
 
+    /// After [`cut_like`](Self::cut_like), how raw prose is cut instead.
+    pub(crate) fn or_for_prose(self, for_prose: Option<Tokenization>) -> Self {
+        Self { like_for_prose: for_prose.filter(|_| self.like.is_some()), ..self }
+    }
+
     /// What happens to text or tokens. `chosen` is the tokeniser unless one is known.
     pub(super) fn tokenization(&self, chosen: impl FnOnce() -> Tokenizer) -> Tokenization {
-        let like = self.like.as_ref();
-        let known = self.tokenizer.clone().or(like.map(|model| model.tokenizer.clone()));
-        let tokenizer = known.unwrap_or_else(chosen);
+        let own = self.tokenizer.clone().unwrap_or_else(chosen);
+        let like =
+            self.like_for_prose.as_ref().filter(|_| own.is_for_prose()).or(self.like.as_ref());
+        let tokenizer = like.map_or(own, |model| model.tokenizer.clone());
         let lowercase = self.lowercase.or(like.map(|model| model.lowercase));
         let lowercase = lowercase.unwrap_or(tokenizer.is_for_prose());
         let stop_words = match like {

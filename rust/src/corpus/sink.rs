@@ -316,7 +316,8 @@ impl<'a> Sink<'a> {
         }
         let mut signs = Signs::default();
         self.block.texts().for_each(|text| signs.add_text(text));
-        signs.tokenizer(self.content.origin == Origin::Text)
+        // A model's tokeniser gives way only to text that is plainly raw.
+        signs.tokenizer(self.content.origin == Origin::Text || self.options.like.is_some())
     }
 
     /// Also gives the number of documents.

@@ -5,7 +5,8 @@ use super::fields::is_fraction;
 use super::rows::{NO_WORDS, Rows};
 use super::{binary, encoding, fasttext, native, table, text};
 use crate::base::error::{Error, Result, ensure};
-use crate::base::{control, options::options, tensors};
+use crate::base::tensors::{self, TensorFile};
+use crate::base::{control, options::options};
 use crate::input::bytes::{self, Input};
 use crate::input::{cell::is_number, dialect::Dialect, text::decode};
 use crate::model::vectors::Vectors;
@@ -63,7 +64,10 @@ impl LoadOptions {
             path.as_ref(),
             self.member.as_deref(),
             |mut input| match tensors::has_signature(&input.peek(SIGNATURE_BYTES)?) {
-                true => native::open(input)?.verify().map(|()| true),
+                true => {
+                    let (path, bytes) = (input.path, native::bytes(input)?);
+                    TensorFile::of_any_kind(bytes, path)?.verify().map(|()| true)
+                }
                 false => Ok(false),
             },
         )

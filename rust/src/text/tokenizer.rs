@@ -93,6 +93,12 @@ impl Tokenization {
         this
     }
 
+    /// Whether both give the same tokens, before any phrase is joined.
+    pub fn cuts_like(&self, other: &Self) -> bool {
+        (&self.tokenizer, self.lowercase, &self.stop_words)
+            == (&other.tokenizer, other.lowercase, &other.stop_words)
+    }
+
     pub fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
         out.field("tokenization", self);
         self.phrases.iter().for_each(|phrases| phrases.write(out));
@@ -146,7 +152,13 @@ impl Tokenization {
                     || (self.keeps_emoji && part.starts_with(is_emoji))
             };
             let text = self.normalize(&String::from_utf8_lossy(piece));
-            text.split_word_bounds().filter(is_word).for_each(|word| emit(word.as_bytes()));
+            for word in text.split_word_bounds().filter(is_word) {
+                // The selector only asks for colour, and keyboards differ on adding it.
+                let is_picture = self.keeps_emoji && word.starts_with(is_emoji);
+                emit(
+                    word.strip_suffix('\u{fe0f}').filter(|_| is_picture).unwrap_or(word).as_bytes(),
+                );
+            }
         }
     }
 

@@ -65,6 +65,9 @@ impl Effort {
         let fresh = self.trainer(corpus);
         let old = init.settings();
         let model = old.get("model").and_then(|name| Trainer::named(name.as_str()?));
+        let is_words_alone =
+            |own: &Trainer| own.model() == "doc2vec" && init.word_vectors.is_none();
+        let model = model.filter(|own| !is_words_alone(own));
         // Where the context vectors must start afresh, skip-gram places new words best.
         let mut trainer = model.unwrap_or_else(|| SkipGram::new().into());
         let is_alike = trainer.model() == fresh.model();

@@ -195,11 +195,9 @@ fn old_count(vectors: &Vectors, row: usize) -> f64 {
 }
 
 fn warn_of_other_tokens(old: &Vectors, corpus: &Corpus) -> Result<()> {
-    let before = &old.tokenization;
     let now = &corpus.tokenization;
-    let is_same = before.tokenizer == now.tokenizer
-        && before.lowercase == now.lowercase
-        && before.stop_words == now.stop_words;
+    let is_same =
+        old.tokenization.cuts_like(now) || old.for_prose().is_some_and(|own| own.cuts_like(now));
     if !old.history.is_empty() && !is_same {
         control::warn(
             "init was trained with another tokenizer, lowercase or stop_words than this corpus has. \

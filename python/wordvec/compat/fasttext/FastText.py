@@ -339,7 +339,9 @@ def train_supervised(*positional: Any, **keywords: Any) -> _FastText:
     def score(classifier: wv.Classifier) -> float:
         model, k = _FastText(model=classifier), arguments["autotunePredictions"]
         if label:
-            return float(np.nan_to_num(model.test_label(valid, k)[label]["f1score"]))
+            if label not in (scores := model.test_label(valid, k)):
+                raise ValueError(f"autotuneMetric's label {label} is not among {list(scores)!r:.200}")
+            return float(np.nan_to_num(scores[label]["f1score"]))
         return classifier.test(model._labelled(valid), k).f1
 
     trainer = wv.Supervised(**_AS_IN_FASTTEXT | _settings(given, names))

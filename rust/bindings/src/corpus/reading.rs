@@ -48,6 +48,10 @@ impl Reading {
         self.read(py, &self.options, |sink| sentences::feed(sink, &items))
     }
 
+    fn again(&self, py: Python, corpus: &Corpus) -> PyResult<Corpus> {
+        call(py, || self.options.read_again(&corpus.0)).map(Corpus)
+    }
+
     /// One of the parts that `divide` gave.
     fn pieces(&self, py: Python, pieces: &str) -> PyResult<Corpus> {
         let pieces: Vec<Piece> = from_json(pieces)?;

@@ -3,4 +3,4 @@
 pub mod files;
 pub mod labels;
 pub mod records;
-pub mod signs;
+pub(crate) mod signs;

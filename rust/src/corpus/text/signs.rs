@@ -63,7 +63,7 @@ impl Signs {
         self.clause_bytes += count_if(han >= LONG_HAN || thai >= LONG_THAI) * piece.len() as f64;
     }
 
-    fn is_raw_prose(&self) -> bool {
+    pub fn is_raw_prose(&self) -> bool {
         self.punctuated >= PUNCTUATED_LEAST.max(PUNCTUATED_SHARE * self.all)
             || self.joined > JOINED_SHARE * self.all
     }

@@ -13,6 +13,7 @@ const BENDS: [f32; 3] = [0.02, 0.25, 0.6];
 const PIECES: usize = BENDS.len() + 1;
 /// A slope for each piece, a shift, and the weight of the prior.
 const TERMS: usize = PIECES + 2;
+const FADES: [f32; 6] = [0.0, 0.1, 0.2, 0.35, 0.6, 1.0];
 const MOST_STEPS: usize = 30;
 
 /// For a model as it is, and then for each [`RUNG`](super::shrink::RUNG) of its shrinking.
@@ -28,8 +29,10 @@ pub struct Calibration {
 pub struct Scaling {
     bends: [f32; BENDS.len()],
     weights: [f32; TERMS],
-    /// Below this evidence, the logit moves in a straight line to the prior.
+    /// Below this evidence, the logit fades into the prior.
     full_evidence: f32,
+    /// The logit's share is this power of the evidence's.
+    fade: f32,
 }
 
 /// What a model made of a held-out text.
@@ -74,19 +77,24 @@ impl Prior {
 
 impl Scaling {
     /// Takes scores for logits.
-    pub const PLAIN: Self =
-        Self { bends: [0.0; 3], weights: [1.0, 1.0, 1.0, 1.0, 0.0, 0.0], full_evidence: 0.0 };
+    pub const PLAIN: Self = Self {
+        bends: [0.0; 3],
+        weights: [1.0, 1.0, 1.0, 1.0, 0.0, 0.0],
+        full_evidence: 0.0,
+        fade: 0.0,
+    };
 
     pub fn weighted_sum(parts: impl IntoIterator<Item = (Self, f32)>) -> Self {
         parts.into_iter().fold(Self::default(), |sum, (own, share)| Self {
             bends: from_fn(|at| sum.bends[at] + share * own.bends[at]),
             weights: from_fn(|at| sum.weights[at] + share * own.weights[at]),
             full_evidence: sum.full_evidence + share * own.full_evidence,
+            fade: sum.fade + share * own.fade,
         })
     }
 
     fn trust(&self, evidence: f32) -> f32 {
-        if evidence > 0.0 { (evidence / self.full_evidence).min(1.0) } else { 0.0 }
+        if evidence > 0.0 { (evidence / self.full_evidence).min(1.0).powf(self.fade) } else { 0.0 }
     }
 
     /// What the weights multiply.
@@ -133,6 +141,33 @@ impl Scaling {
             }
         }
         this
+    }
+
+    /// With the one of [`FADES`] under which the labels of short texts are likeliest.
+    pub fn with_fade_for(self, texts: &[Scored], prior: &Prior) -> Self {
+        let short = || texts.iter().filter(|text| text.evidence < self.full_evidence);
+        let loss = |scaling: &Self| {
+            let of_text = |text: &Scored| {
+                let mut shares = text.scores.clone();
+                scaling.to_logits(&mut shares, text.evidence, prior);
+                prior.to_probabilities(&mut shares);
+                let likelihood = |(label, share): (u32, f32)| match text.labels.contains(&label) {
+                    true => Some(share),
+                    false => (!prior.is_exclusive).then_some(1.0 - share),
+                };
+                -(0..).zip(shares).filter_map(likelihood).map(|own| own.max(1e-9).ln()).sum::<f32>()
+            };
+            short().map(of_text).sum::<f32>()
+        };
+        let mut best = (f32::INFINITY, self);
+        for fade in FADES {
+            let scaling = Self { fade, ..self };
+            let own = loss(&scaling);
+            if own < best.0 {
+                best = (own, scaling);
+            }
+        }
+        best.1
     }
 }
 

@@ -6,6 +6,7 @@ use crate::base::{buffer::Buffer, control};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
 use crate::corpus::{Corpus, documents::Spans};
 use crate::text::{keys::Keys, tokenizer::LABEL_PREFIX};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[derive(Clone)]
 pub struct Examples {
@@ -91,6 +92,12 @@ impl Examples {
 
     pub fn tokens(&self, example: usize) -> impl Iterator<Item = &[u8]> {
         self.rows(example).map(|row| self.corpus.keys.bytes(row))
+    }
+
+    /// A hash of its words, whatever its labels.
+    pub fn content(&self, example: usize) -> u64 {
+        let words = self.rows(example).filter(|&row| self.label_of[row] == DROPPED);
+        words.fold(0, |hash, row| xxh3_64_with_seed(&(row as u64).to_le_bytes(), hash))
     }
 
     /// Sets `out` to its labels' rows in `names`.

@@ -3,8 +3,9 @@
 use super::Vectors;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::{Key, KeyKind};
-use crate::corpus::CorpusOptions;
-use crate::text::{phrases::Phrases, tokenizer::Tokenization};
+use crate::corpus::{CorpusOptions, text::signs::Signs};
+use crate::text::phrases::Phrases;
+use crate::text::tokenizer::{Tokenization, Tokenizer};
 
 impl Vectors {
     /// The phrases learnt from the model's corpus with their scores, best first.
@@ -20,7 +21,27 @@ impl Vectors {
     /// `options`, but unless they name a tokeniser, text is cut as this model's was, if that is known.
     pub fn reading(&self, options: &CorpusOptions) -> CorpusOptions {
         let is_known = !self.history.is_empty() || self.tokenization != Tokenization::default();
-        if is_known { options.cut_like(&self.tokenization) } else { options.clone() }
+        match is_known {
+            true => options.cut_like(&self.tokenization).or_for_prose(self.for_prose()),
+            false => options.clone(),
+        }
+    }
+
+    /// How raw prose gives this model's words, if it learnt them from text that was already cut.
+    pub(crate) fn for_prose(&self) -> Option<Tokenization> {
+        const SAMPLE: usize = 10_000;
+        let (mut signs, mut capitals) = (Signs::default(), 0);
+        for word in self.keys.iter().take(SAMPLE) {
+            signs.add_text(word);
+            capitals += usize::from(String::from_utf8_lossy(word).starts_with(char::is_uppercase));
+        }
+        let own = &self.tokenization;
+        (own.tokenizer == Tokenizer::Whitespace && !signs.is_raw_prose()).then(|| Tokenization {
+            tokenizer: Tokenizer::Words,
+            lowercase: 100 * capitals < self.len().min(SAMPLE),
+            keeps_emoji: true,
+            ..own.clone()
+        })
     }
 
     /// The tokens of `text` by the model's tokeniser, less its stop words, with its phrases

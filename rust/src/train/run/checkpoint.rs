@@ -75,7 +75,7 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Whether the folder holds such a run. Any fault is left for `open` to find.
+    /// Whether the folder holds a run that began in format version 1. Any fault is left for `open` to find.
     pub fn began_in_version_1(folder: &Path) -> bool {
         let file = TensorFile::open(&folder.join(STATE), KIND);
         file.and_then(|file| file.field::<Identity>("identity"))

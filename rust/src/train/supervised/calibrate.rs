@@ -3,6 +3,7 @@
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::calibration::{Calibration, Scaling, Scored};
 use crate::model::classifier::{Classifier, examples::Examples, predict::Predictor, shrink::RUNG};
+use crate::text::tokenizer::LABEL_PREFIX;
 use crate::train::held_out::Fold;
 use rayon::prelude::*;
 
@@ -21,19 +22,26 @@ pub fn calibrate(
 ) -> Result<Calibration> {
     let is_exclusive = !examples.has_several_labels;
     let prior = model.prior(is_exclusive);
-    let held_out: Vec<_> = fold.held_out().collect();
-    let fit = |model: &Classifier, start: Scaling| {
-        let score = |predictor: &mut Predictor, &example: &usize| {
+    let held_out = with_known_labels(examples, fold);
+    let score = |model: &Classifier, parts: &[(usize, usize)]| {
+        let score = |predictor: &mut Predictor, &(example, tokens): &(usize, usize)| {
             let mut labels = Vec::new();
             examples.labels(example, &mut labels);
-            let evidence = predictor.score(examples.tokens(example));
+            let words = examples.tokens(example).filter(|word| !word.starts_with(LABEL_PREFIX));
+            let evidence = predictor.score(words.take(tokens));
             prior.centre(&mut predictor.scores);
             watch.check().map(|()| Scored { scores: predictor.scores.clone(), evidence, labels })
         };
-        let texts = held_out.par_iter().map_init(|| Predictor::new(model), score);
-        let mut texts: Vec<_> = texts.collect::<Result<_>>()?;
-        texts.retain(|text| !text.labels.is_empty());
-        Ok(Scaling::fit(&texts, &prior, start))
+        parts.par_iter().map_init(|| Predictor::new(model), score).collect::<Result<Vec<_>>>()
+    };
+    let whole_texts = Vec::from_iter(held_out.iter().map(|&example| (example, usize::MAX)));
+    // New texts may be far shorter than any training text, so half are also cut short.
+    let start =
+        |(&example, halvings): (&usize, u32)| (example, 1 + (examples.size(example) >> halvings));
+    let starts = Vec::from_iter(held_out.iter().step_by(2).zip((1..6).cycle()).map(start));
+    let fit = |model: &Classifier, start: Scaling| {
+        let scaling = Scaling::fit(&score(model, &whole_texts)?, &prior, start);
+        Ok(scaling.with_fade_for(&score(model, &starts)?, &prior))
     };
     let rows = model.by_worth();
     let smaller = |&len: &usize| Some(len / RUNG).filter(|&len| len >= FEWEST_ROWS);
@@ -42,6 +50,20 @@ pub fn calibrate(
     let shrunk = sizes.into_par_iter().map(|len| fit(&model.select(&rows[..len])?, whole));
     let rungs = [vec![whole], shrunk.collect::<Result<_>>()?].concat();
     Ok(Calibration { is_exclusive, rungs })
+}
+
+/// The held-out texts with a label that the trial has seen. The final model sees every label.
+fn with_known_labels(examples: &Examples, fold: &Fold) -> Vec<usize> {
+    let (mut seen, mut labels) = (examples.names.counts.to_vec(), Vec::new());
+    for &example in fold.held_out() {
+        examples.labels(example, &mut labels);
+        labels.iter().for_each(|&label| seen[label as usize] -= 1);
+    }
+    let is_known = |&example: &usize| {
+        examples.labels(example, &mut labels);
+        labels.iter().any(|&label| seen[label as usize] > 0)
+    };
+    fold.held_out().iter().copied().filter(is_known).collect()
 }
 
 /// The mean over the folds. Without any, scores are taken for logits.

@@ -27,7 +27,7 @@ fn squared_hinge(scores: &mut [f32]) -> f32 {
     0.5 * dense::dot(scores, scores)
 }
 
-/// The same, with the sigmoid by way of the fast tanh.
+/// The logistic loss of such scores, with the sigmoid by way of the fast tanh.
 fn logistic(scores: &mut [f32]) -> f32 {
     let sizes: f32 = scores.iter().map(|score| score.max(0.0)).sum();
     dense::scale(scores, 0.5);

@@ -34,8 +34,8 @@ trainer!(@all
         /// The length of each feature's row, under a learnt linear layer. By default a row has a
         /// number for each label and needs no layer; under "mean" or a loss that samples, it has 100.
         dim: Option<usize> = None, in [1, 65_536];
-        /// Words that occur fewer times are left out. By default 1, and 2 under "mean", which
-        /// would keep a word of one text readable.
+        /// Words that occur fewer times are left out, and from 2 on also those of only one text.
+        /// By default 1, and 2 under "mean", which would keep such a word readable.
         min_count: Option<u64> = None, in [0, 1e18];
         /// Keep at most this many of the commonest words.
         max_vocab: Option<usize> = None, in [2, 1e18];
@@ -170,11 +170,14 @@ impl Recipe for Supervised {
             Some(if is_tfidf { FeatureWeighting::Tfidf } else { FeatureWeighting::Mean });
         let hashing = self.choose_features(is_tfidf, &examples, job)?;
         let wanted = if self.calibrate { calibrate::texts_wanted(labels) } else { 0 };
-        let mut trials = Fold::several(examples.len(), wanted, self.seed);
+        let mut trials =
+            Fold::several(examples.len(), wanted, self.seed, |at| examples.content(at));
         let own =
             trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1);
-        let fold = own.unwrap_or(Fold::whole(examples.len(), self.seed));
-        let texts = |fold: &Fold| Texts::new(&examples, fold, hashing, is_tfidf, job);
+        let fold = own.unwrap_or(Fold::whole(examples.len()));
+        let hides_lone_words = is_tfidf || self.min_count > Some(1);
+        let texts =
+            |fold: &Fold| Texts::new(&examples, fold, hashing, is_tfidf, hides_lone_words, job);
         let all = texts(&fold)?;
         let mut config = self.choose_config(is_tfidf, &all);
         config.is_sparse &= !job.began_in_version_1;

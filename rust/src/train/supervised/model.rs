@@ -188,7 +188,7 @@ impl Method for Model {
             calibration: self.calibration.clone(),
             record: Provenance::default(),
         };
-        if fold.held_out().len() > 0 && model.is_finite() {
+        if !fold.held_out().is_empty() && model.is_finite() {
             model.calibration = Some(calibrate(&model, examples, fold, watch)?);
         }
         Ok(model)

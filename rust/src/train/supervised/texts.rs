@@ -42,6 +42,7 @@ impl Texts {
         fold: &Fold,
         hashing: Hashing,
         is_tfidf: bool,
+        hides_lone_words: bool,
         job: &Job,
     ) -> Result<Self> {
         let mut this = Self {
@@ -57,7 +58,7 @@ impl Texts {
         control::begin("finding features", "texts", Some(this.len() as u64));
         control::supervise(|watch| {
             let texts_with = this.count_texts(watch)?;
-            this.features = this.features_in_use(&texts_with, is_tfidf, job);
+            this.features = this.features_in_use(&texts_with, is_tfidf, hides_lone_words, job);
             this.kept = this.weigh_within(budget, watch)?;
             Ok(this)
         })
@@ -131,7 +132,13 @@ impl Texts {
 
     /// Under TF-IDF, an n-gram of one text is dropped, since it only helps to learn that text by
     /// heart. A word of one text may be a name or a card number, so only its hash is kept.
-    fn features_in_use(&self, texts_with: &[u32], is_tfidf: bool, job: &Job) -> Features {
+    fn features_in_use(
+        &self,
+        texts_with: &[u32],
+        is_tfidf: bool,
+        hides_lone_words: bool,
+        job: &Job,
+    ) -> Features {
         let all = &self.features.words;
         let least = if is_tfidf { 2 } else { 1 };
         let (of_words, of_buckets) = texts_with.split_at(all.len());
@@ -139,7 +146,7 @@ impl Texts {
         let is_named = |&row: &usize| {
             row == 0
                 || job.began_in_version_1
-                || of_words[row] >= least
+                || of_words[row] > u32::from(hides_lone_words)
                 || is_given(all.keys.bytes(row))
         };
         let (named, rare): (Vec<_>, Vec<_>) = (0..all.len()).partition(is_named);
