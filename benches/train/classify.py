@@ -63,21 +63,34 @@ def defaults():
             print(f"  {small.test(source(test)).precision:.3f} in {size:,} bytes")
 
 
+def as_table(name):
+    """A file whose lines start with one label."""
+    lines = (args.data / name).read_text("utf-8").split("\n")[:-1]
+    labels, _, texts = zip(*(line.partition(" ") for line in lines), strict=True)
+    return wv.Corpus.from_texts(texts, labels=[own.removeprefix("__label__") for own in labels])
+
+
+def error(model, texts):
+    labels, tokens = zip(*texts, strict=True)
+    found = model.predict(list(tokens))
+    stated = found.probabilities[:, 0]
+    gaps = (found.labels[:, 0] == np.array(labels, object)) - stated
+    return np.abs(np.bincount(np.minimum(10 * stated, 9).astype(int), gaps)).sum() / len(texts)
+
+
 def calibration():
     reviews = pd.read_csv(args.data / "sentence-polarity.csv").sample(frac=1, random_state=0)
     parts = reviews[: len(reviews) * 7 // 10], reviews[len(reviews) * 7 // 10 :]
     sets = {"reviews": [wv.Corpus(part, column="text", label="label") for part in parts]}
     sets["ohsumed"] = [source(f"ohsumed-{part}.csv") for part in ("train", "test")]
-    sets |= {name: list(map(source, SETS[name][:2])) for name in ("newsgroups", "languages")}
+    sets["newsgroups"] = list(map(source, SETS["newsgroups"][:2]))
+    sets["languages"] = list(map(as_table, SETS["languages"][:2]))
     for name, (train, test) in sets.items():
-        whole = wv.Supervised(**args.settings).fit(train)
-        texts = [one for one in test.iter_documents() if one.labels and one.tokens]
+        models = [wv.Supervised(**args.settings, seed=seed).fit(train) for seed in (1, 2, 3)]
+        texts = [(one.labels[0], one.tokens) for one in test.iter_documents() if one.tokens]
         for size in None, "2MB", "200kB":
-            found = (whole.quantize(size) if size else whole).predict([one.tokens for one in texts])
-            stated = found.probabilities[:, 0]
-            gaps = (found.labels[:, 0] == [one.labels[0] for one in texts]) - stated
-            bins = np.bincount(np.minimum(10 * stated, 9).astype(int), gaps)
-            print(f"{name}, {size or 'whole'}: {np.abs(bins).sum() / len(texts):.3f}", flush=True)
+            errors = [error(own.quantize(size) if size else own, texts) for own in models]
+            print(f"{name}, {size or 'whole'}: {np.mean(errors):.3f}, at most {max(errors):.3f}")
 
 
 def equal():

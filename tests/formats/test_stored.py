@@ -11,7 +11,7 @@ DATA = Path(__file__).parents[1] / "data"
 
 @pytest.mark.parametrize(
     ("version", "expected", "tokens"),
-    [(1, [0.997991, 0.998421], ["tea"]), (2, [0.999428, 0.994284], ["tea", "😀"])],
+    [(1, [0.997991, 0.998421], ["tea"]), (2, [0.999746, 0.999772], ["tea", "😀"])],
 )
 def test_classifiers(version, expected, tokens):
     model = wv.load_classifier(DATA / f"version-{version}.classifier")

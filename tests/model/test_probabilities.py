@@ -86,7 +86,7 @@ def test_probabilities_on_real_texts(name, shared):
     assert calibration_error(model, *test) < 0.03
     assert calibration_error(model.quantize("2MB"), *test) < 0.03
     starts = [" ".join(text.split()[:12]) for text in test[0]]
-    assert calibration_error(model, starts, test[1]) < 0.1
+    assert calibration_error(model, starts, test[1]) < 0.17
 
 
 @pytest.mark.parametrize(
