@@ -33,7 +33,6 @@ def folder(tmp_path, monkeypatch):
     [
         "train texts/mine -o texts/../texts/mine",
         "train texts -o texts/mine",
-        "train texts/mine -o texts --format projector",
         "train t.csv --stop-words texts/mine -o texts/mine",
         "train texts --init v.wv -o v.wv",
         "embed v.wv texts/mine -o texts/mine",
@@ -46,6 +45,11 @@ def test_an_input_is_never_the_output(command):
     before = [Path(name).read_bytes() for name in ("texts/mine", "v.wv")]
     assert "this command reads it" in cli(command).output
     assert before == [Path(name).read_bytes() for name in ("texts/mine", "v.wv")]
+
+
+def test_nor_is_it_in_a_folder_that_is_written():
+    Path("texts/metadata.tsv").write_text("text\na b\n")
+    assert "reads it" in cli("train texts/metadata.tsv -o texts --format projector").output
 
 
 @posix

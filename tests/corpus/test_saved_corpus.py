@@ -45,6 +45,7 @@ def test_a_saved_corpus_is_known_by_content_and_trains_the_same(corpus, saved, f
 
 
 def test_a_mapped_corpus_can_be_saved_over_itself(saved):
+    saved = saved.rename(saved.with_suffix(""))
     before, mapped = saved.read_bytes(), wv.Corpus(saved)
     mapped.save(saved)
     assert (saved.read_bytes(), mapped.counts["new_york"]) == (before, 3)

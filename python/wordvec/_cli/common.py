@@ -23,6 +23,8 @@ Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path, readable=False)
 VECTOR_ENDINGS, CLASSIFIER_ENDINGS = (".txt", ".vec"), (".ftz",)
 FOLDER_FORMATS = ("projector", "sentence-transformers")
+FOLDER_FILES = {"metadata.tsv", "vectors.tsv", "projector_config.pbtxt"}
+FOLDER_FILES |= {"config.json", "modules.json", "tokenizer.json", "model.safetensors"}
 
 format_option = click.option(
     "--format",
@@ -108,7 +110,7 @@ def check_output(path: Path, file_format: str | None = None, *inputs: Path) -> N
 
 
 def _is_input(output: Path, inputs: Iterable[Path]) -> bool:
-    """Whether another path of the running command is this one, holds it, or lies in it."""
+    """Whether another path of the running command is this one, holds it, or is written in it."""
     if not output.exists():
         return False
     given = click.get_current_context().params
@@ -120,7 +122,8 @@ def _is_input(output: Path, inputs: Iterable[Path]) -> bool:
                 if str(path) == "-":
                     overlaps = os.path.samestat(os.fstat(0), output.stat())
                 else:
-                    overlaps = _holds(path, output) or _holds(output, path)
+                    is_replaced = path.name in FOLDER_FILES and _holds(output, path)
+                    overlaps = is_replaced or _holds(path, output)
                 if overlaps:
                     return True
     return False

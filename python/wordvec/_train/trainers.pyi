@@ -382,8 +382,9 @@ class Supervised(Fitter[Classifier]):
             dim: The length of each feature's row, under a learnt linear layer. By default a row
                 has a number for each label and needs no layer; under "mean" or a loss that
                 samples, it has 100.
-            min_count: Words that occur fewer times are left out. By default 1, and 2 under
-                "mean", which would keep a word of one text readable.
+            min_count: Words that occur fewer times are left out, and from 2 on also those of
+                only one text. By default 1, and 2 under "mean", which would keep such a word
+                readable.
             max_vocab: Keep at most this many of the commonest words.
             seed: The start of all random streams.
             weighting: "tfidf", or "mean" as in fastText, whose files hold only that. By default

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result, ensure};
 use crate::base::memory;
 use crate::corpus::chunks::window;
 use crate::model::query::warn_of_empty_texts;
-use crate::model::vectors::{Predictor, Vectors};
+use crate::model::vectors::{Part, Predictor, Vectors};
 use crate::text::Text;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -50,6 +50,7 @@ impl Vectors {
     /// # Errors
     /// If these are not the vectors that [`Doc2Vec`](crate::Doc2Vec) gave.
     pub fn infer(&self, texts: &[Text]) -> Result<Vec<f32>> {
+        self.require_part(Part::Words, "infer")?;
         let no_words = || {
             Error::Setting("infer needs the vectors that Doc2Vec gave, before any change of their space: for word vectors, use embed".into())
         };

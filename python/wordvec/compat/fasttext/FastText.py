@@ -340,7 +340,9 @@ def train_supervised(*positional: Any, **keywords: Any) -> _FastText:
         model, k = _FastText(model=classifier), arguments["autotunePredictions"]
         if label:
             if label not in (scores := model.test_label(valid, k)):
-                raise ValueError(f"autotuneMetric's label {label} is not among {list(scores)!r:.200}")
+                raise ValueError(
+                    f"autotuneMetric's label {label} is not among {list(scores)!r:.200}"
+                )
             return float(np.nan_to_num(scores[label]["f1score"]))
         return classifier.test(model._labelled(valid), k).f1
 

@@ -1,6 +1,7 @@
 //! From scores to probabilities that mean what they say: Platt scaling along a bent line, which
 //! fades into the labels' shares as less of a text is known.
 
+use super::LabelLoss;
 use serde::{Deserialize, Serialize};
 use std::array::from_fn;
 use wordvec_kernels::dense;
@@ -77,12 +78,20 @@ impl Prior {
 
 impl Scaling {
     /// Takes scores for logits.
-    pub const PLAIN: Self = Self {
+    const PLAIN: Self = Self {
         bends: [0.0; 3],
         weights: [1.0, 1.0, 1.0, 1.0, 0.0, 0.0],
         full_evidence: 0.0,
         fade: 0.0,
     };
+
+    /// For want of held-out texts. The hinge's scores are 0 against a label, and 2 for it.
+    pub fn unfitted(loss: LabelLoss) -> Self {
+        match loss {
+            LabelLoss::Hinge => Self { weights: [3.0, 3.0, 3.0, 3.0, -3.0, 0.0], ..Self::PLAIN },
+            _ => Self::PLAIN,
+        }
+    }
 
     pub fn weighted_sum(parts: impl IntoIterator<Item = (Self, f32)>) -> Self {
         parts.into_iter().fold(Self::default(), |sum, (own, share)| Self {
@@ -119,6 +128,9 @@ impl Scaling {
     /// The likeliest scaling, by Gauss-Newton steps from `start`. Slopes move by their logarithms,
     /// which keeps them positive.
     pub fn fit(texts: &[Scored], prior: &Prior, start: Self) -> Self {
+        if texts.is_empty() {
+            return start;
+        }
         let evidence = texts.iter().map(|text| text.evidence).filter(|&own| own > 0.0);
         let [full_evidence] = quantiles(evidence.collect(), [SHORT_SHARE]);
         let best = |text: &Scored| text.scores.iter().copied().fold(f32::MIN, f32::max);

@@ -4,7 +4,7 @@ use super::best::top_k;
 use super::scan;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::Key;
-use crate::model::vectors::{Predictor, Table, Vectors};
+use crate::model::vectors::{Part, Predictor, Table, Vectors};
 use serde::Serialize;
 use wordvec_kernels::dense;
 use wordvec_kernels::huffman::HuffmanTree;
@@ -45,6 +45,7 @@ impl Vectors {
             }
             (None, Some(output)) => softmax(output, &mean)?,
             (None, None) => {
+                self.require_part(Part::Context, "predict")?;
                 let fix = "only a trained model and its native file keep them";
                 return Err(Error::Data(format!(
                     "predict needs the context (output) vectors: {fix}"

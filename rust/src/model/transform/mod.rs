@@ -69,7 +69,8 @@ impl Vectors {
                 "{operation}: {place} is too large for {dtype}: use another dtype, or scale the vectors down"
             )));
         }
-        if self.context.is_some() && new.context.is_none() {
+        let predicts = |own: &Self| own.context.is_some() || own.predictor.is_some();
+        if predicts(self) && !predicts(&new) {
             new.dropped.push(Part::Context);
         }
         if self.word_vectors.is_some() && new.word_vectors.is_none() {

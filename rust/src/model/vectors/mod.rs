@@ -148,8 +148,7 @@ impl Vectors {
         ensure!(
             !self.dropped.contains(&part),
             Setting,
-            "{call} needs the {} vectors, which this model lost in {}: use the one from before. \
-             subset and astype keep them",
+            "{call} needs the {} vectors, which this model lost in {}: use the one from before",
             if part == Part::Context { "context" } else { "word" },
             self.operations.join(".")
         );

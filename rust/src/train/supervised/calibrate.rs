@@ -2,7 +2,9 @@
 
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::calibration::{Calibration, Scaling, Scored};
-use crate::model::classifier::{Classifier, examples::Examples, predict::Predictor, shrink::RUNG};
+use crate::model::classifier::{
+    Classifier, LabelLoss, examples::Examples, predict::Predictor, shrink::RUNG,
+};
 use crate::text::tokenizer::LABEL_PREFIX;
 use crate::train::held_out::Fold;
 use rayon::prelude::*;
@@ -46,7 +48,7 @@ pub fn calibrate(
     let rows = model.by_worth();
     let smaller = |&len: &usize| Some(len / RUNG).filter(|&len| len >= FEWEST_ROWS);
     let sizes: Vec<_> = std::iter::successors(smaller(&rows.len()), smaller).collect();
-    let whole = fit(model, Scaling::PLAIN)?;
+    let whole = fit(model, Scaling::unfitted(model.loss))?;
     let shrunk = sizes.into_par_iter().map(|len| fit(&model.select(&rows[..len])?, whole));
     let rungs = [vec![whole], shrunk.collect::<Result<_>>()?].concat();
     Ok(Calibration { is_exclusive, rungs })
@@ -66,14 +68,14 @@ fn with_known_labels(examples: &Examples, fold: &Fold) -> Vec<usize> {
     fold.held_out().iter().copied().filter(is_known).collect()
 }
 
-/// The mean over the folds. Without any, scores are taken for logits.
-pub fn mean(folds: &[Calibration], is_exclusive: bool) -> Calibration {
+/// The mean over the folds.
+pub fn mean(folds: &[Calibration], is_exclusive: bool, loss: LabelLoss) -> Calibration {
     let share = 1.0 / folds.len() as f32;
     let mean =
         |rung: usize| Scaling::weighted_sum(folds.iter().map(|own| (own.rungs[rung], share)));
     let rungs = match folds.iter().map(|own| own.rungs.len()).min() {
         Some(len) => (0..len).map(mean).collect(),
-        None => vec![Scaling::PLAIN],
+        None => vec![Scaling::unfitted(loss)],
     };
     Calibration { is_exclusive, rungs }
 }

@@ -189,7 +189,8 @@ impl Recipe for Supervised {
         }
         let mut model = Model::new(config, all, job)?;
         let is_exclusive = !examples.has_several_labels;
-        model.calibration = self.calibrate.then(|| calibrate::mean(&calibrations, is_exclusive));
+        model.calibration =
+            self.calibrate.then(|| calibrate::mean(&calibrations, is_exclusive, config.loss));
         Ok(model.boxed())
     }
 }
