@@ -86,6 +86,9 @@ def test_labels_mean_a_classifier_which_stays_one():
     assert wv.load_classifier("again.wv").predict(["tea"]).labels[0, 0] == "=a"
     assert "labels" in cli("info c.wv").output.split()[0] == cli("info c.bin").output.split()[0]
     assert "words" in cli("convert c.wv c.vec").output
+    assert "2 words" in cli("convert c.bin c.vec --limit 2").output
+    assert "holds a classifier" in cli("convert c.bin cut.wv --limit 2").output
+    assert "matches" in cli("info c.wv --verify").output
 
 
 def test_no_table_holds_a_formula():

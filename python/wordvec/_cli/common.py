@@ -139,12 +139,14 @@ def check_name(path: Path, file_format: str | None, *own_endings: str) -> None:
         _native.check_name(path, file_format is None)
 
 
-def load_model(path: StrPath, **options: Any) -> wv.Vectors | wv.Classifier:
-    """Vectors, or a classifier if the file holds one."""
+def load_model(
+    path: StrPath, needs_labels: bool = True, **options: Any
+) -> wv.Vectors | wv.Classifier:
+    """Vectors, or a classifier if the file holds one and vectors alone will not do."""
     try:
         vectors = wv.load(path, **options)
         is_fasttext = vectors.settings.get("model") == "supervised" and not vectors.history
-        if not is_fasttext:
+        if not (is_fasttext and needs_labels):
             return vectors
     except WrongKindError as error:
         if error.found != "classifier":

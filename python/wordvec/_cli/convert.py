@@ -36,11 +36,12 @@ def convert(
     A classifier stays one, unless the format holds only vectors.
     """
     check_output(output, file_format, Path(source))
-    model = load_model(source, **options)
-    is_for_vectors = file_format is None and output.suffix.lower() in VECTOR_ENDINGS
-    if isinstance(model, wv.Classifier) and (
-        is_for_vectors or file_format not in (None, "native", "fasttext")
-    ):
+    if file_format is None:
+        needs_labels = output.suffix.lower() not in VECTOR_ENDINGS
+    else:
+        needs_labels = file_format in ("native", "fasttext")
+    model = load_model(source, needs_labels, **options)
+    if isinstance(model, wv.Classifier) and not needs_labels:
         model = model.vectors
     model.save(output, format=file_format)  # type: ignore[arg-type]
     if as_json:
