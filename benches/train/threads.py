@@ -20,7 +20,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 
 import wordvec as wv
-from wordvec._train.effort import choose
+from wordvec._train.fitting import TRAINERS
 from wordvec.compat import fasttext
 from wordvec.compat.gensim.models import Word2Vec
 
@@ -45,10 +45,10 @@ def words(trainer, **settings):
 
 
 def train(seed, **how):
-    chosen = choose(wv.Corpus(args.corpus), "good", {"progress": False})
-    return words(type(chosen), **{k: x for k, x in chosen.settings.items() if k != "seed"})(
-        seed, **how
-    )
+    """`wv.train` takes no seed, so its choice is repeated with one."""
+    chosen = wv.train(args.corpus, progress=False).settings
+    settings = {name: value for name, value in chosen.items() if name != "seed"}
+    return words(TRAINERS[chosen["model"]], **settings)(seed, **how)
 
 
 def labelled(name):
