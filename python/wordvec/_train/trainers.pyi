@@ -75,6 +75,8 @@ class CBOW(Trainer):
         sample: float | None = None,
         epochs: int | None = None,
         lr: float = 0.05,
+        side_dim: int | None = None,
+        spelling_weight: float | None = None,
         final_lr: float | None = None,
         context_weight: float | None = None,
     ) -> None:
@@ -101,6 +103,11 @@ class CBOW(Trainer):
             epochs: Passes over the corpus. By default 5, more below ten million tokens, and
                 fewer if most words occur hundreds of times.
             lr: The learning rate at the start. It falls in a straight line to zero.
+            side_dim: Give this many numbers to the word just before the centre, and as many to
+                the word just after it, which helps with grammar. They take four times as many
+                of `dim`. It needs `context_weight`.
+            spelling_weight: Add this much of what each word's spelling says about it, and give
+                unseen words a vector. It needs `context_weight`.
             final_lr: The learning rate at the end. By default zero.
             context_weight: Centre the vectors, and add this much of each word's context vector,
                 which helps with meaning. The result has no context vectors to predict with.

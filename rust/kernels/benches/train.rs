@@ -127,6 +127,7 @@ fn train(job: &str, text: &Text, epochs: &[Vec<Chunk>]) {
         )),
         parts,
         takes_mean,
+        side_dim: setting("side_dim", 0),
         window,
         reach: window,
         shrink_window: true,

@@ -3,9 +3,9 @@
 //! `benches/train/effort.py` measures these choices; docs/training.md lists what was tried.
 
 use super::settings::choice;
-use super::{Architecture, CBOW, FastText, SkipGram, Trainer};
-use crate::{corpus::Corpus, model::vectors::Vectors};
-use serde_json::Value;
+use super::{CBOW, FastText, SkipGram, Trainer};
+use crate::corpus::Corpus;
+use crate::model::vectors::{Subwords, Vectors};
 use std::time::Duration;
 
 choice!(
@@ -13,17 +13,17 @@ choice!(
     Effort {
         /// About the quality of word2vec's skip-gram, in a small part of its time.
         Quick = "quick",
-        /// Clearly better, and with vectors for unseen words, in about five times as long.
+        /// Clearly better, and with vectors for unseen words, in about four times as long.
         Good = "good",
         /// The best that was found, in about three times as long again.
         Best = "best",
     }
 );
 
-/// The corpus for which the epochs below were chosen.
+/// The corpus for which an effort's settings are given. Others get them scaled.
 const USUAL_TOKENS: f64 = 17e6;
-/// Below this, most words are too rare to learn but from their spelling.
-const SMALL_CORPUS: f64 = 5e6;
+/// Rows of a multiple of this many numbers fill their cache lines.
+const DIM_STEP: f64 = 32.0;
 
 impl Effort {
     /// What this effort trains on that corpus.
@@ -41,44 +41,68 @@ impl Effort {
             return SkipGram::new().negatives(if self == Self::Quick { 5 } else { 11 }).into();
         }
         let tokens = corpus.tokens() as f64;
-        let epochs = |usual: f64, least: f64, most: f64| {
-            (usual * (USUAL_TOKENS / tokens).sqrt()).clamp(least, most).round() as usize
+        let scaled = |usual: f64, power: f64| usual * (tokens / USUAL_TOKENS).powf(power);
+        let epochs =
+            |usual, power, least, most| scaled(usual, power).clamp(least, most).round() as usize;
+        let dim = |usual, power, most| {
+            ((scaled(usual, power).clamp(160.0, most) / DIM_STEP).round() * DIM_STEP) as usize
         };
-        let words = CBOW::new().dim(128).window(8).lr(0.1).context_weight(1.0);
-        let subwords = FastText::new().architecture(Architecture::Cbow).window(10).negatives(11);
-        let small = subwords.clone().context_weight(0.2);
-        let large = subwords.minn(4).maxn(5).lr(0.07).context_weight(0.6);
-        match (self, tokens < SMALL_CORPUS) {
-            (Self::Quick, _) => words.epochs(epochs(6.0, 2.0, 30.0)).into(),
-            (Self::Good, true) => small.dim(96).epochs(epochs(6.0, 1.0, 30.0)).into(),
-            (Self::Best, true) => small.dim(160).epochs(epochs(8.0, 1.0, 40.0)).into(),
-            (Self::Good, false) => large.dim(192).epochs(epochs(9.0, 3.0, 12.0)).into(),
-            (Self::Best, false) => {
-                large.dim(256).negatives(17).epochs(epochs(13.0, 5.0, 20.0)).into()
-            }
+        // Where text is scarce, less of it is thinned out, and never a word seen 100 times.
+        let sample = |usual| {
+            let share = scaled(usual, -0.5).clamp(1e-4, 1e-3).max(100.0 / tokens).min(1.0);
+            (share * 1e5).round() / 1e5
+        };
+        let words = CBOW::new().context_weight(1.0).side_dim(16);
+        let spelt = words.clone().spelling_weight(1.0).window(12).sample(sample(2e-4));
+        match self {
+            Self::Quick => words
+                .dim(160)
+                .window(8)
+                .lr(0.1)
+                .sample(sample(1e-4))
+                .epochs(epochs(4.0, -0.5, 2.0, 20.0)),
+            Self::Good => spelt
+                .dim(dim(224.0, 0.08, 320.0))
+                .negatives(7)
+                .lr(0.08)
+                .epochs(epochs(8.0, -0.35, 2.0, 25.0)),
+            Self::Best => spelt
+                .dim(dim(288.0, 0.16, 384.0))
+                .negatives(15)
+                .lr(0.08)
+                .epochs(epochs(16.0, -0.2, 4.0, 30.0)),
         }
+        .into()
     }
 
     /// What goes on from `init`: the trainer that made it, if that is known, for as long as this
     /// effort spends on that corpus.
     pub fn trainer_after(self, init: &Vectors, corpus: &Corpus) -> Trainer {
         let fresh = self.trainer(corpus);
-        let old = init.settings();
+        let mut old = init.settings().clone();
+        if init.blend.is_none() && old.get("context_weight").is_some_and(|own| !own.is_null()) {
+            // The rows that its trainer would go on from are lost.
+            old.clear();
+        }
         let model = old.get("model").and_then(|name| Trainer::named(name.as_str()?));
         let is_words_alone =
             |own: &Trainer| own.model() == "doc2vec" && init.word_vectors.is_none();
         let model = model.filter(|own| !is_words_alone(own));
         // Where the context vectors must start afresh, skip-gram places new words best.
-        let mut trainer = model.unwrap_or_else(|| SkipGram::new().into());
+        let mut trainer = model.unwrap_or_else(|| match &init.subwords {
+            Some(Subwords { ngrams, .. }) => FastText::new()
+                .minn(ngrams.minn)
+                .maxn(ngrams.maxn)
+                .buckets(ngrams.buckets as usize)
+                .into(),
+            None => SkipGram::new().into(),
+        });
         let is_alike = trainer.model() == fresh.model();
         let recipe = trainer.recipe_mut();
         // Another program's file may hold settings that the trainer lacks.
         old.iter().for_each(|(name, value)| _ = recipe.set(name, value));
         for name in ["epochs", "sample", "min_count"].into_iter().filter(|_| is_alike) {
             _ = recipe.set(name, &fresh.settings()[name]);
-        }
-        if init.blend.is_none() {
-            _ = recipe.set("context_weight", &Value::Null);
         }
         _ = recipe.set("dim", &init.dim().into());
         trainer

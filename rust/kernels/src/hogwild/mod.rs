@@ -14,6 +14,7 @@ mod logistic;
 mod means;
 mod products;
 mod rows;
+mod sides;
 mod single;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,6 +23,7 @@ mod tile;
 pub use logistic::{Line, MAX_INPUTS, MAX_OUTPUTS};
 pub use means::Mean;
 pub use rows::{Row, Shared};
+pub use sides::{SIDE_WEIGHT, Sides, side_masks};
 
 use crate::arithmetic::{Arithmetic, Dither, LINE_BYTES, Number};
 use crate::simd::prefetch_to_write;

@@ -5,6 +5,7 @@
 use super::logistic::{Line, MAX_OUTPUTS, greatest, larger, logistic, total};
 use super::means::{add_to_each, weigh};
 use super::products::{end_change, score};
+use super::sides::{Sides, masked};
 use super::{Kernels, Row, dither_of, fetch, in_runs, parts_of};
 use crate::arithmetic::{Arithmetic, Number};
 
@@ -30,17 +31,18 @@ impl<A: Arithmetic> Kernels<'_, A> {
     pub fn mean_step(
         &mut self,
         context: &[Row<A::Number>],
+        sides: Option<&Sides<A::Number>>,
         outputs: &[Row<A::Number>],
         coming: &[Row<A::Number>],
         signs: &[Line],
         rate: f32,
     ) {
         if outputs.len() <= MAX_OUTPUTS {
-            return self.mean_step_of::<1>(context, outputs, coming, signs, rate);
+            return self.mean_step_of::<1>(context, sides, outputs, coming, signs, rate);
         }
         let groups = outputs.chunks(MOST_LINES * MAX_OUTPUTS).zip(signs.chunks(MOST_LINES));
         for (outputs, signs) in groups {
-            self.mean_step_of::<MOST_LINES>(context, outputs, coming, signs, rate);
+            self.mean_step_of::<MOST_LINES>(context, sides, outputs, coming, signs, rate);
         }
     }
 
@@ -48,6 +50,7 @@ impl<A: Arithmetic> Kernels<'_, A> {
     fn mean_step_of<const LINES: usize>(
         &mut self,
         context: &[Row<A::Number>],
+        sides: Option<&Sides<A::Number>>,
         outputs: &[Row<A::Number>],
         coming: &[Row<A::Number>],
         signs: &[Line],
@@ -60,6 +63,9 @@ impl<A: Arithmetic> Kernels<'_, A> {
                 let (vectors, mean) = (self.vectors, self.old_outputs[0]);
                 let share = A::Number::share(1.0 / context.len() as f32);
                 weigh(a, vectors, context.iter().map(move |&row| (row, share)), 0, [mean]);
+                if let Some(sides) = sides {
+                    self.read_sides(sides, mean);
+                }
 
                 let mut steps = [[0.0; MAX_OUTPUTS]; LINES];
                 let [mut sizes, mut largest] = [[0.0; MAX_OUTPUTS]; 2];
@@ -125,14 +131,14 @@ impl<A: Arithmetic> Kernels<'_, A> {
                             );
                         }
                     }
-                    add_to_each(
-                        a,
-                        context,
-                        paces,
-                        first,
-                        end_change(a, change, input_guard, parts),
-                        pace_dither,
-                    );
+                    let mut change = end_change(a, change, input_guard, parts);
+                    if let Some(sides) = sides {
+                        for v in 0..W {
+                            sides.change.store(a, first, v, change[v]);
+                            change[v] = masked(a, sides.wide.load(a, first, v), change[v]);
+                        }
+                    }
+                    add_to_each(a, context, paces, first, change, pace_dither);
                     coming.for_each(|&row| fetch::<A, W>(row, first));
                     for (&output, &own) in (1..parts).flat_map(|_| outputs.iter().zip(of_outputs)) {
                         super::rarely();
@@ -151,6 +157,9 @@ impl<A: Arithmetic> Kernels<'_, A> {
                         }
                     }
                 });
+                if let Some(sides) = sides {
+                    self.move_sides(sides, pace_dither);
+                }
                 self.ahead.clear();
                 self.losses.carry();
             },

@@ -92,7 +92,7 @@ impl<N: Tested> Job<N> for &Step {
         let line = |signs: &[f32]| std::array::from_fn(|k| signs.get(k).copied().unwrap_or(0.0));
         let lines: Vec<Line> = self.signs.chunks(MAX_OUTPUTS).map(line).collect();
         if self.takes_mean {
-            kernels.mean_step(&inputs, &outputs, &[], &lines, self.rate)
+            kernels.mean_step(&inputs, None, &outputs, &[], &lines, self.rate)
         } else {
             kernels.tile_step(&inputs, &outputs, &[], &lines[0], self.rate)
         };

@@ -5,7 +5,7 @@ mod noise;
 pub use noise::Noise;
 
 use crate::arithmetic::Arithmetic;
-use crate::hogwild::{Kernels, Line, MAX_INPUTS, MAX_OUTPUTS, Row, Shared, even_runs};
+use crate::hogwild::{Kernels, Line, MAX_INPUTS, MAX_OUTPUTS, Row, Shared, Sides, even_runs};
 use crate::{dense, huffman::HuffmanTree, random::Random};
 use noise::Negatives;
 use std::f64::consts::LN_2;
@@ -164,12 +164,13 @@ impl<'a, A: Arithmetic> Outputs<'a, A> {
         &mut self,
         kernels: &mut Kernels<'a, A>,
         context: &[Row<A::Number>],
+        sides: Option<&Sides<A::Number>>,
         target: Target,
         rate: f32,
         random: &mut Random,
     ) {
         let Chosen { rows, coming, signs } = self.choose(kernels, target, random);
-        kernels.mean_step(context, rows, coming, signs, rate);
+        kernels.mean_step(context, sides, rows, coming, signs, rate);
         self.predictions += 1;
     }
 

@@ -12,7 +12,7 @@ mod tests;
 pub use inputs::Parts;
 
 use crate::arithmetic::{Arithmetic, Job, Number};
-use crate::hogwild::{Kernels, MAX_OUTPUTS, Mean, Row, Shared, Units};
+use crate::hogwild::{Kernels, MAX_OUTPUTS, Mean, Row, Shared, Sides, Units, side_masks};
 use crate::objective::{Objective, Outputs, Target};
 use crate::{random::Random, simd::Cpu};
 use inputs::Inputs;
@@ -59,6 +59,9 @@ pub struct Windows {
     pub parts: Option<Parts>,
     /// Whether the mean of a context predicts, and not each of its words.
     pub takes_mean: bool,
+    /// How many numbers of a mean stand for the word before the centre, and as many for the word
+    /// after it. The exact softmax has none.
+    pub side_dim: usize,
     /// The most words on each side of a centre. With 0, a document predicts alone.
     pub window: usize,
     /// The window, or less if no line is as long.
@@ -122,6 +125,8 @@ impl<N: Number> Job<N> for Pass<'_, N> {
     fn run<A: Arithmetic<Number = N>>(self, arithmetic: A) -> Option<Totals> {
         let Self { windows, layers, scratch, chunk, rate, mut random, is_stopped } = self;
         let words = &chunk.rows;
+        let mut masks = side_masks(scratch.dim(), windows.side_dim);
+        let masks = Shared::new(&mut masks, scratch.dim());
         let lift = if windows.parts.is_some() { N::LIFT } else { 0 };
         let kernels = Kernels::new(
             arithmetic,
@@ -135,6 +140,7 @@ impl<N: Number> Job<N> for Pass<'_, N> {
             inputs: Inputs::new(&kernels, layers.input, windows.parts.as_ref(), ring, words),
             outputs: Outputs::new(&windows.objective, &kernels, layers.output, &mut random),
             mean: kernels.mean(&means, 0),
+            sides: (windows.side_dim > 0).then(|| kernels.sides(&masks, windows.side_dim)),
             kernels,
             random,
             rate,
@@ -184,6 +190,7 @@ struct Worker<'a, A: Arithmetic> {
     inputs: Inputs<'a, A>,
     outputs: Outputs<'a, A>,
     mean: Mean<'a, A::Number>,
+    sides: Option<Sides<'a, A::Number>>,
     random: Random,
     rate: f32,
 }
@@ -193,9 +200,12 @@ impl<'a, A: Arithmetic> Worker<'a, A> {
     #[inline(always)]
     fn step(&mut self, window: Window<'a, A::Number>, windows: &Windows) {
         let Window { span, centre, target, document } = window;
-        let Self { kernels, inputs, outputs, mean, random, rate } = self;
+        let Self { kernels, inputs, outputs, mean, sides, random, rate } = self;
         let centre = centre - span.start;
         let rows = inputs.rows(span);
+        if let Some(sides) = sides {
+            sides.neighbours = [centre.wrapping_sub(1), centre + 1].map(|at| rows.get(at).copied());
+        }
         // The first word takes the centre's place, and the document the first's, so that the
         // context is one list without a copy.
         let (first_row, centre_row) = (rows[0], rows[centre]);
@@ -204,16 +214,16 @@ impl<'a, A: Arithmetic> Worker<'a, A> {
         let context = &rows[usize::from(document.is_none())..];
         let together = if windows.grouping == Grouping::Pair { 1 } else { context.len() };
         if windows.takes_mean && !outputs.is_softmax() {
-            outputs.predict_from_mean(kernels, context, target, *rate, random);
+            outputs.predict_from_mean(kernels, context, sides.as_ref(), target, *rate, random);
         } else if windows.takes_mean {
             let shares = vec![1.0 / context.len() as f32; context.len()];
             kernels.gather(context, &shares, *mean);
             outputs.predict(kernels, &[mean.row], target, *rate, random);
             kernels.scatter(context, *mean);
         } else if together == 1 && !outputs.is_softmax() {
-            context
-                .chunks(1)
-                .for_each(|row| outputs.predict_from_mean(kernels, row, target, *rate, random));
+            context.chunks(1).for_each(|row| {
+                outputs.predict_from_mean(kernels, row, None, target, *rate, random)
+            });
         } else {
             context
                 .chunks(together)

@@ -1,6 +1,7 @@
 //! The real pass against finite differences of each objective's definition.
 
 use super::*;
+use crate::hogwild::SIDE_WEIGHT;
 use crate::hogwild::tests::{Rows, Tested, logistic_loss, random_rows, read, stored};
 use crate::huffman::HuffmanTree;
 use crate::objective::Noise;
@@ -32,6 +33,7 @@ fn windows(loss: Loss, takes_mean: bool, grouping: Grouping) -> Windows {
         objective,
         parts: None,
         takes_mean,
+        side_dim: 0,
         window: 2,
         reach: 2,
         shrink_window: false,
@@ -191,6 +193,42 @@ fn each_objective_descends_its_finite_differences() {
 }
 
 #[test]
+fn the_sides_descend_their_finite_differences() {
+    const SIDE: usize = 9;
+    let start = [1, 2].map(|seed| random_rows(7, DIM, &mut Random::new(seed, "test")));
+    let windows = Windows { side_dim: SIDE, ..windows(Loss::Negative(2), true, Grouping::Window) };
+    for centre in [0usize, 4, 7] {
+        let near: Vec<_> = (0..8).filter(|&at| (1..=2).contains(&centre.abs_diff(at))).collect();
+        let weight = |d: usize| {
+            if d < DIM - 2 * SIDE { 1.0 / near.len() as f64 } else { SIDE_WEIGHT.into() }
+        };
+        let has = |at: usize, d: usize| match (DIM - 1 - d) / SIDE {
+            0 => at == centre + 1,
+            1 => at + 1 == centre,
+            _ => true,
+        };
+        let slopes = slopes(&start, |point| {
+            let number = |d: usize| {
+                let words = near.iter().filter(|&&at| has(at, d));
+                words.map(|&at| weight(d) * point[0][SENTENCE[at] as usize][d]).sum()
+            };
+            let mean: Vec<f64> = (0..DIM).map(number).collect();
+            prediction_loss(Loss::Negative(2), &mean, &point[1], SENTENCE[centre] as usize)
+        });
+        for cpu in Cpu::available() {
+            let (moved, _) = train::<f32>(cpu, &windows, &start, centre..centre + 1, RATE);
+            for (side, row, d) in (0..2 * 7 * DIM).map(|at| (at % 2, at / 2 % 7, at / 14)) {
+                // A word gets the whole gradient of the numbers that it has a part in.
+                let factor = if side == 0 { weight(d) } else { 1.0 };
+                let taken = (start[side][row][d] - moved[side][row][d]) / f64::from(RATE) * factor;
+                let slope = slopes[side][row][d];
+                assert!((slope - taken).abs() < 5e-3 + 2e-3 * slope.abs(), "{slope} and {taken}");
+            }
+        }
+    }
+}
+
+#[test]
 fn windows_stop_at_the_ends_of_a_line() {
     let start = [1, 2].map(|seed| random_rows(7, DIM, &mut Random::new(seed, "test")));
     for centres in [0..8, 1..8, 1..7, 0..3] {
@@ -266,8 +304,12 @@ fn a_parts_steps_far_below_the_unit_are_right_on_average() {
 
 #[test]
 fn a_small_training_in_fixed_point_follows_floats_and_is_the_same_at_every_level() {
-    for (takes_mean, has_parts) in [(false, false), (true, false), (false, true), (true, true)] {
-        let plain = windows(Loss::Negative(2), takes_mean, Grouping::Window);
+    let kinds = [(false, 0), (true, 0), (true, 9)];
+    for ((takes_mean, side_dim), has_parts) in
+        kinds.into_iter().flat_map(|kind| [(kind, false), (kind, true)])
+    {
+        let plain =
+            Windows { side_dim, ..windows(Loss::Negative(2), takes_mean, Grouping::Window) };
         let windows = if has_parts { composed(plain) } else { plain };
         let start = [8, 7]
             .map(|rows| random_rows(rows, DIM, &mut Random::new(rows as u64, "test")))

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 const PARTS: usize = 16;
 const BLOCK_ROWS: usize = 512;
 /// Each part holds a covariance matrix: together 2 GB at this width.
-const MAX_DIM: usize = 4096;
+pub const MAX_DIM: usize = 4096;
 
 impl Vectors {
     /// The centred vectors on their first `dim` principal components. The output layer is dropped.

@@ -6,7 +6,7 @@ mod select;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use components::scatter;
+pub(crate) use components::{MAX_DIM, scatter};
 
 use crate::base::control::{self, Watch};
 use crate::base::error::{Error, Result};

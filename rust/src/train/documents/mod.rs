@@ -108,6 +108,7 @@ impl Recipe for Doc2Vec {
             },
             parts: None,
             takes_mean: self.architecture == DocumentArchitecture::Dm,
+            side_dim: 0,
             window: if self.has_word_inputs() { self.window } else { 0 },
             shrink_window: self.shrink_window,
             dim: self.dim,

@@ -70,7 +70,7 @@ pub fn train(
         let mut losses = [f32::INFINITY; BATCH];
         if let Some(outputs) = &mut sampled {
             let target = Target { now: labels[random.below(labels.len())], next: None };
-            outputs.predict_from_mean(kernels, &moved[..1], target, rate, &mut random);
+            outputs.predict_from_mean(kernels, &moved[..1], None, target, rate, &mut random);
         } else {
             let steps = &mut |at: usize, scores: &mut [f32]| {
                 losses[at] = steps(loss, scores, &batch[at].labels, rate);

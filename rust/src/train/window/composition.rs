@@ -19,8 +19,8 @@ pub struct Composition {
     ngrams: Ngrams,
     /// Each bucket in use with its row, by rising bucket.
     buckets: Vec<(u32, u32)>,
-    /// The number of input rows. The words' own come first.
-    pub len: usize,
+    /// How many buckets each input row stands for. The words' own rows come first.
+    pub sizes: Vec<f32>,
 }
 
 /// Extends the hash of a list of words by one more.
@@ -82,12 +82,18 @@ impl Composition {
             weights.extend(sizes.map(|size| size / total));
             starts.push(rows.len());
         }
-        Ok((Self { ngrams, buckets, len: members.len() }, Parts { starts, rows, shares: weights }))
+        let sizes = members.iter().map(|(first, size)| size - f32::from(first.is_none())).collect();
+        Ok((Self { ngrams, buckets, sizes }, Parts { starts, rows, shares: weights }))
+    }
+
+    /// The number of input rows.
+    pub fn len(&self) -> usize {
+        self.sizes.len()
     }
 
     /// The pace of each input row: a bucket has seen what all its words have.
     pub fn paces(&self, parts: &Parts, init: &Init) -> Vec<f32> {
-        let mut rows = vec![Evidence::default(); self.len];
+        let mut rows = vec![Evidence::default(); self.len()];
         for (word, &evidence) in init.evidence().iter().enumerate() {
             parts.of(word).0.iter().for_each(|&row| rows[row as usize] += evidence);
         }
@@ -129,14 +135,18 @@ impl Composition {
                 dense::add_scaled(vector, share, &input.row(row as usize));
             }
         });
+        Ok((Table::from_matrix(words), self.subwords(input)?))
+    }
+
+    /// Gives each bucket its row of `input`.
+    pub fn subwords(&self, input: Table) -> Result<Subwords> {
         let places = self.buckets.iter().map(|&(_, row)| row).collect();
-        let subwords = Subwords {
+        Ok(Subwords {
             ngrams: self.ngrams,
             buckets: self.buckets.iter().map(|&(bucket, _)| bucket).collect(),
             table: input.at_places(places)?,
             is_pruned: false,
             steps: Vec::new(),
-        };
-        Ok((Table::from_matrix(words), subwords))
+        })
     }
 }

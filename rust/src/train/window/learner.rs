@@ -36,6 +36,7 @@ pub struct Lesson {
     pub goal: Goal,
     pub parts: Option<Parts>,
     pub takes_mean: bool,
+    pub side_dim: usize,
     /// 0 if documents predict alone.
     pub window: usize,
     pub shrink_window: bool,
@@ -70,7 +71,7 @@ pub struct Learner {
 impl Learner {
     pub fn new(lesson: Lesson, chunks: Chunks, job: &Job) -> Result<Self> {
         let Lesson { mut goal, parts, takes_mean, window, shrink_window, dim, .. } = lesson;
-        let Lesson { epochs, lr, final_lr, seed, paces, .. } = lesson;
+        let Lesson { side_dim, epochs, lr, final_lr, seed, paces, .. } = lesson;
         let is_crowded = is_crowded(&chunks, goal);
         let usual = if is_crowded { NegativeSharing::Pair } else { NegativeSharing::Pool };
         let sharing = *goal.sharing.get_or_insert(usual);
@@ -85,6 +86,7 @@ impl Learner {
             reach: longest_line.map_or(window, |line| line.min(window)),
             parts,
             takes_mean,
+            side_dim,
             window,
             shrink_window,
             grouping,

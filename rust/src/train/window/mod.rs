@@ -3,8 +3,10 @@
 
 mod composition;
 mod crowding;
+mod finish;
 pub(super) mod learner;
 mod precision;
+mod spelling;
 mod trainers;
 
 pub use trainers::{Architecture, CBOW, FastText, SkipGram};
@@ -15,12 +17,13 @@ use super::objective::{Goal, Loss};
 use crate::base::control::{self, Watch};
 use crate::base::error::{Result, ensure};
 use crate::base::math::tensor::{Precision, Tensor};
-use crate::corpus::chunks::Chunks;
-use crate::model::vectors::blend::{Blend, Terms};
+use crate::corpus::{chunks::Chunks, vocabulary::Vocabulary};
+use crate::model::vectors::blend::Terms;
 use crate::model::vectors::{Table, Vectors};
-use crate::text::{keys::Keys, ngrams::Ngrams};
+use crate::text::ngrams::Ngrams;
 use crate::train::run::{Method, Plan, Tally, Tensors, unnamed};
 use composition::Composition;
+use finish::Finish;
 use learner::{Learner, Lesson};
 use std::ops::Range;
 use wordvec_kernels::random::Random;
@@ -44,12 +47,21 @@ struct Config {
     epochs: usize,
     lr: f32,
     final_lr: f32,
-    context_weight: Option<f32>,
+    finish: Finish,
+    /// Whether the trainer has `side_dim` and `spelling_weight`.
+    can_have_sides: bool,
+}
+
+impl Config {
+    /// The length of a trained row. A finished one has the sides of its context vector too.
+    fn trained_dim(&self) -> usize {
+        self.dim - 2 * self.finish.side_dim()
+    }
 }
 
 struct WindowModel {
     config: Config,
-    keys: Keys,
+    vocabulary: Vocabulary,
     composition: Option<Composition>,
     init: Option<Init>,
     /// The result is blended as init was, so that its words stay in place.
@@ -58,9 +70,9 @@ struct WindowModel {
 }
 
 impl WindowModel {
-    fn new(config: Config, job: &Job) -> Result<Self> {
+    fn new(mut config: Config, job: &Job) -> Result<Self> {
         let corpus = job.corpus()?;
-        let keys = job.vocabulary.keys.clone();
+        let keys = &job.vocabulary.keys;
         if job.share.is_none() {
             job.vocabulary.require_pairs(corpus)?;
         }
@@ -81,9 +93,9 @@ impl WindowModel {
             config.stream_seed,
         );
         let mut init = job.init.clone();
-        let old_blend = init.as_mut().map_or(Ok(None), |init| Blend::undo(&mut init.vectors))?;
-        let is_plain = config.context_weight.is_none() || init.is_none() || old_blend.is_some();
-        ensure!(is_plain, Setting, "context_weight would move init's words: leave one out");
+        let inherit = |init| config.finish.inherit(init, config.can_have_sides);
+        let old_blend = init.as_mut().map_or(Ok(None), inherit)?;
+        config.finish.require_context(config.goal.loss)?;
         let init = init.map(|init| config.goal.loss.inherit(init)).transpose()?;
         let composed =
             config.ngrams.map(|ngrams| compose(ngrams, init.as_ref(), job)).transpose()?;
@@ -97,9 +109,10 @@ impl WindowModel {
             goal: config.goal,
             parts,
             takes_mean: config.architecture == Architecture::Cbow,
+            side_dim: config.finish.side_dim(),
             window: config.window,
             shrink_window: config.shrink_window,
-            dim: config.dim,
+            dim: config.trained_dim(),
             epochs: config.epochs,
             lr: config.lr,
             final_lr: config.final_lr,
@@ -107,7 +120,14 @@ impl WindowModel {
             paces,
         };
         let learner = Learner::new(lesson, chunks, job)?;
-        Ok(Self { config, keys, composition, init, old_blend, learner })
+        Ok(Self {
+            config,
+            vocabulary: job.vocabulary.clone(),
+            composition,
+            init,
+            old_blend,
+            learner,
+        })
     }
 
     fn composed(&self) -> Option<(&Composition, &Parts)> {
@@ -117,9 +137,9 @@ impl WindowModel {
     fn tensors(&self, precisions: [Precision; 2]) -> Result<Tensors> {
         let [precision, of_output] =
             if self.init.is_some() { [Precision::Floats; 2] } else { precisions };
-        let Config { dim, seed, goal, .. } = self.config;
-        let words = self.keys.len();
-        let inputs = self.composition.as_ref().map_or(words, |composition| composition.len);
+        let Config { seed, goal, .. } = self.config;
+        let (words, dim) = (self.vocabulary.keys.len(), self.config.trained_dim());
+        let inputs = self.composition.as_ref().map_or(words, Composition::len);
         let random = Random::new(seed, "input");
         let mut input = Tensor::uniform(
             (inputs, dim),
@@ -177,7 +197,7 @@ impl Method for WindowModel {
         self.learner.train(tensors, &|precisions| self.tensors(precisions), epoch, steps, watch)
     }
 
-    fn finish(&self, mut tensors: Tensors, _: &Watch) -> Result<Vectors> {
+    fn finish(&self, mut tensors: Tensors, watch: &Watch) -> Result<Vectors> {
         if self.init.is_some() {
             tensors = Learner::restore(tensors, &|precisions| self.tensors(precisions))?;
         }
@@ -188,13 +208,11 @@ impl Method for WindowModel {
             }
             None => (Table::from_tensor(input), None),
         };
-        let mut vectors = Vectors::from_parts(self.keys.clone(), table);
+        let mut vectors = Vectors::from_parts(self.vocabulary.keys.clone(), table);
         vectors.subwords = subwords;
         self.config.goal.loss.finish(output, &mut vectors)?;
-        let new_blend = || Terms::fit(&vectors, self.config.context_weight?);
-        if let Some(terms) = self.old_blend.clone().or_else(new_blend) {
-            terms.apply(&mut vectors)?;
-        }
+        let Self { config, vocabulary, old_blend, .. } = self;
+        config.finish.apply(&mut vectors, &vocabulary.counts, old_blend.clone(), watch)?;
         Ok(vectors)
     }
 }

@@ -1,6 +1,6 @@
 //! The public trainers of this family, and their settings.
 
-use super::{Config, WindowModel};
+use super::{Config, Finish, WindowModel};
 use crate::base::error::{Result, ensure};
 use crate::base::key::KeyKind;
 use crate::model::vectors::Vectors;
@@ -34,7 +34,7 @@ fn default_epochs(tokens: u64, median_count: u64) -> usize {
     by_size.min(by_counts).round() as usize
 }
 
-/// Declares a trainer with this family's settings, and `method` to resolve them.
+/// Declares a trainer with this family's settings, and `window_model` to resolve them.
 macro_rules! window_trainer {
     ($(#[$doc:meta])* $name:ident as $model:literal { $($fields:tt)* }) => {
         trainer!($(#[$doc])* $name as $model {
@@ -75,13 +75,15 @@ macro_rules! window_trainer {
                 Ok(())
             }
 
-            fn method(
+            /// `finish` is given by a trainer that has more of its settings than `context_weight`.
+            fn window_model(
                 &mut self,
                 architecture: Architecture,
                 ngrams: Option<Ngrams>,
                 lr: f64,
+                finish: Option<Finish>,
                 job: &Job,
-            ) -> Result<AnyMethod<'static, Vectors>> {
+            ) -> Result<WindowModel> {
                 let epochs = default_epochs(job.tokens(), job.median_count()?);
                 let config = Config {
                     architecture,
@@ -100,12 +102,14 @@ macro_rules! window_trainer {
                     sample: *self.sample.get_or_insert(default_sample(job)?),
                     epochs: *self.epochs.get_or_insert(epochs),
                     lr: lr as f32,
-                    context_weight: self.context_weight.map(|weight| weight as f32),
+                    finish: Finish { context_weight: self.context_weight, ..finish.unwrap_or_default() },
+                    can_have_sides: finish.is_some(),
                     final_lr: self.final_lr.unwrap_or(0.0) as f32,
                 };
                 let model = WindowModel::new(config, job)?;
                 self.negative_sharing = Some(model.learner.sharing);
-                Ok(model.boxed())
+                self.context_weight = model.config.finish.context_weight;
+                Ok(model)
             }
         }
     };
@@ -125,6 +129,13 @@ window_trainer!(
     CBOW as "cbow" {
         /// The learning rate at the start. It falls in a straight line to zero.
         lr: f64 = 0.05, in [1e-12, 1e12];
+        /// Give this many numbers to the word just before the centre, and as many to the word just
+        /// after it, which helps with grammar. They take four times as many of `dim`. It needs
+        /// `context_weight`.
+        side_dim: Option<usize> = None, in [0, 16_383];
+        /// Add this much of what each word's spelling says about it, and give unseen words a
+        /// vector. It needs `context_weight`.
+        spelling_weight: Option<f64> = None, in [0, 100];
     }
 );
 
@@ -161,7 +172,14 @@ impl Recipe for SkipGram {
         // Even one epoch would be too many sights, and there can be no fewer.
         let is_one_enough = default_epochs(job.tokens(), job.median_count()?) == 1;
         let lr = *self.lr.get_or_insert(if is_one_enough { 0.025 } else { 0.05 });
-        self.method(Architecture::SkipGram, None, lr, job)
+        Ok(self.window_model(Architecture::SkipGram, None, lr, None, job)?.boxed())
+    }
+}
+
+impl CBOW {
+    fn finish(&self) -> Finish {
+        let Self { context_weight, side_dim, spelling_weight, .. } = *self;
+        Finish { context_weight, side_dim, spelling_weight }
     }
 }
 
@@ -169,6 +187,7 @@ impl Recipe for CBOW {
     type Output = Vectors;
 
     fn check(&self) -> Result<()> {
+        self.finish().check(self.dim)?;
         self.check_loss()
     }
 
@@ -177,7 +196,14 @@ impl Recipe for CBOW {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
-        self.method(Architecture::Cbow, None, self.lr, job)
+        let has_spelling =
+            self.spelling_weight.is_none() || job.vocabulary.keys.kind() == KeyKind::Text;
+        ensure!(has_spelling, InputType, "integer ids have no spelling: leave spelling_weight out");
+        let model =
+            self.window_model(Architecture::Cbow, None, self.lr, Some(self.finish()), job)?;
+        Finish { side_dim: self.side_dim, spelling_weight: self.spelling_weight, .. } =
+            model.config.finish;
+        Ok(model.boxed())
     }
 }
 
@@ -207,6 +233,6 @@ impl Recipe for FastText {
             Architecture::SkipGram => 0.025,
             Architecture::Cbow => 0.05,
         });
-        self.method(self.architecture, ngrams, lr, job)
+        Ok(self.window_model(self.architecture, ngrams, lr, None, job)?.boxed())
     }
 }
