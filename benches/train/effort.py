@@ -1,10 +1,13 @@
 """Quality against seconds and against corpus size: each effort, and the peers.
 
-Results are added to a JSON file, so that slow runs need not be repeated. `--plot` draws them all.
+Results are added to a JSON file, so that slow runs need not be repeated. `--plot` draws their means,
+and prints them.
 """
 
 import argparse
+import itertools
 import json
+import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -49,8 +52,12 @@ def fasttext(path):
     return wv.Vectors(model.words, [model.get_word_vector(word) for word in model.words])
 
 
-PROGRAMS = {effort: lambda path, e=effort: wv.train(path, e, threads=2) for effort in EFFORTS} | {
-    "skipgram": lambda path: wv.SkipGram().fit(path, threads=2),
+def train(path, effort):
+    return wv.train(path, effort, threads=args.threads, progress=False)
+
+
+PROGRAMS = {effort: lambda path, e=effort: train(path, e) for effort in EFFORTS} | {
+    "skipgram": lambda path: wv.SkipGram().fit(path, threads=args.threads),
     "gensim-cbow": gensim,
     "gensim-skipgram": lambda path: gensim(path, sg=1),
     "gensim-benchmark": lambda path: gensim(path, **SHARED, **GENSIM["skipgram"]),
@@ -60,6 +67,16 @@ PROGRAMS = {effort: lambda path, e=effort: wv.train(path, e, threads=2) for effo
 
 def probe(rows, labels):
     return cross_val_score(RidgeClassifier(), scale(rows), np.asarray(labels), cv=3).mean()
+
+
+def other_half(v, most=None):
+    """Every second analogy. The efforts' settings were chosen on the rest."""
+    lines = Path(datapath("questions-words.txt")).read_text().splitlines(keepends=True)
+    is_chosen = itertools.cycle([False, True])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "questions.txt")
+        path.write_text("".join(line for line in lines if line[0] == ":" or next(is_chosen)))
+        return wv.evaluate.analogies(v, path, most)
 
 
 def judge(v):
@@ -74,13 +91,13 @@ def judge(v):
     if args.language != "en":
         return scores
     reviews = pd.read_csv(args.tasks / "sentence-polarity.csv.xz")
-    common = wv.evaluate.analogies(v, datapath("questions-words.txt"), 30_000)
+    common = other_half(v, 30_000)
     return scores | {
         "sentiment": probe(v.embed(reviews.text), reviews.label),
         "semantic": common.semantic.accuracy or 0,
         "syntactic": common.syntactic.accuracy or 0,
         "all": common.accuracy,
-        "all words": wv.evaluate.analogies(v, datapath("questions-words.txt")).accuracy,
+        "all words": other_half(v).accuracy,
         "wordsim": wv.evaluate.similarity(v, datapath("wordsim353.tsv")).spearman,
         "simlex": wv.evaluate.similarity(v, datapath("simlex999.txt")).spearman,
     }
@@ -104,6 +121,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("results", type=Path, help="the JSON Lines file to add to")
 parser.add_argument("--corpus", type=Path)
 parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=EFFORTS)
+parser.add_argument("--threads", type=int, default=2, help="for wordvec")
 parser.add_argument("--tasks", type=Path, help="holds the treebanks and sentence-polarity.csv.xz")
 parser.add_argument("--language", choices=["en", "fi"], default="en")
 parser.add_argument("--plot", type=Path, help="the folder for the two pictures")
@@ -120,11 +138,13 @@ for program in args.programs if args.corpus else ():
     with args.results.open("a") as file:
         print(json.dumps(row), file=file)
 if args.plot:
-    rows = pd.read_json(args.results, lines=True).drop_duplicates(
-        ["corpus", "program"], keep="last"
+    runs = pd.read_json(args.results, lines=True).groupby(
+        ["tokens", "corpus", "program"], sort=False
     )
+    rows = runs.mean().reset_index()
+    print(rows.round(3).to_string())
     rows["millions"] = rows.tokens / 1e6
     usual = rows[rows.corpus == rows.corpus[(rows.millions - 17).abs().idxmin()]]
     by_time, by_size = args.plot / "quality-by-time.svg", args.plot / "quality-by-size.svg"
-    draw(usual, "seconds", "seconds on 17 million tokens", [10, 30, 100, 300, 1000], by_time)
-    draw(rows, "millions", "millions of tokens", [1, 3, 10, 30, 100], by_size)
+    draw(usual, "seconds", "seconds on 17 million tokens", [3, 10, 30, 100, 300], by_time)
+    draw(rows, "millions", "millions of tokens", [0.5, 2, 5, 20, 80], by_size)

@@ -27,3 +27,12 @@ def test_vectors_and_counts_of_version_2():
     with pytest.raises(wv.SettingError, match="context"):
         v.recommend([["tea"]])
     assert wv.Cooccurrence.load(DATA / "version-2.counts")["hot", "tea"] == 10
+
+
+@pytest.mark.filterwarnings("ignore:too little text")
+def test_vectors_of_version_2_with_sides_and_spelling():
+    v = wv.load(DATA / "version-2-spelt.wv")
+    assert v["tea"][:2] == pytest.approx([-0.434743, -0.221185], abs=1e-6)
+    assert v["teat"][:2] == pytest.approx([-0.187169, -0.084054], abs=1e-6)
+    later = wv.train([["hot", "broth"]] * 10, init=v, progress=False)
+    assert later["soap"] == pytest.approx(v["soap"], abs=0.2 * abs(v["soap"]).max())

@@ -1,11 +1,13 @@
-"""One-call training, blending in the context vectors, and the search for settings."""
+"""One-call training, and the search for settings."""
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import wordvec as wv
+from wordvec import _native
 from wordvec._cli import main
+from wordvec._corpus.corpus import read
 from wordvec._train.fitting import TRAINERS
 
 
@@ -40,15 +42,16 @@ def test_the_command_takes_an_effort_alone(corpus_file, tmp_path):
         assert CliRunner().invoke(main, command + extra).exit_code == 2
 
 
-def test_the_context_is_added_as_documented(sentences, fit):
-    plain, blended = (fit(sentences, wv.FastText, context_weight=w) for w in (None, 0.5))
-    words, context = (rows - rows.mean(axis=0) for rows in (plain.matrix, plain.context))
-    spreads = [np.linalg.norm(rows, axis=1).mean() for rows in (words, context)]
-    assert blended.matrix == pytest.approx(
-        words + 0.5 * context * spreads[0] / spreads[1], abs=1e-5
-    )
-    assert blended.similar("animals", k=1)[0].word.startswith("animal")
-    assert blended.context is None
+def test_settings_change_smoothly_with_the_corpus_and_grow_with_the_effort():
+    def plan(tokens, effort):
+        text = ([f"rare{at}", *["the", "cat", "sat"] * 3333] for at in range(tokens // 10_000))
+        return _native.plan_effort(effort, read(text, None), None, 2)[1:]
+
+    for effort in "quick", "good", "best":
+        (less, _), (more, _) = (plan(tokens, effort) for tokens in (4_900_000, 5_100_000))
+        assert all(more[name] == pytest.approx(less[name], rel=0.15) for name in less)
+    seconds = [plan(500_000, effort)[1] for effort in ("quick", "good", "best")]
+    assert seconds == sorted(set(seconds))
 
 
 def test_tuning_keeps_given_settings_and_returns_its_best(sentences):

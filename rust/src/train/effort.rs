@@ -53,7 +53,7 @@ impl Effort {
             (share * 1e5).round() / 1e5
         };
         let words = CBOW::new().context_weight(1.0).side_dim(16);
-        let spelt = words.clone().spelling_weight(1.0).window(12).sample(sample(2e-4));
+        let spelt = words.clone().spelling_weight(1.0).sample(sample(2e-4));
         match self {
             Self::Quick => words
                 .dim(160)
@@ -63,13 +63,15 @@ impl Effort {
                 .epochs(epochs(4.0, -0.5, 2.0, 20.0)),
             Self::Good => spelt
                 .dim(dim(224.0, 0.08, 320.0))
+                .window(12)
                 .negatives(7)
                 .lr(0.08)
                 .epochs(epochs(8.0, -0.35, 2.0, 25.0)),
             Self::Best => spelt
                 .dim(dim(288.0, 0.16, 384.0))
+                .window(15)
                 .negatives(15)
-                .lr(0.08)
+                .lr(0.09)
                 .epochs(epochs(16.0, -0.2, 4.0, 30.0)),
         }
         .into()

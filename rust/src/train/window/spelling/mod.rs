@@ -21,29 +21,26 @@ use ridge::Ridge;
 use wordvec_kernels::dense;
 use wordvec_kernels::window::Parts;
 
-const NGRAMS: Ngrams = Ngrams { minn: 3, maxn: 5, buckets: 2_000_000 };
+const NGRAMS: Ngrams = Ngrams { minn: 2, maxn: 5, buckets: 2_000_000 };
 /// How much of a word's unit vector no spelling explains, as a variance.
-const OWN_VARIANCE: f32 = 0.02;
+const OWN_VARIANCE: f32 = 0.015;
 /// A word seen this often has as much noise again. So common words teach, and rare ones learn.
 const NOISY_COUNT: f32 = 250.0;
 /// The cosine that one pair of unrelated words may have by chance.
 const CHANCE_COSINE: f32 = 0.25;
 /// An n-gram tells which word was meant by its number of words to this power.
 const RARITY_EXPONENT: f32 = -0.3;
+/// The noise that the rows for unseen words allow a known word, where its n-grams have variance 1.
+const UNSEEN_NOISE: f32 = 2.0;
 /// A direction with less than this share of the mean variance is stretched no further.
 const LEAST_VARIANCE: f64 = 0.01;
 /// More passes change no score.
 const SWEEPS: usize = 4;
 
-fn tune(name: &str, usual: f32) -> f32 {
-    std::env::var(name).map_or(usual, |x| x.parse().unwrap())
-}
-
 /// Adds `weight` times its spelling's part to each blended row, and fits n-gram rows for unseen
 /// words. Runs on the current pool.
 pub fn spell(vectors: &mut Vectors, counts: &[u64], weight: f32, watch: &Watch) -> Result<()> {
-    let ngrams = Ngrams { minn: tune("MINN", 3.0) as _, maxn: tune("MAXN", 5.0) as _, ..NGRAMS };
-    let (composition, parts) = Composition::new(&vectors.keys, ngrams, None, watch)?;
+    let (composition, parts) = Composition::new(&vectors.keys, NGRAMS, None, watch)?;
     let spellings = Spellings::new(&composition, &parts);
     let spelt = spellings.smooth(&vectors.table, counts, weight, watch)?;
     let rows = spellings.rows_for_unseen(&spelt, watch)?;
@@ -99,16 +96,11 @@ impl<'a> Spellings<'a> {
         let variance = |row: usize| self.sizes[row] * self.agreement(row, &rest);
         let variances = (0..self.words.len()).into_par_iter().map(variance).collect();
         let scales = self.scales(self.sizes);
-        let (own, noisy) = (tune("OWN", OWN_VARIANCE), tune("NOISY", NOISY_COUNT));
-        let noise = |count: u64| own * (1.0 + noisy / count.max(1) as f32);
+        let noise = |count: u64| OWN_VARIANCE * (1.0 + NOISY_COUNT / count.max(1) as f32);
         let weights =
             counts.iter().zip(&scales).map(|(&n, scale)| (noise(n) * scale * scale).recip());
-        let ridge = Ridge {
-            words: &self.words,
-            variances,
-            weights: weights.collect(),
-            sweeps: tune("SWEEPS", SWEEPS as f32) as usize,
-        };
+        let ridge =
+            Ridge { words: &self.words, variances, weights: weights.collect(), sweeps: SWEEPS };
         rest.par_rows_mut().zip(&scales).for_each(|(row, &scale)| dense::scale(row, scale));
         ridge.solve(&mut rest, None, watch)?;
         rest.par_rows_mut().enumerate().for_each(|(word, row)| {
@@ -124,22 +116,15 @@ impl<'a> Spellings<'a> {
     /// Every n-gram counts here, since spelling is all that is known. The targets are whitened, or
     /// the mean would keep only what many words share, and be near to them all.
     fn rows_for_unseen(&self, table: &Table, watch: &Watch) -> Result<Tensor> {
-        let exponent = tune("RARITY", RARITY_EXPONENT);
-        let rarity = |words: &Vec<u32>| (words.len() as f32).powf(exponent);
+        let rarity = |words: &Vec<u32>| (words.len() as f32).powf(RARITY_EXPONENT);
         let variances: Vec<_> =
             self.sizes.iter().zip(&self.words).map(|(size, words)| size * rarity(words)).collect();
         let scales = self.scales(&variances);
-        let lam = tune("LAM", 1.0);
-        let weights = scales.iter().map(|scale| scale.powi(-2) / lam).collect();
+        let weights = scales.iter().map(|scale| (UNSEEN_NOISE * scale * scale).recip()).collect();
         let mut targets = whitened(table, watch)?;
         targets.par_rows_mut().zip(&scales).for_each(|(row, &scale)| dense::scale(row, scale));
         let mut rows = Matrix::zeros(self.words.len(), table.dim())?;
-        let ridge = Ridge {
-            words: &self.words,
-            variances,
-            weights,
-            sweeps: tune("SWEEPS", SWEEPS as f32) as usize,
-        };
+        let ridge = Ridge { words: &self.words, variances, weights, sweeps: SWEEPS };
         ridge.solve(&mut targets, Some(&mut rows), watch)?;
         drop(targets);
 
@@ -186,8 +171,7 @@ fn whitened(table: &Table, watch: &Watch) -> Result<Matrix> {
     let eigen = moments.self_adjoint_eigen(Side::Lower);
     let eigen = eigen.map_err(|_| Error::Data("the vectors are not finite: lower lr".into()))?;
     let least = LEAST_VARIANCE * table.len() as f64 / dim as f64;
-    let power = -f64::from(tune("WHITE", 0.5));
-    let stretch = |axis: usize| eigen.S()[axis].max(least).powf(power);
+    let stretch = |axis: usize| eigen.S()[axis].max(least).sqrt().recip();
     let stretched = Mat::from_fn(dim, dim, |at, axis| eigen.U()[(at, axis)] * stretch(axis));
     let whitening = stretched * eigen.U().transpose();
     let mut rows = Matrix::zeros(table.len(), dim)?;
