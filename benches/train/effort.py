@@ -1,7 +1,7 @@
 """Quality against seconds and against corpus size: each effort, and the peers.
 
-Results are added to a JSON file, so that slow runs need not be repeated. `--plot` draws their means,
-and prints them.
+Results are added to a JSON file, so that slow runs need not be repeated. `--plot` draws their
+means, and prints them.
 """
 
 import argparse

@@ -35,4 +35,4 @@ def test_vectors_of_version_2_with_sides_and_spelling():
     assert v["tea"][:2] == pytest.approx([-0.434743, -0.221185], abs=1e-6)
     assert v["teat"][:2] == pytest.approx([-0.187169, -0.084054], abs=1e-6)
     later = wv.train([["hot", "broth"]] * 10, init=v, progress=False)
-    assert later["soap"] == pytest.approx(v["soap"], abs=0.2 * abs(v["soap"]).max())
+    assert later["soap"] == pytest.approx(v["soap"], abs=0.2 * float(abs(v["soap"]).max()))

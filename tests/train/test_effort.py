@@ -49,7 +49,8 @@ def test_settings_change_smoothly_with_the_corpus_and_grow_with_the_effort():
 
     for effort in "quick", "good", "best":
         (less, _), (more, _) = (plan(tokens, effort) for tokens in (4_900_000, 5_100_000))
-        assert all(more[name] == pytest.approx(less[name], rel=0.15) for name in less)
+        changed = [name for name in less if more[name] != less[name]]
+        assert all(0.85 < more[name] / less[name] < 1.15 for name in changed)
     seconds = [plan(500_000, effort)[1] for effort in ("quick", "good", "best")]
     assert seconds == sorted(set(seconds))
 
