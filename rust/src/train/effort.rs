@@ -6,7 +6,7 @@ use super::settings::choice;
 use super::{CBOW, FastText, SkipGram, Trainer};
 use crate::corpus::Corpus;
 use crate::model::vectors::{Subwords, Vectors};
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 choice!(
     /// How much time to spend on better vectors.
@@ -20,10 +20,33 @@ choice!(
     }
 );
 
-/// The corpus for which an effort's settings are given. Others get them scaled.
+/// The corpus for which an effort's settings are given.
 const USUAL_TOKENS: f64 = 17e6;
-/// Rows of a multiple of this many numbers fill their cache lines.
-const DIM_STEP: f64 = 32.0;
+
+/// A corpus's tokens. Each setting follows a power of them, so that none jumps.
+#[derive(Clone, Copy)]
+struct Size(f64);
+
+impl Size {
+    fn scale(self, usual: f64, power: f64, limits: Range<f64>) -> f64 {
+        (usual * (self.0 / USUAL_TOKENS).powf(power)).clamp(limits.start, limits.end)
+    }
+
+    /// Rows of a multiple of 32 numbers fill their cache lines.
+    fn dim(self, usual: f64, power: f64) -> usize {
+        32 * (self.scale(usual, power, 160.0..384.0) / 32.0).round() as usize
+    }
+
+    /// Where text is scarce, less of it is thinned out, and never a word seen 100 times.
+    fn sample(self, usual: f64) -> f64 {
+        rounded(self.scale(usual, -0.35, 1e-4..1e-3).max(100.0 / self.0).min(1.0), 5)
+    }
+}
+
+/// So that the announced settings are short.
+fn rounded(value: f64, decimals: i32) -> f64 {
+    (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
+}
 
 impl Effort {
     /// What this effort trains on that corpus.
@@ -40,41 +63,25 @@ impl Effort {
             // Items and nodes have no spelling to learn from, and `recommend` needs the context.
             return SkipGram::new().negatives(if self == Self::Quick { 5 } else { 11 }).into();
         }
-        let tokens = corpus.tokens() as f64;
-        let scaled = |usual: f64, power: f64| usual * (tokens / USUAL_TOKENS).powf(power);
-        let epochs =
-            |usual, power, least, most| scaled(usual, power).clamp(least, most).round() as usize;
-        let dim = |usual, power, most| {
-            ((scaled(usual, power).clamp(160.0, most) / DIM_STEP).round() * DIM_STEP) as usize
-        };
-        // Where text is scarce, less of it is thinned out, and never a word seen 100 times.
-        let sample = |usual| {
-            let share = scaled(usual, -0.5).clamp(1e-4, 1e-3).max(100.0 / tokens).min(1.0);
-            (share * 1e5).round() / 1e5
-        };
+        let size = Size(corpus.tokens() as f64);
         let words = CBOW::new().context_weight(1.0).side_dim(16);
-        let spelt = words.clone().spelling_weight(1.0).sample(sample(2e-4));
-        match self {
-            Self::Quick => words
-                .dim(160)
-                .window(8)
-                .lr(0.1)
-                .sample(sample(1e-4))
-                .epochs(epochs(4.0, -0.5, 2.0, 20.0)),
-            Self::Good => spelt
-                .dim(dim(224.0, 0.08, 320.0))
-                .window(12)
-                .negatives(7)
-                .lr(0.08)
-                .epochs(epochs(8.0, -0.35, 2.0, 25.0)),
-            Self::Best => spelt
-                .dim(dim(288.0, 0.16, 384.0))
-                .window(15)
-                .negatives(15)
-                .lr(0.09)
-                .epochs(epochs(16.0, -0.2, 4.0, 30.0)),
-        }
-        .into()
+        let spelt = words
+            .clone()
+            .spelling_weight(rounded(size.scale(1.0, -0.12, 1.0..1.5), 2))
+            .window(size.scale(12.0, -0.08, 10.0..16.0).round() as usize)
+            .sample(size.sample(2e-4))
+            .lr(0.08);
+        let chosen = match self {
+            Self::Quick => words.dim(160).window(8).lr(0.1).sample(size.sample(1e-4)),
+            Self::Good => spelt.dim(size.dim(224.0, 0.08)).negatives(7),
+            Self::Best => spelt.dim(size.dim(288.0, 0.16)).negatives(15),
+        };
+        let epochs = match self {
+            Self::Quick => size.scale(4.0, -0.5, 2.0..20.0),
+            Self::Good => size.scale(8.0, -0.35, 2.0..25.0),
+            Self::Best => size.scale(16.0, -0.17, 4.0..28.0),
+        };
+        chosen.epochs(epochs.round() as usize).into()
     }
 
     /// What goes on from `init`: the trainer that made it, if that is known, for as long as this
