@@ -70,6 +70,19 @@ def test_spelling_joins_forms_of_a_word_but_not_words_that_only_look_alike(verbs
     assert twins[1] < twins[0] + 0.02
 
 
+def test_spelt_vectors_do_not_lean_with_their_counts():
+    rng = np.random.default_rng(1)
+    shares = 1 / np.arange(1, 8001)
+    lines = rng.choice(8000, (20_000, 20), p=shares / shares.sum()).astype(str).tolist()
+
+    def lean(**spelling):
+        v = wv.CBOW(**SETTINGS | {"epochs": 3}, **spelling).fit(lines, threads=1)
+        line = np.polyfit(np.log(v.counts), v.matrix, 1)
+        return np.linalg.norm(line[0]) / np.linalg.norm(v.matrix, axis=1).mean()
+
+    assert lean(spelling_weight=1.0) < 0.25 * lean()
+
+
 def test_an_unseen_word_is_near_its_spelling_and_of_a_usual_length(spelt):
     for slip, word in [
         ("paintted", "painted"),

@@ -33,8 +33,8 @@ impl Size {
     }
 
     /// Rows of a multiple of 32 numbers fill their cache lines.
-    fn dim(self, usual: f64, power: f64) -> usize {
-        32 * (self.scale(usual, power, 160.0..384.0) / 32.0).round() as usize
+    fn dim(self) -> usize {
+        32 * (self.scale(288.0, 0.18, 160.0..384.0) / 32.0).round() as usize
     }
 
     /// Where text is scarce, less of it is thinned out, and never a word seen 100 times.
@@ -67,19 +67,22 @@ impl Effort {
         let words = CBOW::new().context_weight(1.0).side_dim(16);
         let spelt = words
             .clone()
-            .spelling_weight(rounded(size.scale(1.0, -0.12, 1.0..1.5), 2))
-            .window(size.scale(12.0, -0.08, 10.0..16.0).round() as usize)
-            .sample(size.sample(2e-4))
-            .lr(0.08);
+            .spelling_weight(rounded(size.scale(1.05, -0.11, 1.0..1.5), 2))
+            .dim(size.dim())
+            .window(size.scale(12.0, -0.08, 10.0..16.0).round() as usize);
         let chosen = match self {
             Self::Quick => words.dim(160).window(8).lr(0.1).sample(size.sample(1e-4)),
-            Self::Good => spelt.dim(size.dim(224.0, 0.08)).negatives(7),
-            Self::Best => spelt.dim(size.dim(288.0, 0.16)).negatives(15),
+            Self::Good => spelt.negatives(7).lr(0.08).sample(size.sample(2e-4)),
+            // More epochs would fit the corpus's accidents. More negatives make each step surer.
+            Self::Best => {
+                let lr = rounded(size.scale(0.075, 0.08, 0.055..0.08), 3);
+                spelt.negatives(23).lr(lr).sample(size.sample(4e-4))
+            }
         };
         let epochs = match self {
             Self::Quick => size.scale(4.0, -0.5, 2.0..20.0),
-            Self::Good => size.scale(8.0, -0.35, 2.0..25.0),
-            Self::Best => size.scale(16.0, -0.17, 4.0..28.0),
+            Self::Good => size.scale(7.0, -0.3, 2.0..20.0),
+            Self::Best => size.scale(10.0, -0.2, 4.0..20.0),
         };
         chosen.epochs(epochs.round() as usize).into()
     }

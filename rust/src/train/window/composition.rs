@@ -91,6 +91,11 @@ impl Composition {
         self.sizes.len()
     }
 
+    /// The row of a bucket that some word has.
+    pub fn row_of(&self, bucket: u32) -> usize {
+        self.buckets[self.buckets.partition_point(|&(own, _)| own < bucket)].1 as usize
+    }
+
     /// The pace of each input row: a bucket has seen what all its words have.
     pub fn paces(&self, parts: &Parts, init: &Init) -> Vec<f32> {
         let mut rows = vec![Evidence::default(); self.len()];

@@ -5,6 +5,7 @@
 //! "walking", while words that merely look alike stay apart. N-grams that train with the words, as
 //! in FastText, join both kinds, and take twice as long.
 
+mod frequency;
 mod ridge;
 
 use super::composition::Composition;
@@ -14,8 +15,9 @@ use crate::base::math::tensor::{Precision, Tensor};
 use crate::base::math::{matrix::Matrix, products};
 use crate::model::transform::scatter;
 use crate::model::vectors::{Table, Vectors};
-use crate::text::ngrams::Ngrams;
+use crate::text::{keys::Keys, ngrams::Ngrams};
 use faer::{Mat, Side};
+use frequency::remove_frequency;
 use rayon::prelude::*;
 use ridge::Ridge;
 use wordvec_kernels::dense;
@@ -30,8 +32,12 @@ const NOISY_COUNT: f32 = 250.0;
 const CHANCE_COSINE: f32 = 0.25;
 /// An n-gram tells which word was meant by its number of words to this power.
 const RARITY_EXPONENT: f32 = -0.3;
+/// One at a word's start or end tells this many times as much.
+const EDGE_WEIGHT: f32 = 3.0;
 /// The noise that the rows for unseen words allow a known word, where its n-grams have variance 1.
-const UNSEEN_NOISE: f32 = 2.0;
+const UNSEEN_NOISE: f32 = 1.0;
+/// A direction is stretched by its variance to this power. At -0.5, word classes blur.
+const WHITENING_EXPONENT: f64 = -0.4;
 /// A direction with less than this share of the mean variance is stretched no further.
 const LEAST_VARIANCE: f64 = 0.01;
 /// More passes change no score.
@@ -42,12 +48,28 @@ const SWEEPS: usize = 4;
 pub fn spell(vectors: &mut Vectors, counts: &[u64], weight: f32, watch: &Watch) -> Result<()> {
     let (composition, parts) = Composition::new(&vectors.keys, NGRAMS, None, watch)?;
     let spellings = Spellings::new(&composition, &parts);
-    let spelt = spellings.smooth(&vectors.table, counts, weight, watch)?;
-    let rows = spellings.rows_for_unseen(&spelt, watch)?;
+    let mut spelt = spellings.smooth(&vectors.table, counts, weight, watch)?;
+    remove_frequency(&mut spelt, counts);
+    let spelt = Table::from_matrix(spelt);
+    let rows =
+        spellings.rows_for_unseen(&spelt, &edge_weights(&vectors.keys, &composition), watch)?;
     vectors.subwords = Some(composition.subwords(Table::from_tensor(rows))?);
     let unspelt = std::mem::replace(&mut vectors.table, spelt);
     vectors.blend.iter_mut().for_each(|blend| blend.unspelt = Some(unspelt.clone()));
     Ok(())
+}
+
+/// Each row's weight for its place in a word.
+fn edge_weights(keys: &Keys, composition: &Composition) -> Vec<f32> {
+    let mut weights = vec![1.0; composition.len()];
+    for word in keys.iter() {
+        NGRAMS.each(word, |ngram, bucket| {
+            if ngram.starts_with(b"<") || ngram.ends_with(b">") {
+                weights[composition.row_of(bucket)] = EDGE_WEIGHT;
+            }
+        });
+    }
+    weights
 }
 
 /// Which words have which n-gram rows.
@@ -91,7 +113,7 @@ impl<'a> Spellings<'a> {
         (mean - CHANCE_COSINE / pairs.sqrt()).max(0.0)
     }
 
-    fn smooth(&self, table: &Table, counts: &[u64], weight: f32, watch: &Watch) -> Result<Table> {
+    fn smooth(&self, table: &Table, counts: &[u64], weight: f32, watch: &Watch) -> Result<Matrix> {
         let mut rest = unit_rows(table)?;
         let variance = |row: usize| self.sizes[row] * self.agreement(row, &rest);
         let variances = (0..self.words.len()).into_par_iter().map(variance).collect();
@@ -108,17 +130,17 @@ impl<'a> Spellings<'a> {
             dense::scale(row, -weight * table.norms()[word] / scales[word]);
             dense::add_scaled(row, 1.0 + weight, &table.row(word));
         });
-        Ok(Table::from_matrix(rest))
+        Ok(rest)
     }
 
     /// Rows whose mean, over an unseen word's n-grams, points at the words that it is spelt like.
     ///
     /// Every n-gram counts here, since spelling is all that is known. The targets are whitened, or
     /// the mean would keep only what many words share, and be near to them all.
-    fn rows_for_unseen(&self, table: &Table, watch: &Watch) -> Result<Tensor> {
-        let rarity = |words: &Vec<u32>| (words.len() as f32).powf(RARITY_EXPONENT);
-        let variances: Vec<_> =
-            self.sizes.iter().zip(&self.words).map(|(size, words)| size * rarity(words)).collect();
+    fn rows_for_unseen(&self, table: &Table, edges: &[f32], watch: &Watch) -> Result<Tensor> {
+        let rarity = |row: usize| (self.words[row].len() as f32).powf(RARITY_EXPONENT);
+        let variance = |row: usize| self.sizes[row] * edges[row] * rarity(row);
+        let variances: Vec<_> = (0..self.words.len()).map(variance).collect();
         let scales = self.scales(&variances);
         let weights = scales.iter().map(|scale| (UNSEEN_NOISE * scale * scale).recip()).collect();
         let mut targets = whitened(table, watch)?;
@@ -160,7 +182,7 @@ fn unit_rows(table: &Table) -> Result<Matrix> {
     Ok(units)
 }
 
-/// The unit rows, stretched so that they vary alike in every direction.
+/// The unit rows, stretched so that they vary about alike in every direction.
 fn whitened(table: &Table, watch: &Watch) -> Result<Matrix> {
     const BLOCK_ROWS: usize = 256;
     let dim = table.dim();
@@ -171,7 +193,7 @@ fn whitened(table: &Table, watch: &Watch) -> Result<Matrix> {
     let eigen = moments.self_adjoint_eigen(Side::Lower);
     let eigen = eigen.map_err(|_| Error::Data("the vectors are not finite: lower lr".into()))?;
     let least = LEAST_VARIANCE * table.len() as f64 / dim as f64;
-    let stretch = |axis: usize| eigen.S()[axis].max(least).sqrt().recip();
+    let stretch = |axis: usize| eigen.S()[axis].max(least).powf(WHITENING_EXPONENT);
     let stretched = Mat::from_fn(dim, dim, |at, axis| eigen.U()[(at, axis)] * stretch(axis));
     let whitening = stretched * eigen.U().transpose();
     let mut rows = Matrix::zeros(table.len(), dim)?;
