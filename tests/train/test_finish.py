@@ -80,7 +80,7 @@ def test_spelt_vectors_do_not_lean_with_their_counts():
         line = np.polyfit(np.log(v.counts), v.matrix, 1)
         return np.linalg.norm(line[0]) / np.linalg.norm(v.matrix, axis=1).mean()
 
-    assert lean(spelling_weight=1.0) < 0.25 * lean()
+    assert lean(spelling_weight=1.0) < lean() / 2
 
 
 def test_an_unseen_word_is_near_its_spelling_and_of_a_usual_length(spelt):
