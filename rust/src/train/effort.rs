@@ -69,20 +69,18 @@ impl Effort {
             .clone()
             .spelling_weight(rounded(size.scale(1.05, -0.11, 1.0..1.5), 2))
             .dim(size.dim())
-            .window(size.scale(12.0, -0.08, 10.0..16.0).round() as usize);
+            .window(size.scale(12.0, -0.08, 10.0..16.0).round() as usize)
+            .lr(rounded(size.scale(0.075, 0.08, 0.055..0.08), 3));
         let chosen = match self {
             Self::Quick => words.dim(160).window(8).lr(0.1).sample(size.sample(1e-4)),
-            Self::Good => spelt.negatives(7).lr(0.08).sample(size.sample(2e-4)),
-            // More epochs would fit the corpus's accidents. More negatives make each step surer.
-            Self::Best => {
-                let lr = rounded(size.scale(0.075, 0.08, 0.055..0.08), 3);
-                spelt.negatives(23).lr(lr).sample(size.sample(4e-4))
-            }
+            Self::Good => spelt.negatives(7).sample(size.sample(2e-4)),
+            // Many more epochs would fit the corpus's accidents. More negatives make each step surer.
+            Self::Best => spelt.negatives(23).sample(size.sample(4e-4)),
         };
         let epochs = match self {
             Self::Quick => size.scale(4.0, -0.5, 2.0..20.0),
-            Self::Good => size.scale(7.0, -0.3, 2.0..20.0),
-            Self::Best => size.scale(10.0, -0.2, 4.0..20.0),
+            Self::Good => size.scale(8.0, -0.33, 2.0..22.0),
+            Self::Best => size.scale(10.0, -0.23, 4.0..22.0),
         };
         chosen.epochs(epochs.round() as usize).into()
     }

@@ -95,8 +95,11 @@ impl Vectors {
     /// # Errors
     /// If the model has no n-grams.
     pub fn ngrams(&self, word: impl Into<Key>) -> Result<Vec<Key>> {
-        let no_subwords =
-            || Error::Data("these vectors have no n-grams: only FastText models do".into());
+        let no_subwords = || {
+            Error::Data(
+                "these vectors have no n-grams: only FastText and spelling_weight make them".into(),
+            )
+        };
         let mut ngrams = Vec::new();
         let subwords = self.subwords.as_ref().ok_or_else(no_subwords)?;
         subwords.ngrams.each(&word.into().bytes(), |ngram, _| ngrams.push(ngram.into()));

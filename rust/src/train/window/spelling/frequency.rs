@@ -19,7 +19,11 @@ pub fn remove_frequency(rows: &mut Matrix, counts: &[u64]) {
     let (mut centre, mut slope) = (vec![0.0; rows.dim()], vec![0.0; rows.dim()]);
     for (word, log) in logs.iter().enumerate() {
         dense::add_scaled(&mut centre, (len + FEW_WORDS).recip() as f32, rows.row(word));
-        dense::add_scaled(&mut slope, ((log - mean) / (squares + FEW_WORDS)) as f32, rows.row(word));
+        dense::add_scaled(
+            &mut slope,
+            ((log - mean) / (squares + FEW_WORDS)) as f32,
+            rows.row(word),
+        );
     }
     rows.par_rows_mut().zip(&logs).for_each(|(row, log)| {
         dense::add_scaled(row, -1.0, &centre);
