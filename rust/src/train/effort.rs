@@ -37,6 +37,11 @@ impl Size {
         32 * (self.scale(288.0, 0.18, 160.0..384.0) / 32.0).round() as usize
     }
 
+    /// A word and its negatives, which are scored four at a time.
+    fn outputs(self) -> usize {
+        4 * (self.scale(12.0, -0.1, 8.0..16.0) / 4.0).round() as usize
+    }
+
     /// Where text is scarce, less of it is thinned out, and never a word seen 100 times.
     fn sample(self, usual: f64) -> f64 {
         rounded(self.scale(usual, -0.35, 1e-4..1e-3).max(100.0 / self.0).min(1.0), 5)
@@ -73,9 +78,9 @@ impl Effort {
             .lr(rounded(size.scale(0.075, 0.08, 0.055..0.08), 3));
         let chosen = match self {
             Self::Quick => words.dim(160).window(8).lr(0.1).sample(size.sample(1e-4)),
-            Self::Good => spelt.negatives(7).sample(size.sample(2e-4)),
+            Self::Good => spelt.negatives(size.outputs() - 1).sample(size.sample(2e-4)),
             // Many more epochs would fit the corpus's accidents. More negatives make each step surer.
-            Self::Best => spelt.negatives(23).sample(size.sample(4e-4)),
+            Self::Best => spelt.negatives(2 * size.outputs() - 1).sample(size.sample(4e-4)),
         };
         let epochs = match self {
             Self::Quick => size.scale(4.0, -0.5, 2.0..20.0),
