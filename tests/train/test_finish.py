@@ -77,7 +77,7 @@ def test_spelt_vectors_do_not_lean_with_their_counts():
 
     def lean(**spelling):
         v = wv.CBOW(**SETTINGS | {"epochs": 3}, **spelling).fit(lines, threads=1)
-        line = np.polyfit(np.log(v.counts), v.matrix, 1)
+        line = np.polyfit(np.log(v.counts), v.matrix, 1, w=np.asarray(v.counts) ** 0.375)
         return np.linalg.norm(line[0]) / np.linalg.norm(v.matrix, axis=1).mean()
 
     assert lean(spelling_weight=1.0) < lean() / 2

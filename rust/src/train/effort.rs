@@ -37,7 +37,7 @@ impl Size {
         32 * (self.scale(288.0, 0.18, 160.0..384.0) / 32.0).round() as usize
     }
 
-    /// A word and its negatives, which are scored four at a time.
+    /// A word and its negatives. Scarce text gains most from more of them.
     fn outputs(self) -> usize {
         4 * (self.scale(12.0, -0.1, 8.0..16.0) / 4.0).round() as usize
     }

@@ -13,7 +13,7 @@ use wordvec_kernels::dense;
 
 /// The centre weighs words by their count to this power. In a plain mean, the rare ones would
 /// decide it, and all common words would lie to one side.
-const CENTRE_EXPONENT: f64 = 0.75;
+pub const CENTRE_EXPONENT: f64 = 0.75;
 /// The length of a word vector's side numbers and of a context vector's, where the sum has 1.
 const SIDE_LENGTHS: [f32; 2] = [0.45, 0.4];
 

@@ -4,6 +4,7 @@
 //! their n-grams mostly with each other, so spelling adds to that offset.
 
 use crate::base::math::matrix::Matrix;
+use crate::model::vectors::blend::CENTRE_EXPONENT;
 use rayon::prelude::*;
 use wordvec_kernels::dense;
 
@@ -14,16 +15,17 @@ const FEW_WORDS: f64 = 1000.0;
 pub fn remove_frequency(rows: &mut Matrix, counts: &[u64]) {
     let len = counts.len() as f64;
     let logs: Vec<_> = counts.iter().map(|&count| (count.max(1) as f64).ln()).collect();
-    let mean = logs.iter().sum::<f64>() / len;
-    let squares: f64 = logs.iter().map(|log| (log - mean).powi(2)).sum();
+    // Weighed as for the centre: a line through the many rare words would miss the common ones.
+    let weights: Vec<_> = logs.iter().map(|log| (CENTRE_EXPONENT * log).exp()).collect();
+    let usual = weights.iter().sum::<f64>() / len;
+    let words = || logs.iter().zip(&weights).map(|(log, weight)| (log, weight / usual));
+    let mean = words().map(|(log, weight)| weight * log).sum::<f64>() / len;
+    let squares: f64 = words().map(|(log, weight)| weight * (log - mean).powi(2)).sum();
     let (mut centre, mut slope) = (vec![0.0; rows.dim()], vec![0.0; rows.dim()]);
-    for (word, log) in logs.iter().enumerate() {
-        dense::add_scaled(&mut centre, (len + FEW_WORDS).recip() as f32, rows.row(word));
-        dense::add_scaled(
-            &mut slope,
-            ((log - mean) / (squares + FEW_WORDS)) as f32,
-            rows.row(word),
-        );
+    for (word, (log, weight)) in words().enumerate() {
+        let leverage = weight * (log - mean) / (squares + FEW_WORDS);
+        dense::add_scaled(&mut centre, (weight / (len + FEW_WORDS)) as f32, rows.row(word));
+        dense::add_scaled(&mut slope, leverage as f32, rows.row(word));
     }
     rows.par_rows_mut().zip(&logs).for_each(|(row, log)| {
         dense::add_scaled(row, -1.0, &centre);
