@@ -8,7 +8,7 @@ use crate::model::vectors::blend::CENTRE_EXPONENT;
 use rayon::prelude::*;
 use wordvec_kernels::dense;
 
-/// With about this many words, half of the line is taken. Among fewer, it follows their meanings.
+/// With this many words, half of the line is taken. Among fewer, it follows their meanings.
 const FEW_WORDS: f64 = 1000.0;
 
 /// Leaves what a straight line in the logarithm of the count does not predict.
@@ -21,10 +21,11 @@ pub fn remove_frequency(rows: &mut Matrix, counts: &[u64]) {
     let words = || logs.iter().zip(&weights).map(|(log, weight)| (log, weight / usual));
     let mean = words().map(|(log, weight)| weight * log).sum::<f64>() / len;
     let squares: f64 = words().map(|(log, weight)| weight * (log - mean).powi(2)).sum();
+    let share = 1.0 / (1.0 + (FEW_WORDS / len).powi(2));
     let (mut centre, mut slope) = (vec![0.0; rows.dim()], vec![0.0; rows.dim()]);
     for (word, (log, weight)) in words().enumerate() {
-        let leverage = weight * (log - mean) / (squares + FEW_WORDS);
-        dense::add_scaled(&mut centre, (weight / (len + FEW_WORDS)) as f32, rows.row(word));
+        let leverage = share * weight * (log - mean) / squares.max(1.0);
+        dense::add_scaled(&mut centre, (share * weight / len) as f32, rows.row(word));
         dense::add_scaled(&mut slope, leverage as f32, rows.row(word));
     }
     rows.par_rows_mut().zip(&logs).for_each(|(row, log)| {
