@@ -70,17 +70,20 @@ impl Effort {
         }
         let size = Size(corpus.tokens() as f64);
         let words = CBOW::new().context_weight(1.0).side_dim(16);
-        let spelt = words
-            .clone()
-            .spelling_weight(rounded(size.scale(1.05, -0.11, 1.0..1.5), 2))
-            .dim(size.dim())
-            .window(size.scale(12.0, -0.08, 10.0..16.0).round() as usize)
-            .lr(rounded(size.scale(0.075, 0.08, 0.055..0.08), 3));
+        let spelling = size.scale(1.05, -0.11, 1.0..1.5);
+        let lr = size.scale(0.075, 0.08, 0.055..0.08);
+        let window = size.scale(12.0, -0.08, 10.0..16.0).round() as usize;
         let chosen = match self {
             Self::Quick => words.dim(160).window(8).lr(0.1).sample(size.sample(1e-4)),
-            Self::Good => spelt.negatives(size.outputs() - 1).sample(size.sample(2e-4)),
-            // Many more epochs would fit the corpus's accidents. More negatives make each step surer.
-            Self::Best => spelt.negatives(2 * size.outputs() - 1).sample(size.sample(4e-4)),
+            Self::Good => (words.dim(size.dim()).window(window).sample(size.sample(2e-4)))
+                .negatives(size.outputs() - 1)
+                .lr(rounded(lr, 3))
+                .spelling_weight(rounded(spelling, 2)),
+            // Many more epochs would fit the corpus's accidents, so the time goes into surer steps.
+            Self::Best => (words.dim(size.dim()).window(window).sample(size.sample(4e-4)))
+                .negatives(2 * size.outputs() - 1)
+                .lr(rounded(0.85 * lr, 3))
+                .spelling_weight(rounded(1.1 * spelling, 2)),
         };
         let epochs = match self {
             Self::Quick => size.scale(4.0, -0.5, 2.0..20.0),
