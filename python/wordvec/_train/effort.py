@@ -22,8 +22,8 @@ def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **h
 
     Args:
         source: Anything that `Trainer.fit` takes as text.
-        effort: "quick" is as good as word2vec's skip-gram, in a thirtieth of its time. "good"
-            takes about ten times as long, and "best" twice as long again.
+        effort: "quick" beats word2vec's skip-gram in a small part of its time. "good" takes
+            about five times as long, and "best" twice as long again.
         **how: The other arguments of `Trainer.fit`, such as `threads` or `checkpoint`. With
             `init`, the trainer that made those vectors goes on.
 

@@ -11,11 +11,11 @@ use std::{ops::Range, time::Duration};
 choice!(
     /// How much time to spend on better vectors.
     Effort {
-        /// About the quality of word2vec's skip-gram, in a small part of its time.
+        /// Better than word2vec's skip-gram, in a small part of its time.
         Quick = "quick",
-        /// Clearly better, and with vectors for unseen words, in about four times as long.
+        /// Clearly better, and with vectors for unseen words, in about five times as long.
         Good = "good",
-        /// The best that was found, in about three times as long again.
+        /// The best that was found, in about twice as long again.
         Best = "best",
     }
 );
@@ -143,5 +143,5 @@ impl Trainer {
     }
 }
 
-/// On one core of a Zen 3.
-const SECONDS_FOR_EACH_NUMBER: f64 = 1.2e-10;
+/// On one core of a recent server.
+const SECONDS_FOR_EACH_NUMBER: f64 = 0.7e-10;
