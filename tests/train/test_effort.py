@@ -68,3 +68,10 @@ def test_tuning_keeps_given_settings_and_returns_its_best(sentences):
 def test_tuning_refuses_a_score_that_is_no_number(sentences):
     with pytest.raises(wv.DataError, match="finite number"):
         wv.tune(wv.CBOW(), sentences, score=lambda v: np.nan)
+
+
+def test_a_fasttext_model_goes_on_with_a_few_lines(sentences):
+    old = wv.FastText(dim=16, sample=1e-5, epochs=1, buckets=1000, window=3).fit(sentences * 10)
+    later = wv.train([["a", "zebu", "grazes"]] * 5, init=old, progress=False)
+    assert "zebu" in later
+    assert (later.settings["model"], later.settings["window"]) == ("fasttext", 3)

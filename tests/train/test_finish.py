@@ -114,6 +114,28 @@ def test_a_saved_model_goes_on_with_its_words_in_place(verbs, spelt, tmp_path):
     assert np.array_equal(frozen[spelt.words], spelt.matrix)
 
 
+def test_text_of_another_kind_leaves_the_words_that_it_lacks_in_place():
+    def text(seed, letters):
+        rng = np.random.default_rng(seed)
+        words = np.array(["".join(rng.choice(list(letters), 6)) for _ in range(3000)])
+        topics = rng.integers(30, size=(6000, 1))
+        return words[100 * topics + rng.integers(100, size=(6000, 12))].tolist()
+
+    first = wv.train(text(1, "abcdefgh"), progress=False)
+    frozen = wv.train(text(2, "efghijkl"), init=first, freeze=True, progress=False)
+    later = wv.train(text(3, "abcdmnop"), init=frozen, progress=False)
+    moved = np.linalg.norm(later[first.words] - first.matrix, axis=1)
+    assert np.quantile(moved / np.linalg.norm(first.matrix, axis=1), 0.95) < 1e-4
+
+
+def test_a_tree_goes_on_from_the_blended_rows(verbs):
+    blended = wv.SkipGram(dim=16, context_weight=1.0).fit(verbs)
+    with pytest.warns(UserWarning, match="start afresh"):
+        later = wv.SkipGram(dim=16, loss="hierarchical").fit(verbs[:50], init=blended)
+    assert later.settings["context_weight"] is None
+    assert (unit(later[blended.words]) * unit(blended.matrix)).sum(axis=1).min() > 0.9
+
+
 def test_other_trainers_and_derived_vectors_go_on_from_the_finished_rows(verbs, spelt):
     for trainer, init in (wv.SkipGram(dim=64).fit, spelt), (wv.train, spelt.astype("float16")):
         with pytest.warns(UserWarning, match="start afresh"):
@@ -126,8 +148,11 @@ def test_other_trainers_and_derived_vectors_go_on_from_the_finished_rows(verbs, 
     "other", [{"context_weight": 0.5}, {"side_dim": 4}, {"side_dim": 0}, {"spelling_weight": 2.0}]
 )
 def test_going_on_with_another_finish_is_refused(verbs, spelt, other):
-    with pytest.raises(wv.SettingError, match=f"another {next(iter(other))} would move"):
+    with pytest.raises(wv.SettingError, match=f"{next(iter(other))}=.* would move"):
         wv.CBOW(dim=64, **other).fit(verbs, init=spelt)
+    if other != {"side_dim": 0}:
+        with pytest.raises(wv.SettingError, match=f"{next(iter(other))}=.* would move"):
+            wv.CBOW(dim=64, **other).fit(verbs, init=spelt.prune())
 
 
 @pytest.mark.parametrize(

@@ -372,7 +372,7 @@ class Vectors:
         return list(map(Prediction._make, self._core.predict(context, k)))
 
     def ngrams(self, word: str) -> list[Key]:
-        """The character n-grams of any word, as this FastText model cuts them.
+        """The character n-grams of any word, as this model cuts them.
 
         Args:
             word: Any word.

@@ -25,7 +25,7 @@ def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **h
         effort: "quick" beats word2vec's skip-gram in a small part of its time. "good" takes
             about five times as long, and "best" twice as long again.
         **how: The other arguments of `Trainer.fit`, such as `threads` or `checkpoint`. With
-            `init`, the trainer that made those vectors goes on.
+            `init`, the trainer that made those vectors goes on, if it can.
 
     Returns:
         The vectors. With "good" and "best", words of prose that were not seen get one too.

@@ -107,7 +107,7 @@ class CBOW(Trainer):
                 the word just after it, which helps with grammar. They take four times as many
                 of `dim`. It needs `context_weight`.
             spelling_weight: Add this much of what each word's spelling says about it, and give
-                unseen words a vector. It needs `context_weight`.
+                unseen words a vector, which even 0 does. It needs `context_weight`.
             final_lr: The learning rate at the end. By default zero.
             context_weight: Centre the vectors, and add this much of each word's context vector,
                 which helps with meaning. The result has no context vectors to predict with.

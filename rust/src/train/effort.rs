@@ -23,7 +23,7 @@ choice!(
 /// The corpus for which an effort's settings are given.
 const USUAL_TOKENS: f64 = 17e6;
 
-/// A corpus's tokens. Each setting follows a power of them, so that none jumps.
+/// A corpus's tokens. Each setting follows a power of them, in its smallest useful steps.
 #[derive(Clone, Copy)]
 struct Size(f64);
 
@@ -100,7 +100,7 @@ impl Effort {
         let mut old = init.settings().clone();
         if init.blend.is_none() && old.get("context_weight").is_some_and(|own| !own.is_null()) {
             // The rows that its trainer would go on from are lost.
-            old.clear();
+            old.retain(|name, _| ["window", "max_vocab", "seed"].contains(&name.as_str()));
         }
         let model = old.get("model").and_then(|name| Trainer::named(name.as_str()?));
         let is_words_alone =
@@ -115,7 +115,8 @@ impl Effort {
                 .into(),
             None => SkipGram::new().into(),
         });
-        let is_alike = trainer.model() == fresh.model();
+        let is_alike =
+            matches!(trainer, Trainer::SkipGram(_) | Trainer::CBOW(_) | Trainer::FastText(_));
         let recipe = trainer.recipe_mut();
         // Another program's file may hold settings that the trainer lacks.
         old.iter().for_each(|(name, value)| _ = recipe.set(name, value));

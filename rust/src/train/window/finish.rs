@@ -1,6 +1,6 @@
 //! From a trained model's rows to the vectors that its user gets.
 
-use super::spelling::spell;
+use super::spelling::{OldSpelling, spell};
 use crate::base::control::Watch;
 use crate::base::error::{Result, ensure};
 use crate::model::transform::MAX_DIM;
@@ -14,6 +14,13 @@ pub struct Finish {
     pub context_weight: Option<f64>,
     pub side_dim: Option<usize>,
     pub spelling_weight: Option<f64>,
+}
+
+/// How the vectors that a model goes on from were finished.
+#[derive(Default)]
+pub struct OldFinish {
+    terms: Option<Terms>,
+    spelling: Option<OldSpelling>,
 }
 
 impl Finish {
@@ -51,46 +58,52 @@ impl Finish {
     }
 
     /// Takes `init` back to the rows that were trained, and takes over its finish, so that its
-    /// words stay in place. A model that cannot have sides takes such vectors as they are.
-    pub fn inherit(&mut self, init: &mut Init, can_have_sides: bool) -> Result<Option<Terms>> {
-        let old = &mut init.vectors;
-        old.blend
-            .take_if(|blend| !can_have_sides && (blend.side_dim() > 0 || blend.unspelt.is_some()));
-        let Some(side_dim) = old.blend.as_ref().map(Blend::side_dim) else {
-            let is_plain = self.context_weight.is_none();
-            ensure!(is_plain, Setting, "context_weight would move init's words: leave one out");
-            return Ok(None);
-        };
+    /// words stay in place. A model that cannot repeat the finish takes the vectors as they are.
+    pub fn inherit(
+        &mut self,
+        init: &mut Init,
+        loss: Loss,
+        can_have_sides: bool,
+    ) -> Result<OldFinish> {
+        let needs_more = |blend: &Blend| blend.side_dim() > 0 || blend.unspelt.is_some();
+        (init.vectors.blend)
+            .take_if(|blend| loss == Loss::Hierarchical || (!can_have_sides && needs_more(blend)));
+        let old = &init.vectors;
+        let side_dim = old.blend.as_ref().map_or(0, Blend::side_dim);
         let was = |name: &str| old.settings.get(name).and_then(|value| value.as_f64());
-        let own = Self {
+        let own = old.blend.as_ref().map(|_| Self {
             context_weight: was("context_weight").or(self.context_weight).or(Some(1.0)),
             side_dim: (side_dim > 0).then_some(side_dim).or(self.side_dim.map(|_| 0)),
             spelling_weight: was("spelling_weight"),
-        };
+        });
+        let own = own.unwrap_or_default();
         for (name, given, kept) in [
             ("context_weight", self.context_weight, own.context_weight),
             ("side_dim", self.side_dim.map(|dim| dim as f64), Some(side_dim as f64)),
             ("spelling_weight", self.spelling_weight, own.spelling_weight),
         ] {
-            let is_same = given.is_none() || given == kept;
-            ensure!(is_same, Setting, "another {name} would move init's words: leave it out");
+            let Some(given) = given else { continue };
+            let is_same = Some(given) == kept;
+            ensure!(is_same, Setting, "{name}={given} would move init's words: leave it out");
         }
         *self = own;
-        Blend::undo(old)
+        Ok(OldFinish { spelling: OldSpelling::of(init), terms: Blend::undo(&mut init.vectors)? })
     }
 
-    /// `terms` are those of the vectors that the model went on from. Runs on the current pool.
+    /// Runs on the current pool.
     pub fn apply(
         self,
         vectors: &mut Vectors,
         counts: &[u64],
-        terms: Option<Terms>,
+        old: &OldFinish,
         watch: &Watch,
     ) -> Result<()> {
         let fit = || Terms::fit(vectors, counts, self.context_weight? as f32, self.side_dim());
-        let Some(terms) = terms.or_else(fit) else { return Ok(()) };
+        let Some(terms) = old.terms.clone().or_else(fit) else { return Ok(()) };
         terms.apply(vectors)?;
-        let weight = self.spelling_weight.filter(|_| vectors.table.is_finite());
-        weight.map_or(Ok(()), |weight| spell(vectors, counts, weight as f32, watch))
+        match self.spelling_weight.filter(|_| vectors.table.is_finite()) {
+            Some(weight) => spell(vectors, counts, weight as f32, old.spelling.as_ref(), watch),
+            None => Ok(()),
+        }
     }
 }

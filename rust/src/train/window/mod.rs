@@ -18,12 +18,11 @@ use crate::base::control::{self, Watch};
 use crate::base::error::{Result, ensure};
 use crate::base::math::tensor::{Precision, Tensor};
 use crate::corpus::{chunks::Chunks, vocabulary::Vocabulary};
-use crate::model::vectors::blend::Terms;
 use crate::model::vectors::{Table, Vectors};
 use crate::text::ngrams::Ngrams;
 use crate::train::run::{Method, Plan, Tally, Tensors, unnamed};
 use composition::Composition;
-use finish::Finish;
+use finish::{Finish, OldFinish};
 use learner::{Learner, Lesson};
 use std::ops::Range;
 use wordvec_kernels::random::Random;
@@ -64,8 +63,8 @@ struct WindowModel {
     vocabulary: Vocabulary,
     composition: Option<Composition>,
     init: Option<Init>,
-    /// The result is blended as init was, so that its words stay in place.
-    old_blend: Option<Terms>,
+    /// The result is finished as init was, so that its words stay in place.
+    old_finish: OldFinish,
     learner: Learner,
 }
 
@@ -93,8 +92,8 @@ impl WindowModel {
             config.stream_seed,
         );
         let mut init = job.init.clone();
-        let inherit = |init| config.finish.inherit(init, config.can_have_sides);
-        let old_blend = init.as_mut().map_or(Ok(None), inherit)?;
+        let inherit = |init| config.finish.inherit(init, config.goal.loss, config.can_have_sides);
+        let old_finish = init.as_mut().map(inherit).transpose()?.unwrap_or_default();
         config.finish.require_context(config.goal.loss)?;
         let init = init.map(|init| config.goal.loss.inherit(init)).transpose()?;
         let composed =
@@ -125,7 +124,7 @@ impl WindowModel {
             vocabulary: job.vocabulary.clone(),
             composition,
             init,
-            old_blend,
+            old_finish,
             learner,
         })
     }
@@ -211,8 +210,8 @@ impl Method for WindowModel {
         let mut vectors = Vectors::from_parts(self.vocabulary.keys.clone(), table);
         vectors.subwords = subwords;
         self.config.goal.loss.finish(output, &mut vectors)?;
-        let Self { config, vocabulary, old_blend, .. } = self;
-        config.finish.apply(&mut vectors, &vocabulary.counts, old_blend.clone(), watch)?;
+        let Self { config, vocabulary, old_finish, .. } = self;
+        config.finish.apply(&mut vectors, &vocabulary.counts, old_finish, watch)?;
         Ok(vectors)
     }
 }

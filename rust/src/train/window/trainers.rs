@@ -134,7 +134,7 @@ window_trainer!(
         /// `context_weight`.
         side_dim: Option<usize> = None, in [0, 16_383];
         /// Add this much of what each word's spelling says about it, and give unseen words a
-        /// vector. It needs `context_weight`.
+        /// vector, which even 0 does. It needs `context_weight`.
         spelling_weight: Option<f64> = None, in [0, 100];
     }
 );

@@ -2,7 +2,7 @@
 //!
 //! A word's vector is regressed on its character n-grams, and the fitted part is added to it. An
 //! n-gram counts only as far as the words that have it are alike in use. So "walked" draws on
-//! "walking", while words that merely look alike stay apart. N-grams that train with the words, as
+//! "walking" far more than on words that merely look alike. N-grams that train with the words, as
 //! in FastText, join both kinds, and take twice as long.
 
 mod frequency;
@@ -16,6 +16,7 @@ use crate::base::math::{matrix::Matrix, products};
 use crate::model::transform::scatter;
 use crate::model::vectors::{Table, Vectors};
 use crate::text::{keys::Keys, ngrams::Ngrams};
+use crate::train::init::Init;
 use faer::{Mat, Side};
 use frequency::remove_frequency;
 use rayon::prelude::*;
@@ -45,11 +46,18 @@ const SWEEPS: usize = 4;
 
 /// Adds `weight` times its spelling's part to each blended row, and fits n-gram rows for unseen
 /// words. Runs on the current pool.
-pub fn spell(vectors: &mut Vectors, counts: &[u64], weight: f32, watch: &Watch) -> Result<()> {
+pub fn spell(
+    vectors: &mut Vectors,
+    counts: &[u64],
+    weight: f32,
+    old: Option<&OldSpelling>,
+    watch: &Watch,
+) -> Result<()> {
     let (composition, parts) = Composition::new(&vectors.keys, NGRAMS, None, watch)?;
     let spellings = Spellings::new(&composition, &parts);
     let mut spelt = spellings.smooth(&vectors.table, counts, weight, watch)?;
     remove_frequency(&mut spelt, counts);
+    old.iter().for_each(|old| old.keep(&vectors.table, &mut spelt));
     let spelt = Table::from_matrix(spelt);
     let rows =
         spellings.rows_for_unseen(&spelt, &edge_weights(&vectors.keys, &composition), watch)?;
@@ -57,6 +65,34 @@ pub fn spell(vectors: &mut Vectors, counts: &[u64], weight: f32, watch: &Watch) 
     let unspelt = std::mem::replace(&mut vectors.table, spelt);
     vectors.blend.iter_mut().for_each(|blend| blend.unspelt = Some(unspelt.clone()));
     Ok(())
+}
+
+/// What spelling did to the words of the vectors that a model goes on from.
+pub struct OldSpelling {
+    spelt: Table,
+    unspelt: Table,
+    /// For each old row, its row in the new model and that row's pace.
+    rows: Vec<(usize, f32)>,
+}
+
+impl OldSpelling {
+    pub fn of(init: &Init) -> Option<Self> {
+        let unspelt = init.vectors.blend.as_ref()?.unspelt.clone()?;
+        let rows = init.rows().map(|(row, _)| (row, init.evidence()[row].pace())).collect();
+        Some(Self { spelt: init.vectors.table.clone(), unspelt, rows })
+    }
+
+    /// An old word takes what spelling now adds only at its pace, and keeps the rest of what it had.
+    /// Otherwise new words would move every word that shares letters with them.
+    fn keep(&self, unspelt: &Table, spelt: &mut Matrix) {
+        for (old, &(row, pace)) in self.rows.iter().enumerate() {
+            let mut as_before = unspelt.row(row).into_owned();
+            dense::add_scaled(&mut as_before, -1.0, &self.unspelt.row(old));
+            dense::add_scaled(&mut as_before, 1.0, &self.spelt.row(old));
+            dense::scale(spelt.row_mut(row), pace);
+            dense::add_scaled(spelt.row_mut(row), 1.0 - pace, &as_before);
+        }
+    }
 }
 
 /// Each row's weight for its place in a word.
