@@ -217,7 +217,10 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
         Returns:
             A label for each.
         """
-        best = self.predict_proba(X).argmax(axis=1)
+        _validation.check_is_fitted(self)
+        found = self.classifier_.predict(_column(X), k=1, threads=self.threads)
+        # An empty text has no label, and gets the first, as its even chances would give it.
+        best = np.where(found.found > 0, found.labels[:, 0], 0).astype(int)
         return np.asarray(self.classes_[best])
 
     def __sklearn_tags__(self) -> Any:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -16,7 +16,11 @@ k_option = click.option(
     "-k", type=int, help="Labels for each text; -1 is all. By default as in Classifier.predict."
 )
 threshold_option = click.option(
-    "--threshold", default=0.0, help="The least probability of a label."
+    "--threshold",
+    default="0",
+    type=lambda text: text if text == "auto" else float(text),
+    metavar="FLOAT|auto",
+    help="The least probability of a label; auto gives each text its own set of labels.",
 )
 
 
@@ -33,7 +37,7 @@ def score(
     model: Path,
     corpus: tuple[Path, ...],
     k: int | None,
-    threshold: float,
+    threshold: float | Literal["auto"],
     threads: int | None,
     as_json: bool,
     **options: Any,
@@ -62,7 +66,7 @@ def predict(
     model: Path,
     texts: Path,
     k: int | None,
-    threshold: float,
+    threshold: float | Literal["auto"],
     keep: tuple[str, ...],
     threads: int | None,
     as_json: bool,

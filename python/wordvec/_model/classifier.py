@@ -22,7 +22,7 @@ Text: TypeAlias = str | Iterable[KeyLike] | None
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """The labels of some texts: a line for each text, likeliest first.
+    """The labels of some texts: a line for each text, best first.
 
     Attributes:
         labels: Where a text has fewer than `k`, the rest are None.
@@ -54,6 +54,7 @@ class ClassifierReport(Report):
         precision: The share of all predicted labels that are right.
         recall: The share of all true labels that were predicted.
         f1: The harmonic mean of those.
+        macro_f1: The mean of the labels' own F1, so that rare labels count as much as common ones.
         interval: The 95% interval of the precision.
         by_label: The scores of the model's labels, and then of those that only the test has.
     """
@@ -62,6 +63,7 @@ class ClassifierReport(Report):
     precision: float
     recall: float
     f1: float
+    macro_f1: float
     interval: tuple[float, float]
     by_label: dict[Key, LabelScore]
     _pairs: list[list[int]]
@@ -82,7 +84,7 @@ class ClassifierReport(Report):
         low, high = self.interval
         return (
             f"{self.texts:,} texts: precision {self.precision:.3f} ({low:.3f} to {high:.3f}), "
-            f"recall {self.recall:.3f}, F1 {self.f1:.3f}"
+            f"recall {self.recall:.3f}, F1 {self.f1:.3f}, macro-F1 {self.macro_f1:.3f}"
         )
 
 
@@ -144,7 +146,7 @@ class Classifier:
         self,
         texts: Iterable[Text],
         k: int | None = None,
-        threshold: float = 0.0,
+        threshold: float | Literal["auto"] = 0.0,
         *,
         threads: int | None = None,
     ) -> Labelled:
@@ -154,7 +156,8 @@ class Classifier:
             texts: Strings, which are cut as the model's corpus was, or lists of tokens.
             k: The most labels for each; -1 is all of them. By default one, or all that reach
                 `threshold` if a training text had several.
-            threshold: The least probability that a label must have.
+            threshold: The least probability that a label must have. "auto" gives each text its own
+                set: its first label, and those that reach `settings["threshold"]`.
             threads: By default, all cores.
 
         Returns:
@@ -185,7 +188,7 @@ class Classifier:
         self,
         source: Source,
         k: int | None = None,
-        threshold: float = 0.0,
+        threshold: float | Literal["auto"] = 0.0,
         *,
         threads: int | None = None,
     ) -> ClassifierReport:
@@ -194,7 +197,7 @@ class Classifier:
         Args:
             source: Labelled texts, as for `Supervised.fit`. Files are cut as the model's were.
             k: As for `predict`.
-            threshold: The least probability that a label must have.
+            threshold: As for `predict`.
             threads: By default, all cores.
 
         Returns:
@@ -206,10 +209,11 @@ class Classifier:
         with running(threads=threads):
             found = self._core.test(read(source, like=self._core), self._count(k), threshold)
         by_label = {plain_key(row.pop("label")): LabelScore(**row) for row in found["by_label"]}
-        precision, recall, f1 = (found[name] for name in ("precision", "recall", "f1"))
-        interval = tuple(found["interval"])
         return ClassifierReport(
-            found["texts"], precision, recall, f1, interval, by_label, found["confusion"]
+            **{name: found[name] for name in ("texts", "precision", "recall", "f1", "macro_f1")},
+            interval=tuple(found["interval"]),
+            by_label=by_label,
+            _pairs=found["confusion"],
         )
 
     def explain(self, text: Text, label: KeyLike | None = None) -> Explanation:

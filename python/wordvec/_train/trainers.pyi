@@ -373,6 +373,7 @@ class Supervised(Fitter[Classifier]):
         max_vocab: int | None = None,
         seed: int = 1,
         weighting: Literal["tfidf", "mean"] | None = None,
+        selectivity: float | None = None,
         loss: Literal["softmax", "hierarchical", "negative", "one-vs-all", "hinge"] | None = None,
         negatives: int = 5,
         word_ngrams: int | None = None,
@@ -382,6 +383,8 @@ class Supervised(Fitter[Classifier]):
         epochs: int | None = None,
         lr: float | None = None,
         calibrate: bool = True,
+        class_weight: Literal["balanced"] | None = None,
+        threshold: float | None = None,
     ) -> None:
         """All settings are optional.
 
@@ -396,16 +399,24 @@ class Supervised(Fitter[Classifier]):
             seed: The start of all random streams.
             weighting: "tfidf", or "mean" as in fastText, whose files hold only that. By default
                 "tfidf", and "mean" under `init`.
-            loss: By default "softmax", or under "tfidf" "hinge" if a text has several labels.
+            selectivity: Under "tfidf", a feature counts for more the more it tells of the
+                label, by this power. 0 is plain TF-IDF.
+            loss: By default "hinge" or "softmax", whichever does better; under "mean",
+                "softmax".
             negatives: The other labels that each is set against under the loss "negative".
-            word_ngrams: Runs of up to this many words are features too. Under "tfidf", by
-                default 2 for up to 100 labels and no character n-grams; otherwise 1.
+            word_ngrams: Runs of up to this many words are features too. By default 1, or under
+                "tfidf" 2 if that does better.
             minn: The shortest character n-gram. By default 1.
-            maxn: The longest character n-gram; 0 is none. Under "tfidf", by default 4 if many
-                words occur only once; otherwise 0.
+            maxn: The longest character n-gram; 0 is none. By default 0, or under "tfidf" 4 if
+                that does better.
             buckets: N-grams are hashed into this many buckets. Only those in use take memory.
             epochs: Passes over the texts. By default from 5 to 25, and more for fewer texts.
-            lr: The learning rate at the start. It falls in a straight line to zero.
+            lr: The learning rate at the start. It falls in a straight line to zero. A lower one
+                keeps the weights smaller, and so regularises more.
             calibrate: Whether to fit the probabilities to held-out texts. If not, they are
                 those of the loss.
+            class_weight: With "balanced", rare labels are given more readily. Their
+                probabilities stay true.
+            threshold: What a label must reach under `threshold="auto"`, if texts have several
+                labels. By default the probability with the best F1 on held-out texts.
         """

@@ -104,8 +104,12 @@ pub fn train<'m, Output: Outcome>(
         };
         Checkpoint::open(&folder, checkpoint_interval, identity)
     };
-    let checkpoint = checkpoint.map(open).transpose()?;
+    let mut checkpoint = checkpoint.map(open).transpose()?;
+    for (name, value) in checkpoint.iter().flat_map(|saved| &saved.chosen) {
+        recipe.fill_in(name, value.clone())?;
+    }
     let method = wrap(recipe.prepare(job)?);
+    checkpoint.iter_mut().for_each(|saved| saved.chosen = recipe.values());
     if recipe.learns_words() {
         job.warn_of_little_text()?;
     }

@@ -1,5 +1,9 @@
-//! Parts of the training data that a trial does not see, so that it can be judged on them.
+//! Parts of the training data that a trial does not see, and the choice of settings on them.
+//!
+//! Classifiers, recommenders and document models all choose so: hold some data out, try a few
+//! settings near the usual ones, and then train on everything with the best.
 
+use crate::base::{control, error::Result};
 use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -61,9 +65,77 @@ impl Fold {
     }
 }
 
+/// How well a trial did on each held-out example, where more is better.
+pub type Scores = Vec<f32>;
+
+/// The candidates that are one step from a given one, in one setting.
+pub type Steps<'a, C> = &'a dyn Fn(&C) -> Vec<C>;
+
+/// Walks from `start`, along each of `steps` in turn, for as long as that gains more than chance
+/// would. So where the data say little, `start` stays. `score` is given each candidate once.
+pub fn choose<C: Clone + PartialEq>(
+    start: C,
+    steps: &[Steps<C>],
+    mut score: impl FnMut(&[C]) -> Result<Vec<Scores>>,
+) -> Result<C> {
+    let mut best = start;
+    let mut tried: Vec<(C, Scores)> = Vec::new();
+    for step in steps {
+        loop {
+            let mut near = step(&best);
+            near.retain(|own| *own != best);
+            if near.is_empty() {
+                break;
+            }
+            let is_new = |own: &&C| tried.iter().all(|(other, _)| other != *own);
+            let new = Vec::from_iter([&best].into_iter().chain(&near).filter(is_new).cloned());
+            control::begin("choosing settings", "trials", None);
+            control::advance(tried.len() as u64);
+            let scores = score(&new)?;
+            tried.extend(new.into_iter().zip(scores));
+            let of =
+                |own: &C| &tried.iter().find(|(other, _)| other == own).expect("it was tried").1;
+            let gains =
+                near.into_iter().filter_map(|own| Some((clear_gain(of(&own), of(&best))?, own)));
+            let Some((_, better)) = gains.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+            best = better;
+        }
+    }
+    Ok(best)
+}
+
+/// The mean gain over the same examples, if it is above its standard error.
+fn clear_gain(new: &[f32], old: &[f32]) -> Option<f64> {
+    let gains = || new.iter().zip(old).map(|(new, old)| f64::from(new - old));
+    let len = new.len() as f64;
+    let mean = gains().sum::<f64>() / len;
+    let variance = gains().map(|gain| (gain - mean).powi(2)).sum::<f64>() / (len - 1.0);
+    // What one example could bring about is no gain, however alike the others are.
+    (mean > (variance / len).sqrt() && mean * len > 1.0).then_some(mean)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Scores with noise, that are best at `peak` if there is one.
+    fn chosen(peak: Option<i32>, seed: u64) -> i32 {
+        let mut random = wordvec_kernels::random::Random::new(seed, "test");
+        let mut score = |own: &i32| -> Scores {
+            let loss = peak.map_or(0.0, |peak| 0.1 * (own - peak).abs() as f32);
+            (0..1000).map(|_| random.unit() - loss).collect()
+        };
+        choose(0, &[&|own| vec![own + 1, own - 1]], |all| Ok(all.iter().map(&mut score).collect()))
+            .unwrap()
+    }
+
+    #[test]
+    fn the_walk_finds_a_peak_and_mostly_stays_put_on_noise() {
+        assert_eq!([chosen(Some(4), 1), chosen(Some(-3), 1)], [4, -3]);
+        let on_noise = Vec::from_iter((0..200).map(|seed| chosen(None, seed).abs()));
+        assert!(on_noise.iter().filter(|&&steps| steps == 0).count() > 130);
+        assert!(on_noise.iter().all(|&steps| steps <= 3));
+    }
 
     #[test]
     fn each_example_is_trained_on_or_held_out_once_with_its_copies() {

@@ -28,7 +28,7 @@ pub use job::Source;
 pub use nnlm::NNLM;
 pub use objective::{Loss, NegativeSharing};
 pub use settings::SettingInfo;
-pub use supervised::Supervised;
+pub use supervised::{ClassWeight, Supervised};
 pub use svd::{LSA, PPMI};
 pub use window::{Architecture, CBOW, FastText, SkipGram};
 

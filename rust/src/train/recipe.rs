@@ -19,7 +19,11 @@ pub trait Settings {
 
     /// Sets a setting that was left automatic.
     fn fill_in(&mut self, name: &str, value: Value) -> Result<()> {
-        if self.values()[name].is_null() { self.set(name, &value) } else { Ok(()) }
+        if self.values().get(name).is_some_and(Value::is_null) {
+            self.set(name, &value)
+        } else {
+            Ok(())
+        }
     }
 
     /// The settings and the model's name, as vectors and checkpoints keep them.

@@ -13,6 +13,13 @@ use pyo3::prelude::*;
 /// All texts' labels and probabilities end to end, and how many each has.
 type Guesses<'py> = (Array<'py, i64>, Array<'py, f32>, Array<'py, i64>);
 
+fn threshold_of(given: &Any) -> PyResult<wordvec::Threshold> {
+    if given.extract::<&str>().is_ok_and(|name| name == "auto") {
+        return Ok(wordvec::Threshold::Auto);
+    }
+    plain::<f64>("threshold", given).map(Into::into)
+}
+
 #[pyclass(frozen, module = "wordvec._native")]
 pub struct Classifier(pub wordvec::Classifier);
 
@@ -70,7 +77,7 @@ impl Classifier {
         k: Option<K>,
         threshold: Any<'py>,
     ) -> PyResult<Guesses<'py>> {
-        let (py, threshold) = (threshold.py(), plain::<f64>("threshold", &threshold)? as f32);
+        let (py, threshold) = (threshold.py(), threshold_of(&threshold)?);
         let found = call(py, || self.0.predict_many(&texts.0, k.map(|k| k.0), threshold))?;
         let (labels, probabilities) =
             found.iter().flatten().map(|&(label, p)| (label as i64, p)).unzip();
@@ -94,7 +101,7 @@ impl Classifier {
 
     fn test<'py>(&self, corpus: &Corpus, k: Any<'py>, threshold: Any) -> PyResult<Any<'py>> {
         let most = (!k.is_none()).then(|| count("k", &k, 1)).transpose()?;
-        let threshold = (plain::<f64>("threshold", &threshold)?) as f32;
+        let threshold = threshold_of(&threshold)?;
         report(k.py(), || self.0.test(&corpus.0, most, threshold))
     }
 

@@ -79,6 +79,8 @@ pub fn save(model: &Classifier, path: &Path) -> Result<()> {
             "fastText's files cannot hold the hinge loss: train with loss=\"one-vs-all\"".into(),
         )
     })?;
+    let is_balanced = model.calibration.as_ref().is_some_and(|own| own.is_balanced);
+    ensure!(!is_balanced, Setting, "fastText's files cannot hold class_weight: train without it");
     let has_zero =
         features.words.keys.iter().chain(labels.keys.iter()).any(|name| name.contains(&0));
     ensure!(!has_zero, Data, "fastText's files cannot hold a word or label with a zero byte");

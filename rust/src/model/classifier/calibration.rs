@@ -12,9 +12,12 @@ const SHORT_SHARE: f32 = 0.05;
 /// scores, so one temperature leaves errors of up to 0.09.
 const BENDS: [f32; 3] = [0.02, 0.25, 0.6];
 const PIECES: usize = BENDS.len() + 1;
-/// A slope for each piece, a shift, and the weight of the prior.
+/// A slope for each piece, a shift, and the weight of a label's [standing](Prior::standing).
 const TERMS: usize = PIECES + 2;
 const FADES: [f32; 6] = [0.0, 0.1, 0.2, 0.35, 0.6, 1.0];
+/// Balanced, a label's odds are multiplied by its rarity to this power. At 1, rare labels are given
+/// so often that their F1 falls again.
+const BALANCE: f32 = 0.5;
 const MOST_STEPS: usize = 30;
 
 /// For a model as it is, and then for each [`RUNG`](super::shrink::RUNG) of its shrinking.
@@ -22,10 +25,20 @@ const MOST_STEPS: usize = 30;
 pub struct Calibration {
     /// Whether each text has one label, so that probabilities add up to 1.
     pub is_exclusive: bool,
+    /// Whether rare labels are given more readily than their probabilities alone would have it.
+    #[serde(default)]
+    pub is_balanced: bool,
+    /// What a label must reach to be in a text's own set.
+    #[serde(default)]
+    pub threshold: Option<f64>,
     pub rungs: Vec<Scaling>,
 }
 
-/// A label's logit is a rising function of its score, plus a multiple of its prior.
+pub fn sigmoid(score: f32) -> f32 {
+    1.0 / (1.0 + (-score).exp())
+}
+
+/// A label's logit is a rising function of its score, plus a multiple of its standing.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Scaling {
     bends: [f32; BENDS.len()],
@@ -67,11 +80,30 @@ impl Prior {
         }
     }
 
+    /// What counts for a label beside its score. Where labels compete, that is its prior. Otherwise
+    /// it is the gap to the text's best score, since the first is likely even where all are low.
+    #[inline]
+    fn standing(&self, label: usize, score: f32, best: f32) -> f32 {
+        if self.is_exclusive { self.logits[label] } else { score - best }
+    }
+
+    /// What balancing adds to a label's logit.
+    pub fn boost(&self, label: usize) -> f32 {
+        BALANCE * (self.logits[0] - self.logits[label])
+    }
+
+    /// From logits to what the labels are ranked by.
+    pub fn to_claims(&self, logits: &mut [f32], is_balanced: bool) {
+        if is_balanced {
+            logits.iter_mut().enumerate().for_each(|(label, logit)| *logit += self.boost(label));
+        }
+    }
+
     pub fn to_probabilities(&self, logits: &mut [f32]) {
         if self.is_exclusive {
             dense::softmax(logits);
         } else {
-            logits.iter_mut().for_each(|logit| *logit = 1.0 / (1.0 + (-*logit).exp()));
+            logits.iter_mut().for_each(|logit| *logit = sigmoid(*logit));
         }
     }
 }
@@ -108,20 +140,22 @@ impl Scaling {
 
     /// What the weights multiply.
     #[inline]
-    fn terms(&self, score: f32, prior: f32) -> [f32; TERMS] {
+    fn terms(&self, score: f32, standing: f32) -> [f32; TERMS] {
         let [low, middle, high] = self.bends;
         let between = |from: f32, to: f32| score.min(to).max(from) - from;
         let above = between(high, f32::MAX);
-        [score.min(low) - low, between(low, middle), between(middle, high), above, 1.0, prior]
+        [score.min(low) - low, between(low, middle), between(middle, high), above, 1.0, standing]
     }
 
     /// The scores must be [centred](Prior::centre).
     pub fn to_logits(self, scores: &mut [f32], evidence: f32, prior: &Prior) {
         let trust = self.trust(evidence);
-        for (score, &prior) in scores.iter_mut().zip(&prior.logits) {
-            let terms = self.terms(*score, prior).into_iter().zip(self.weights);
-            let logit: f32 = terms.map(|(term, weight)| term * weight).sum();
-            *score = trust * logit + (1.0 - trust) * prior;
+        let best = best_of(scores);
+        for (label, score) in scores.iter_mut().enumerate() {
+            let terms = self.terms(*score, prior.standing(label, *score, best));
+            let logit: f32 =
+                terms.iter().zip(self.weights).map(|(term, weight)| term * weight).sum();
+            *score = trust * logit + (1.0 - trust) * prior.logits[label];
         }
     }
 
@@ -133,8 +167,7 @@ impl Scaling {
         }
         let evidence = texts.iter().map(|text| text.evidence).filter(|&own| own > 0.0);
         let [full_evidence] = quantiles(evidence.collect(), [SHORT_SHARE]);
-        let best = |text: &Scored| text.scores.iter().copied().fold(f32::MIN, f32::max);
-        let bends = quantiles(texts.iter().map(best).collect(), BENDS);
+        let bends = quantiles(texts.iter().map(|text| best_of(&text.scores)).collect(), BENDS);
         let mut this = Self { bends, full_evidence, ..start };
         let mut probabilities = Vec::new();
         for step in 0..MOST_STEPS {
@@ -183,6 +216,10 @@ impl Scaling {
     }
 }
 
+fn best_of(scores: &[f32]) -> f32 {
+    scores.iter().copied().fold(f32::MIN, f32::max)
+}
+
 /// Zeros if there are no values.
 fn quantiles<const N: usize>(mut values: Vec<f32>, shares: [f32; N]) -> [f32; N] {
     values.sort_unstable_by(f32::total_cmp);
@@ -202,10 +239,12 @@ impl Derivatives {
         scaling.to_logits(shares, text.evidence, prior);
         prior.to_probabilities(shares);
         let trust = scaling.trust(text.evidence);
+        let best = best_of(&text.scores);
         let terms = |label: usize| {
-            // Among several labels a text, a weight for the prior costs precision at the top.
-            let logit = if prior.is_exclusive { prior.logits[label] } else { 0.0 };
-            scaling.terms(text.scores[label], logit).map(|term| f64::from(trust * term))
+            let score = text.scores[label];
+            scaling
+                .terms(score, prior.standing(label, score, best))
+                .map(|term| f64::from(trust * term))
         };
         let mut mean = [0.0; TERMS];
         for (label, &share) in shares.iter().enumerate().filter(|&(_, &share)| share > 1e-7) {

@@ -12,6 +12,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub struct Examples {
     corpus: Corpus,
     spans: Spans,
+    /// For a sample: its texts among the spans, and the row here of each of the corpus's labels.
+    sample: Option<(Buffer<u64>, Buffer<u32>)>,
     /// Commonest first.
     pub names: Vocabulary,
     /// For each of the corpus's words, the label that it is, or `DROPPED`.
@@ -44,8 +46,15 @@ impl Examples {
              label=, or give labels= with the texts"
         );
         let (corpus, label_of) = (corpus.clone(), label_of.into());
-        let mut this =
-            Self { corpus, spans, names, label_of, labelled: 0, has_several_labels: false };
+        let mut this = Self {
+            corpus,
+            spans,
+            sample: None,
+            names,
+            label_of,
+            labelled: 0,
+            has_several_labels: false,
+        };
         let mut labels = Vec::new();
         let mut first_without = None;
         for example in 0..this.len() {
@@ -76,17 +85,50 @@ impl Examples {
         Ok(this)
     }
 
+    /// Some of the texts, with about so many tokens and labels at most. A label keeps its texts or
+    /// goes, so that those which stay are as well known as before.
+    pub fn sample(&self, most_tokens: usize, most_labels: usize, seed: u64) -> Self {
+        let keeps = |item: usize, seed: u64, kept: usize, of: usize| {
+            xxh3_64_with_seed(&item.to_le_bytes(), seed) % (of.max(1) as u64) < kept as u64
+        };
+        let all = self.names.len();
+        let stay = Vec::from_iter((0..all).filter(|&label| keeps(label, !seed, most_labels, all)));
+        let mut row_of = vec![DROPPED; all];
+        stay.iter().zip(0..).for_each(|(&label, row)| row_of[label] = row);
+        let mut labels = Vec::new();
+        let mut texts = Vec::from_iter((0..self.len()).filter(|&text| {
+            self.labels(text, &mut labels);
+            labels.iter().any(|&label| row_of[label as usize] != DROPPED)
+        }));
+        let tokens = texts.iter().map(|&text| self.size(text)).sum();
+        if stay.len() == all && tokens <= most_tokens {
+            return self.clone();
+        }
+        texts.retain(|&text| keeps(text, seed, most_tokens, tokens));
+        let names = Vocabulary {
+            keys: self.names.keys.select(stay.iter().copied()),
+            counts: stay.iter().map(|&label| self.names.counts[label]).collect(),
+        };
+        let sample = Some((texts.iter().map(|&text| text as u64).collect(), row_of.into()));
+        Self { sample, names, labelled: texts.len(), ..self.clone() }
+    }
+
     pub fn len(&self) -> usize {
-        self.spans.len()
+        self.sample.as_ref().map_or(self.spans.len(), |(texts, _)| texts.len())
+    }
+
+    /// Its place in the corpus.
+    fn text(&self, example: usize) -> usize {
+        self.sample.as_ref().map_or(example, |(texts, _)| texts[example] as usize)
     }
 
     /// About its number of tokens.
     pub fn size(&self, example: usize) -> usize {
-        self.spans.of(example).len()
+        self.spans.of(self.text(example)).len()
     }
 
     fn rows(&self, example: usize) -> impl Iterator<Item = usize> {
-        let ids = self.corpus.stream[self.spans.of(example)].iter();
+        let ids = self.corpus.stream[self.spans.of(self.text(example))].iter();
         ids.filter_map(|&id| self.corpus.rows.get(id as usize).map(|&row| row as usize))
     }
 
@@ -104,10 +146,14 @@ impl Examples {
     pub fn labels(&self, example: usize, out: &mut Vec<u32>) {
         out.clear();
         match &self.corpus.tags.labels {
-            Some(labels) => out.extend(labels.of(example)),
+            Some(labels) => out.extend(labels.of(self.text(example))),
             None => out.extend(
                 self.rows(example).map(|row| self.label_of[row]).filter(|&label| label != DROPPED),
             ),
+        }
+        if let Some((_, row_of)) = &self.sample {
+            out.iter_mut().for_each(|label| *label = row_of[*label as usize]);
+            out.retain(|&label| label != DROPPED);
         }
         out.sort_unstable();
         out.dedup();

@@ -22,7 +22,7 @@ pub enum FeatureWeighting {
 pub const RARE_WORD_BUCKETS: u32 = 1 << 21;
 
 /// How the features that have no name get a bucket.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Hashing {
     pub ngrams: Ngrams,
     pub word_ngrams: usize,
@@ -53,8 +53,10 @@ pub struct Features {
     ranks: Arc<[(u64, u32)]>,
     /// Whether a mean leaves out the other buckets, where otherwise they count as zeros.
     pub is_pruned: bool,
-    /// Each row's inverse document frequency, unless the features are a plain mean.
+    /// Each row's weight, chiefly its inverse document frequency, unless the features are a plain mean.
     pub rarity: Option<Buffer<f32>>,
+    /// How many training texts had each row, where that is known. Only shrinking needs it.
+    pub texts_with: Option<Buffer<u32>>,
 }
 
 /// A text's features, in room that can be used again.
@@ -67,6 +69,12 @@ pub struct Found {
 }
 
 impl Found {
+    /// Gives each row another number, or drops it.
+    #[inline]
+    pub fn renumber(&mut self, new: impl Fn(u32) -> Option<u32>) {
+        self.rows.retain_mut(|(row, _)| new(*row).map(|new| *row = new).is_some());
+    }
+
     /// Leaves each row once, with the sum of its weights.
     pub fn merge_repeats(&mut self) {
         self.rows.sort_unstable_by_key(|&(row, _)| row);
@@ -89,7 +97,15 @@ impl Features {
             *bits |= 1 << (bucket % 64);
             *before = row as u32;
         }
-        Self { words, hashing, buckets, ranks: ranks.into(), is_pruned: false, rarity: None }
+        Self {
+            words,
+            hashing,
+            buckets,
+            ranks: ranks.into(),
+            is_pruned: false,
+            rarity: None,
+            texts_with: None,
+        }
     }
 
     /// Every bucket has a row, although none is listed: for finding which are in use.
@@ -102,7 +118,7 @@ impl Features {
     }
 
     #[inline]
-    fn row_of(&self, bucket: u32) -> Option<u32> {
+    pub fn row_of(&self, bucket: u32) -> Option<u32> {
         if self.ranks.is_empty() {
             return Some(bucket);
         }
@@ -147,10 +163,9 @@ impl Features {
         }
     }
 
-    /// Fills `found` with the text's rows and their weights. A row may be there more than once.
-    /// Returns its *evidence*: what the weights were divided by, but for `</s>`, which is row 0.
+    /// Fills `found` with a row, of weight 1, for each feature. Returns how many have no row.
     #[inline]
-    pub fn find<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) -> f32 {
+    pub fn list<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) -> usize {
         let mut rows = std::mem::take(&mut found.rows);
         rows.clear();
         let mut absent = 0;
@@ -159,10 +174,25 @@ impl Features {
             None => absent += 1,
         });
         found.rows = rows;
+        absent
+    }
+
+    /// Fills `found` with the text's rows and their weights. A row may be there more than once.
+    /// Returns its *evidence*: what the weights were divided by, but for `</s>`, which is row 0.
+    #[inline]
+    pub fn find<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) -> f32 {
+        let absent = self.list(tokens, found);
+        self.weigh(found, absent)
+    }
+
+    /// Turns counts of rows into their weights, and returns the evidence.
+    #[inline]
+    pub fn weigh(&self, found: &mut Found, absent: usize) -> f32 {
         let Some(rarity) = &self.rarity else {
-            let share = 1.0 / (found.rows.len() + if self.is_pruned { 0 } else { absent }) as f32;
-            found.rows.iter_mut().for_each(|(_, weight)| *weight = share);
-            return found.rows.len().saturating_sub(1) as f32;
+            let present: usize = found.rows.iter().map(|&(_, count)| count as usize).sum();
+            let share = 1.0 / (present + if self.is_pruned { 0 } else { absent }) as f32;
+            found.rows.iter_mut().for_each(|(_, weight)| *weight *= share);
+            return present.saturating_sub(1) as f32;
         };
         found.merge_repeats();
         for (row, weight) in &mut found.rows {

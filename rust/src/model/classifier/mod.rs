@@ -10,7 +10,7 @@ pub(crate) mod stored;
 mod test;
 
 pub use features::FeatureWeighting;
-pub use predict::Explanation;
+pub use predict::{Explanation, Threshold};
 pub use test::{LabelScore, TestReport};
 
 use crate::base::error::{Result, Warning};

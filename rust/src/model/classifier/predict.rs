@@ -1,6 +1,6 @@
 //! Labels for texts, and what each word gave to a score.
 
-use super::calibration::Prior;
+use super::calibration::{Prior, sigmoid};
 use super::features::{Found, counted};
 use super::{Classifier, LabelLoss};
 use crate::base::error::{Error, Result, ensure};
@@ -18,6 +18,27 @@ const FASTTEXT_FLOOR: f32 = 1e-5;
 const FEW_TEXTS: usize = 64;
 /// What a predicted label takes here and in the caller's copies.
 const BYTES_FOR_EACH_LABEL: usize = 64;
+
+/// What a label must reach to be given. Numbers convert into it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Threshold {
+    /// This probability.
+    Fixed(f32),
+    /// The one that was chosen in training, for a text's own set of labels. Every text gets its first.
+    Auto,
+}
+
+impl From<f32> for Threshold {
+    fn from(probability: f32) -> Self {
+        Self::Fixed(probability)
+    }
+}
+
+impl From<f64> for Threshold {
+    fn from(probability: f64) -> Self {
+        Self::Fixed(probability as f32)
+    }
+}
 
 /// Why a text got the score that it has for one label.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,10 +63,6 @@ pub(crate) struct Predictor<'a> {
     /// One for each label, by which they are ranked.
     pub scores: Vec<f32>,
     probabilities: Vec<f32>,
-}
-
-fn sigmoid(score: f32) -> f32 {
-    1.0 / (1.0 + (-score).exp())
 }
 
 impl<'a> Predictor<'a> {
@@ -124,7 +141,7 @@ impl<'a> Predictor<'a> {
         &mut self,
         tokens: impl Iterator<Item = &'t [u8]>,
         k: usize,
-        threshold: f32,
+        threshold: Threshold,
     ) -> Vec<(usize, f32)> {
         let evidence = self.score(tokens);
         if self.found.rows.is_empty() || k == 0 {
@@ -136,12 +153,22 @@ impl<'a> Predictor<'a> {
             calibration.rungs[0].to_logits(&mut self.scores, evidence, prior);
             self.probabilities.clone_from(&self.scores);
             prior.to_probabilities(&mut self.probabilities);
+            prior.to_claims(&mut self.scores, calibration.is_balanced);
         } else {
             self.as_the_loss_has_them();
         }
         let best_first =
             |a: &usize, b: &usize| self.scores[*b].total_cmp(&self.scores[*a]).then(b.cmp(a));
-        let likely = (0..self.scores.len()).filter(|&label| self.probabilities[label] >= threshold);
+        let all = 0..self.scores.len();
+        let (least, first) = match threshold {
+            Threshold::Fixed(least) => (least, None),
+            Threshold::Auto => (self.model.own_threshold(), all.clone().min_by(best_first)),
+        };
+        let is_claim = first.is_some() && self.prior.is_some();
+        let reached = |label: usize| {
+            if is_claim { sigmoid(self.scores[label]) } else { self.probabilities[label] }
+        };
+        let likely = all.filter(|&label| Some(label) == first || reached(label) >= least);
         let mut labels = Vec::new();
         if k == 1 {
             labels.extend(likely.min_by(best_first));
@@ -200,8 +227,21 @@ impl Classifier {
             .collect())
     }
 
+    /// That of [`Threshold::Auto`].
+    fn own_threshold(&self) -> f32 {
+        let given = || self.record.settings.get("threshold")?.as_f64();
+        self.calibration.as_ref().and_then(|own| own.threshold).or_else(given).unwrap_or(0.5) as f32
+    }
+
     /// The most labels for each text, if the caller leaves that open.
-    pub(super) fn most_labels(&self, k: Option<usize>, threshold: f32) -> Result<usize> {
+    pub(super) fn most_labels(&self, k: Option<usize>, threshold: Threshold) -> Result<usize> {
+        let Threshold::Fixed(threshold) = threshold else {
+            return Ok(if self.has_several_labels() {
+                k.unwrap_or(usize::MAX)
+            } else {
+                k.unwrap_or(1).min(1)
+            });
+        };
         ensure!(
             (0.0..=1.0).contains(&threshold),
             Setting,
@@ -220,8 +260,9 @@ impl Classifier {
         &self,
         texts: &[Text],
         k: impl Into<Option<usize>>,
-        threshold: f32,
+        threshold: impl Into<Threshold>,
     ) -> Result<Vec<Vec<(usize, f32)>>> {
+        let threshold = threshold.into();
         let k = self.most_labels(k.into(), threshold)?;
         let answers = AtomicUsize::new(0);
         let predict = |texts: &[Text]| {
@@ -272,7 +313,7 @@ impl Classifier {
         let mut tokens = Strings::default();
         self.tokenize(&text.into(), &mut tokens)?;
         let mut predictor = Predictor::new(self);
-        let best = predictor.predict(tokens.iter(), 1, 0.0);
+        let best = predictor.predict(tokens.iter(), 1, Threshold::Fixed(0.0));
         ensure!(tokens.len() > 0 && !best.is_empty(), Data, "the text has no word to explain");
         let label = label.map_or(Ok(best[0].0), |label| self.labels.keys.require(&label))?;
         let mut towards = vec![0.0; self.dim()];

@@ -74,7 +74,11 @@ impl Classifier {
         let mut worths = self.rows.squared_norms();
         for (row, worth) in worths.iter_mut().enumerate() {
             // A row's squared effect on a text, times the share of texts that have it.
-            let effect = |rarity: f32| rarity * rarity * (-rarity).exp();
+            let texts = |rarity: f32| match &self.features.texts_with {
+                Some(texts) => texts[row] as f32,
+                None => (-rarity).exp(),
+            };
+            let effect = |rarity: f32| rarity * rarity * texts(rarity);
             let effect = self.features.rarity.as_ref().map_or(1.0, |all| effect(all[row]));
             *worth *= effect / self.bytes_of(row) as f32;
         }

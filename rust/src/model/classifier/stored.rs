@@ -39,6 +39,7 @@ impl Classifier {
         }
         out.list("buckets", &features.buckets);
         features.rarity.iter().for_each(|rarity| out.list("rarity", rarity));
+        features.texts_with.iter().for_each(|texts| out.list("texts_with", texts));
         out.field("ngrams", &features.hashing.ngrams);
         out.field("word_ngrams", &features.hashing.word_ngrams);
         out.field("rare_word_buckets", &features.hashing.rare_word_buckets);
@@ -97,7 +98,9 @@ fn read_features(file: &TensorFile) -> Result<Features> {
     let mut features = Features::new(read_vocabulary("words", file)?, hashing, buckets);
     features.is_pruned = file.field("pruned")?;
     features.rarity = file.has("rarity").then(|| file.list("rarity")).transpose()?;
-    let is_whole = features.rarity.as_ref().is_none_or(|rarity| rarity.len() == features.len());
+    features.texts_with = file.has("texts_with").then(|| file.list("texts_with")).transpose()?;
+    let is_whole = features.rarity.as_ref().is_none_or(|rarity| rarity.len() == features.len())
+        && features.texts_with.as_ref().is_none_or(|texts| texts.len() == features.len());
     file.require(is_whole, "its tensors differ in shape")?;
     Ok(features)
 }

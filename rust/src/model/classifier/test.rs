@@ -2,7 +2,7 @@
 
 use super::Classifier;
 use super::examples::Examples;
-use super::predict::Predictor;
+use super::predict::{Predictor, Threshold};
 use crate::base::error::{Result, ensure};
 use crate::base::math::statistics::wilson;
 use crate::base::{control, key::Key};
@@ -41,6 +41,8 @@ pub struct TestReport {
     pub recall: f64,
     /// The harmonic mean of those.
     pub f1: f64,
+    /// The mean F1 of the labels that some text has or was given, so that rare ones count as much.
+    pub macro_f1: f64,
     /// The 95% interval of the precision (Wilson's), taking each text as one trial.
     pub interval: (f64, f64),
     /// The model's labels, and then those that only the test has.
@@ -65,8 +67,9 @@ impl Classifier {
         &self,
         corpus: &Corpus,
         k: impl Into<Option<usize>>,
-        threshold: f32,
+        threshold: impl Into<Threshold>,
     ) -> Result<TestReport> {
+        let threshold = threshold.into();
         let k = self.most_labels(k.into(), threshold)?;
         ensure!(k > 0, Setting, "k must be at least 1, not 0");
         let [ours, theirs] = [&self.record.tokenization, &corpus.tokenization];
@@ -112,14 +115,17 @@ impl Classifier {
             let [precision, recall, f1] = shares(right, predicted, support);
             LabelScore { label, precision, recall, f1, support, predicted }
         };
+        let by_label: Vec<_> = labels.into_iter().zip(&counts).map(score).collect();
+        let in_play = || by_label.iter().filter(|own| own.support + own.predicted > 0);
         let trials = examples.labelled.min(total(1)).max(1);
         Ok(TestReport {
             texts: examples.labelled,
             precision,
             recall,
             f1,
+            macro_f1: in_play().map(|own| own.f1).sum::<f64>() / in_play().count().max(1) as f64,
             interval: wilson((precision * trials as f64).round() as usize, trials),
-            by_label: labels.into_iter().zip(&counts).map(score).collect(),
+            by_label,
             confusion: confusion
                 .into_iter()
                 .map(|((truth, guess), texts)| (truth, guess, texts))

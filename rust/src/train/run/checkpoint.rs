@@ -67,6 +67,8 @@ impl Identity {
 pub(crate) struct Checkpoint {
     path: PathBuf,
     identity: Identity,
+    /// The settings with the trainer's choices filled in. A resumed run must not choose anew.
+    pub chosen: Map<String, Value>,
     found: Option<TensorFile>,
     interval: Duration,
     saved_at: Instant,
@@ -105,7 +107,9 @@ impl Checkpoint {
             );
             file.verify()?;
         }
-        Ok(Self { path, identity, found, interval, saved_at: Instant::now(), _lock: lock })
+        let chosen =
+            found.as_ref().map_or(Ok(None), |file| file.field("chosen"))?.unwrap_or_default();
+        Ok(Self { path, identity, chosen, found, interval, saved_at: Instant::now(), _lock: lock })
     }
 
     /// Puts the saved state, if there is one, into `tensors`, and says where it had got to.
@@ -139,6 +143,7 @@ impl Checkpoint {
     pub(super) fn save(&mut self, tensors: &Tensors, cursor: &Cursor) -> Result<()> {
         let mut state = TensorWriter::new(KIND);
         state.field("identity", &self.identity);
+        state.field("chosen", &self.chosen);
         state.field("cursor", cursor);
         for (name, tensor) in tensors {
             match tensor {

@@ -1,10 +1,9 @@
 //! Calibrating a classifier, and what it may be shrunk to, on texts that it has not seen.
 
+use super::model::Config;
 use crate::base::{control::Watch, error::Result};
-use crate::model::classifier::calibration::{Calibration, Scaling, Scored};
-use crate::model::classifier::{
-    Classifier, LabelLoss, examples::Examples, predict::Predictor, shrink::RUNG,
-};
+use crate::model::classifier::calibration::{Calibration, Prior, Scaling, Scored, sigmoid};
+use crate::model::classifier::{Classifier, examples::Examples, predict::Predictor, shrink::RUNG};
 use crate::text::tokenizer::LABEL_PREFIX;
 use crate::train::held_out::Fold;
 use rayon::prelude::*;
@@ -20,6 +19,7 @@ pub fn calibrate(
     model: &Classifier,
     examples: &Examples,
     fold: &Fold,
+    Config { is_balanced, .. }: Config,
     watch: &Watch,
 ) -> Result<Calibration> {
     let is_exclusive = !examples.has_several_labels;
@@ -42,16 +42,51 @@ pub fn calibrate(
         |(&example, halvings): (&usize, u32)| (example, 1 + (examples.size(example) >> halvings));
     let starts = Vec::from_iter(held_out.iter().step_by(2).zip((1..6).cycle()).map(start));
     let fit = |model: &Classifier, start: Scaling| {
-        let scaling = Scaling::fit(&score(model, &whole_texts)?, &prior, start);
-        Ok(scaling.with_fade_for(&score(model, &starts)?, &prior))
+        let scored = score(model, &whole_texts)?;
+        let scaling = Scaling::fit(&scored, &prior, start);
+        Ok((scaling.with_fade_for(&score(model, &starts)?, &prior), scored))
     };
     let rows = model.by_worth();
     let smaller = |&len: &usize| Some(len / RUNG).filter(|&len| len >= FEWEST_ROWS);
     let sizes: Vec<_> = std::iter::successors(smaller(&rows.len()), smaller).collect();
-    let whole = fit(model, Scaling::unfitted(model.loss))?;
-    let shrunk = sizes.into_par_iter().map(|len| fit(&model.select(&rows[..len])?, whole));
+    let (whole, scored) = fit(model, Scaling::unfitted(model.loss))?;
+    let threshold = (!is_exclusive).then(|| best_threshold(scored, whole, &prior, is_balanced));
+    let shrunk = sizes.into_par_iter().map(|len| Ok(fit(&model.select(&rows[..len])?, whole)?.0));
     let rungs = [vec![whole], shrunk.collect::<Result<_>>()?].concat();
-    Ok(Calibration { is_exclusive, rungs })
+    Ok(Calibration { is_exclusive, is_balanced, threshold, rungs })
+}
+
+/// The one, in hundredths, whose sets of labels have the best F1. Each set has its text's first.
+fn best_threshold(texts: Vec<Scored>, scaling: Scaling, prior: &Prior, is_balanced: bool) -> f64 {
+    const STEPS: usize = 100;
+    let weight = |label: usize| if is_balanced { prior.boost(label).exp() } else { 1.0 };
+    // For each step, the weight of the labels that just reach it: all of them, and the true ones.
+    let mut reached = [[0.0; 2]; STEPS + 1];
+    let mut support = 0.0;
+    for Scored { mut scores, evidence, labels } in texts {
+        scaling.to_logits(&mut scores, evidence, prior);
+        prior.to_claims(&mut scores, is_balanced);
+        let first = scores.iter().copied().fold(f32::MIN, f32::max);
+        for (label, &claim) in scores.iter().enumerate() {
+            let step =
+                if claim == first { STEPS } else { (sigmoid(claim) * STEPS as f32) as usize };
+            let is_true = labels.contains(&(label as u32));
+            reached[step][0] += weight(label);
+            reached[step][1] += f32::from(is_true) * weight(label);
+        }
+        support += labels.iter().map(|&label| weight(label as usize)).sum::<f32>();
+    }
+    let (mut given, mut right, mut best) = (0.0, 0.0, (0.0, STEPS / 2));
+    for step in (1..=STEPS).rev() {
+        given += reached[step][0];
+        right += reached[step][1];
+        // Of thresholds that do equally well, the nearest to a half is safest.
+        let f1 = 2.0 * right / (given + support);
+        if f1 > best.0 || (f1 == best.0 && step >= STEPS / 2) {
+            best = (f1, step);
+        }
+    }
+    best.1 as f64 / STEPS as f64
 }
 
 /// The held-out texts with a label that the trial has seen. The final model sees every label.
@@ -69,13 +104,17 @@ fn with_known_labels(examples: &Examples, fold: &Fold) -> Vec<usize> {
 }
 
 /// The mean over the folds.
-pub fn mean(folds: &[Calibration], is_exclusive: bool, loss: LabelLoss) -> Calibration {
+pub fn mean(folds: &[Calibration], is_exclusive: bool, config: Config) -> Calibration {
     let share = 1.0 / folds.len() as f32;
     let mean =
         |rung: usize| Scaling::weighted_sum(folds.iter().map(|own| (own.rungs[rung], share)));
     let rungs = match folds.iter().map(|own| own.rungs.len()).min() {
         Some(len) => (0..len).map(mean).collect(),
-        None => vec![Scaling::unfitted(loss)],
+        None => vec![Scaling::unfitted(config.loss)],
     };
-    Calibration { is_exclusive, rungs }
+    let thresholds = folds.iter().filter_map(|own| own.threshold);
+    let threshold = thresholds
+        .reduce(|a, b| a + b)
+        .map(|sum| (100.0 * sum / folds.len() as f64).round() / 100.0);
+    Calibration { is_exclusive, is_balanced: config.is_balanced, threshold, rungs }
 }

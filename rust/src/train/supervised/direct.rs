@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Place};
 use super::loss::{LEARNT, steps};
-use super::texts::Texts;
+use super::{counted::Rows, texts::Texts};
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::{LabelLoss, features::Found};
 use crate::train::run::Tally;

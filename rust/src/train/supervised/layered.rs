@@ -1,7 +1,7 @@
 //! Steps for fastText's model, whose short rows are summed and then pass through a learnt layer.
 
 use super::loss::{LEARNT, steps};
-use super::texts::Texts;
+use super::{counted::Rows, texts::Texts};
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::{LabelLoss, features::Found};
 use crate::train::run::Tally;

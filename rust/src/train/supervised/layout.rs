@@ -3,11 +3,13 @@
 //! A small model has every label's weight for every feature. In a large one, a feature that meets
 //! few labels has weights for only those, so the model is never larger than its texts call for.
 
+use super::counted::Rows;
 use super::texts::Texts;
 use crate::base::math::matrix::Matrix;
 use crate::base::{control::Watch, error::Result, memory};
 use crate::corpus::cooccur::sparse::{Entry, Sparse, SparseBuilder};
 use std::ops::Range;
+use wordvec_kernels::dense;
 
 /// The most weights in a model that has them all.
 pub const DENSE_WEIGHTS: usize = 1 << 26;
@@ -34,9 +36,9 @@ pub struct Layout {
 impl Layout {
     pub fn sparse(texts: &Texts, watch: &Watch) -> Result<Self> {
         let mut met: Vec<Vec<u32>> = memory::filled(Vec::new(), texts.features.len())?;
-        let most = texts.examples.names.len().div_ceil(FULL_SHARE);
+        let most = texts.examples().names.len().div_ceil(FULL_SHARE);
         let mut labels = Vec::new();
-        texts.each(0..texts.len(), watch, |text, rows| {
+        texts.each_of(0..texts.len(), watch, |text, rows| {
             texts.labels(text, &mut labels);
             for (&(row, _), &label) in
                 rows.iter().flat_map(|row| labels.iter().map(move |own| (row, own)))
@@ -83,6 +85,24 @@ impl Layout {
         let full_rows = self.before.last().map_or(features, |&(rows, _)| rows as usize);
         let partial_rows = self.labels.len() / PARTIAL_WIDTH + 1;
         Ok([Matrix::zeros(full_rows.max(1), labels)?, Matrix::zeros(partial_rows, PARTIAL_WIDTH)?])
+    }
+
+    /// Sets `scores` to the weighted sum of some features' weights.
+    pub fn score(
+        &self,
+        [full, partial]: [&Matrix; 2],
+        features: &[(u32, f32)],
+        scores: &mut [f32],
+    ) {
+        scores.fill(0.0);
+        for &(feature, weight) in features {
+            match self.place(feature as usize) {
+                Place::Full(row) => dense::add_scaled(scores, weight, full.row(row)),
+                Place::Partial(places) => places.for_each(|at| {
+                    scores[self.labels[at] as usize] += weight * partial.padded()[at];
+                }),
+            }
+        }
     }
 
     pub fn to_sparse(&self, full: &Matrix, partial: &Matrix) -> Result<Sparse> {

@@ -21,10 +21,13 @@ pub fn steps(loss: LabelLoss, scores: &mut [f32], labels: &[u32], rate: f32) -> 
     loss
 }
 
-/// The loss of scores that should all be low. Each becomes its slope.
+/// The loss of scores that should all be low. Each becomes its slope, which is bounded
+/// (Zhang 2004), so that threads which take the same step at once cannot make the weights swing.
 fn squared_hinge(scores: &mut [f32]) -> f32 {
     scores.iter_mut().for_each(|score| *score = if *score < 0.0 { 0.0 } else { *score });
-    0.5 * dense::dot(scores, scores)
+    let loss = 0.5 * dense::dot(scores, scores);
+    scores.iter_mut().for_each(|score| *score = if *score > 2.0 { 2.0 } else { *score });
+    loss
 }
 
 /// The logistic loss of such scores, with the sigmoid by way of the fast tanh.

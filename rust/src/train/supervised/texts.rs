@@ -1,76 +1,84 @@
-//! The features of the training texts, and each text as weighted rows.
+//! The features that some training texts give a model, and each text as weighted rows.
 
-use crate::base::control::{self, Watch};
-use crate::base::{error::Result, key::KeyKind, memory};
-use crate::corpus::cooccur::sparse::{BAND_ENTRIES, Entry, Sparse, SparseBuilder, bands, map_rows};
-use crate::corpus::vocabulary::Vocabulary;
+use super::counted::{Counted, Kept, Rows};
+use super::selectivity::label_information;
+use crate::base::{control::Watch, error::Result, memory};
+use crate::corpus::vocabulary::{DROPPED, Vocabulary};
 use crate::model::classifier::examples::Examples;
 use crate::model::classifier::features::{Features, Found, Hashing, RARE_WORD_BUCKETS};
-use crate::text::{interner::Interner, keys::Keys, ngrams::END_OF_LINE, tokenizer::LABEL_PREFIX};
-use crate::train::{Job, held_out::Fold};
-use std::ops::Range;
+use crate::model::vectors::Vectors;
+use crate::train::held_out::Fold;
+
+/// Which words are named, and how much each feature counts.
+#[derive(Clone, Copy)]
+pub struct Weighing<'a> {
+    pub is_tfidf: bool,
+    pub selectivity: f32,
+    /// Against a word's.
+    pub ngram_weight: f32,
+    /// A word of fewer texts may be a name or a card number, so only its hash is kept.
+    pub texts_for_a_name: u32,
+    /// Its words are named in any case.
+    pub pretrained: Option<&'a Vectors>,
+}
 
 /// Texts are known by their places among the fold's training examples.
 pub struct Texts {
     pub features: Features,
-    pub examples: Examples,
     pub fold: Fold,
     /// About how many they have in all.
     pub tokens: u64,
-    /// The weighted rows of as many texts as the budget holds. The others' are found at each use.
-    kept: Sparse,
-}
-
-/// `</s>`, the corpus's words but for labels, and those that only `init` has.
-fn words(examples: &Examples, job: &Job) -> Vocabulary {
-    let own = job.vocabulary.keys.iter().zip(job.vocabulary.counts.iter().copied());
-    let given = job.pretrained.iter().flat_map(|old| old.keys.iter().map(|word| (word, 1)));
-    let mut words = Interner::default();
-    let mut counts = Vec::new();
-    let end = (END_OF_LINE, examples.labelled as u64);
-    for (word, count) in [end].into_iter().chain(own).chain(given) {
-        if !word.starts_with(LABEL_PREFIX) && words.intern(word) as usize == counts.len() {
-            counts.push(count);
-        }
-    }
-    Vocabulary { keys: Keys::new(words.into_strings(), KeyKind::Text), counts: counts.into() }
+    counted: Counted,
+    /// For each of the counted features, its row here, or `DROPPED`.
+    row_of: Vec<u32>,
+    kept: Kept,
 }
 
 impl Texts {
     pub fn new(
-        examples: &Examples,
+        counted: &Counted,
         fold: &Fold,
-        hashing: Hashing,
-        is_tfidf: bool,
-        hides_lone_words: bool,
-        job: &Job,
+        weighing: Weighing,
+        budget: usize,
+        watch: &Watch,
     ) -> Result<Self> {
-        let mut this = Self {
-            features: Features::with_all_buckets(words(examples, job), hashing),
-            examples: examples.clone(),
-            fold: fold.clone(),
-            tokens: (0..fold.training_len())
-                .map(|at| examples.size(fold.training(at)) as u64)
-                .sum(),
-            kept: SparseBuilder::new(0).finish(0)?,
-        };
-        let budget = control::budget() / 4;
-        control::begin("finding features", "texts", Some(this.len() as u64));
-        control::supervise(|watch| {
-            let texts_with = this.count_texts(watch)?;
-            this.features = this.features_in_use(&texts_with, is_tfidf, hides_lone_words, job);
-            this.kept = this.weigh_within(budget, watch)?;
-            Ok(this)
-        })
+        let training = Vec::from_iter((0..fold.training_len()).map(|at| fold.training(at)));
+        let mut texts_with = memory::filled(0u32, counted.features.len())?;
+        counted.each(&training, watch, |_, rows| {
+            rows.iter().for_each(|&(row, _)| texts_with[row as usize] += 1);
+            Ok(())
+        })?;
+        let (mut features, row_of) = features_in_use(counted, &texts_with, weighing);
+        if weighing.is_tfidf {
+            let information = (weighing.selectivity > 0.0)
+                .then(|| label_information(counted, &training, watch))
+                .transpose()?;
+            let (mut rarity, mut texts) = (vec![0.0; features.len()], vec![0; features.len()]);
+            for (own, &row) in row_of.iter().enumerate().filter(|&(_, &row)| row != DROPPED) {
+                let is_word = own < counted.features.words.len();
+                let kind = if is_word { 1.0 } else { weighing.ngram_weight };
+                let told =
+                    information.as_ref().map_or(1.0, |all| all[own].powf(weighing.selectivity));
+                let seldom = (1 + training.len()) as f32 / (1.0 + texts_with[own] as f32);
+                rarity[row as usize] = kind * told * (1.0 + seldom.ln());
+                texts[row as usize] = texts_with[own];
+            }
+            (features.rarity, features.texts_with) = (Some(rarity.into()), Some(texts.into()));
+        }
+        let tokens = training.iter().map(|&example| counted.size(example) as u64).sum();
+        let (fold, counted, kept) = (fold.clone(), counted.clone(), Kept::default());
+        let mut this = Self { features, fold, tokens, counted, row_of, kept };
+        this.kept = Kept::of(&this, budget, watch)?;
+        Ok(this)
     }
 
-    pub fn len(&self) -> usize {
-        self.fold.training_len()
+    /// Lets go of the counts that are kept, if no other model needs them.
+    pub fn alone(self) -> Self {
+        Self { counted: self.counted.without_kept(), ..self }
     }
 
-    /// About its number of tokens.
-    pub fn size(&self, text: usize) -> usize {
-        self.examples.size(self.fold.training(text))
+    pub fn examples(&self) -> &Examples {
+        &self.counted.examples
     }
 
     /// About how many features a text has.
@@ -85,105 +93,68 @@ impl Texts {
     }
 
     pub fn labels(&self, text: usize, out: &mut Vec<u32>) {
-        self.examples.labels(self.fold.training(text), out);
+        self.examples().labels(self.fold.training(text), out);
     }
 
-    /// Fills `found` with a text's rows, each once, and their weights.
-    pub fn find(&self, text: usize, found: &mut Found) {
-        if text < self.kept.rows() {
-            found.rows.clear();
-            found.rows.extend(self.kept.row(text).iter().map(|entry| (entry.column, entry.value)));
-        } else {
-            self.features.find(self.examples.tokens(self.fold.training(text)), found);
-            found.merge_repeats();
+    /// The weighted rows of any example, a held-out one too.
+    pub fn find_example(&self, example: usize, found: &mut Found) {
+        self.counted.find(example, found);
+        found.renumber(|row| Some(self.row_of[row as usize]).filter(|&row| row != DROPPED));
+        self.features.weigh(found, 0);
+    }
+}
+
+impl Rows for Texts {
+    fn len(&self) -> usize {
+        self.fold.training_len()
+    }
+
+    fn size(&self, text: usize) -> usize {
+        self.counted.size(self.fold.training(text))
+    }
+
+    fn find(&self, text: usize, found: &mut Found) {
+        if !self.kept.find(text, found) {
+            self.find_example(self.fold.training(text), found);
         }
     }
+}
 
-    /// Hands on the rows of these texts in order, having found them on all threads.
-    pub fn each(
-        &self,
-        texts: Range<usize>,
-        watch: &Watch,
-        mut take: impl FnMut(usize, &[(u32, f32)]) -> Result<()>,
-    ) -> Result<()> {
-        let first = texts.start;
-        let bands = bands(texts.len(), BAND_ENTRIES / 64, |text| self.size(first + text) + 1);
-        let find = |text| {
-            let mut found = Found::default();
-            self.find(first + text, &mut found);
-            found.rows
-        };
-        map_rows(&bands, watch, find, |text, rows| take(first + text, &rows))
-    }
+/// The features of a model, and the row that each counted one has there.
+fn features_in_use(
+    counted: &Counted,
+    texts_with: &[u32],
+    weighing: Weighing,
+) -> (Features, Vec<u32>) {
+    let all = &counted.features;
+    let word = |row: usize| all.words.keys.bytes(row);
+    let is_given =
+        |row| weighing.pretrained.is_some_and(|old| old.keys.find_bytes(word(row)).is_some());
+    let is_named =
+        |&row: &usize| row == 0 || texts_with[row] >= weighing.texts_for_a_name || is_given(row);
+    let (named, rare): (Vec<_>, Vec<_>) = (0..all.words.len()).partition(is_named);
 
-    /// For each word and bucket, how many texts have it.
-    fn count_texts(&self, watch: &Watch) -> Result<Vec<u32>> {
-        let len = self.features.words.len() + self.features.hashing.ngrams.buckets as usize;
-        let mut texts_with = memory::filled(0u32, len)?;
-        self.each(0..self.len(), watch, |_, rows| {
-            watch.advance(1);
-            for &(row, _) in rows {
-                texts_with[row as usize] = texts_with[row as usize].saturating_add(1);
-            }
-            Ok(())
-        })?;
-        Ok(texts_with)
-    }
+    let rare_word_buckets = if weighing.is_tfidf { RARE_WORD_BUCKETS } else { 0 };
+    let hashing = Hashing { rare_word_buckets, ..all.hashing };
+    let ngrams = (all.words.len()..).zip(all.buckets.iter().copied());
+    let ngrams = ngrams.filter(|&(row, _)| texts_with[row] >= counted.least_texts);
+    let rare = rare.into_iter().filter(|&row| texts_with[row] > 0);
+    let rare = rare.filter_map(|row| Some((row, hashing.of_word(word(row))?)));
+    let mut hashed: Vec<_> = ngrams.chain(rare).collect();
+    hashed.sort_by_key(|&(_, bucket)| bucket);
 
-    /// Under TF-IDF, an n-gram of one text is dropped, since it only helps to learn that text by
-    /// heart. A word of one text may be a name or a card number, so only its hash is kept.
-    fn features_in_use(
-        &self,
-        texts_with: &[u32],
-        is_tfidf: bool,
-        hides_lone_words: bool,
-        job: &Job,
-    ) -> Features {
-        let all = &self.features.words;
-        let least = if is_tfidf { 2 } else { 1 };
-        let (of_words, of_buckets) = texts_with.split_at(all.len());
-        let is_given = |word| job.pretrained.iter().any(|old| old.keys.find_bytes(word).is_some());
-        let is_named = |&row: &usize| {
-            row == 0
-                || job.began_in_version_1
-                || of_words[row] > u32::from(hides_lone_words)
-                || is_given(all.keys.bytes(row))
-        };
-        let (named, rare): (Vec<_>, Vec<_>) = (0..all.len()).partition(is_named);
-        let rare_word_buckets = if is_tfidf { RARE_WORD_BUCKETS } else { 0 };
-        let hashing = Hashing { rare_word_buckets, ..self.features.hashing };
-        let rare = rare.into_iter().filter(|&row| of_words[row] > 0);
-        let mut buckets: Vec<_> =
-            rare.filter_map(|row| Some((hashing.of_word(all.keys.bytes(row))?, 1))).collect();
-        buckets.extend((0..).zip(of_buckets.iter().copied()).filter(|&(_, texts)| texts >= least));
-        buckets.sort_unstable();
-        buckets.dedup();
-
-        let words = Vocabulary {
-            keys: all.keys.select(named.iter().copied()),
-            counts: named.iter().map(|&row| all.counts[row]).collect(),
-        };
-        let mut features = Features::new(words, hashing, buckets.iter().map(|own| own.0).collect());
-        let texts = named.iter().map(|&row| of_words[row]).chain(buckets.iter().map(|own| own.1));
-        let rarity = |texts: u32| 1.0 + ((1 + self.len()) as f32 / (1.0 + texts as f32)).ln();
-        features.rarity = is_tfidf.then(|| texts.map(rarity).collect());
-        features
-    }
-
-    fn weigh_within(&self, budget: usize, watch: &Watch) -> Result<Sparse> {
-        const TEXTS_AT_ONCE: usize = 4096;
-        let mut kept = SparseBuilder::new(usize::MAX);
-        let mut bytes = 0;
-        for first in (0..self.len()).step_by(TEXTS_AT_ONCE) {
-            self.each(first..self.len().min(first + TEXTS_AT_ONCE), watch, |_, rows| {
-                bytes += size_of_val(rows) + size_of::<u64>();
-                let entries = rows.iter().map(|&(column, value)| Entry { column, value });
-                if bytes <= budget { kept.push_row(&Vec::from_iter(entries)) } else { Ok(()) }
-            })?;
-            if bytes > budget {
-                break;
-            }
+    let mut row_of = vec![DROPPED; all.len()];
+    named.iter().zip(0..).for_each(|(&own, row)| row_of[own] = row);
+    let mut buckets = Vec::new();
+    for (own, bucket) in hashed {
+        if buckets.last() != Some(&bucket) {
+            buckets.push(bucket);
         }
-        kept.finish(self.features.len())
+        row_of[own] = (named.len() + buckets.len() - 1) as u32;
     }
+    let words = Vocabulary {
+        keys: all.words.keys.select(named.iter().copied()),
+        counts: named.iter().map(|&row| all.words.counts[row]).collect(),
+    };
+    (Features::new(words, hashing, buckets.into()), row_of)
 }
