@@ -5,7 +5,8 @@ use crate::corpus::vocabulary::Vocabulary;
 use crate::text::ngrams::{END_OF_LINE, Ngrams, hash};
 use crate::text::tokenizer::LABEL_PREFIX;
 use serde::{Deserialize, Serialize};
-use std::{ops::Range, sync::Arc};
+use std::sync::{Arc, LazyLock};
+use std::{array::from_fn, ops::Range};
 
 /// How much each feature of a text counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ pub enum FeatureWeighting {
 
 /// So many that few words share one, and so few that a long number cannot be found from its own.
 pub const RARE_WORD_BUCKETS: u32 = 1 << 21;
+
+/// 1 + log(count), for the small counts.
+static DAMPED: LazyLock<[f32; 32]> = LazyLock::new(|| from_fn(|count| 1.0 + (count as f32).ln()));
 
 /// How the features that have no name get a bucket.
 #[derive(Clone, Copy, PartialEq)]
@@ -181,8 +185,18 @@ impl Features {
     /// Returns its *evidence*: what the weights were divided by, but for `</s>`, which is row 0.
     #[inline]
     pub fn find<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) -> f32 {
+        let absent = self.count(tokens, found);
+        self.weigh(found, if self.is_pruned { 0 } else { absent })
+    }
+
+    /// As `list`, but with counts in place of repeats if the weights depend on them.
+    #[inline]
+    pub fn count<'t>(&self, tokens: impl Iterator<Item = &'t [u8]>, found: &mut Found) -> usize {
         let absent = self.list(tokens, found);
-        self.weigh(found, absent)
+        if self.rarity.is_some() {
+            found.merge_repeats();
+        }
+        absent
     }
 
     /// Turns counts of rows into their weights, and returns the evidence.
@@ -190,13 +204,14 @@ impl Features {
     pub fn weigh(&self, found: &mut Found, absent: usize) -> f32 {
         let Some(rarity) = &self.rarity else {
             let present: usize = found.rows.iter().map(|&(_, count)| count as usize).sum();
-            let share = 1.0 / (present + if self.is_pruned { 0 } else { absent }) as f32;
+            let share = 1.0 / (present + absent) as f32;
             found.rows.iter_mut().for_each(|(_, weight)| *weight *= share);
             return present.saturating_sub(1) as f32;
         };
-        found.merge_repeats();
+        let damped = &*DAMPED;
         for (row, weight) in &mut found.rows {
-            *weight = rarity[*row as usize] * if *weight > 1.0 { 1.0 + weight.ln() } else { 1.0 };
+            let count = damped.get(*weight as usize).copied().unwrap_or_else(|| 1.0 + weight.ln());
+            *weight = rarity[*row as usize] * count;
         }
         let squares = found.rows.iter().map(|(_, weight)| weight * weight).sum::<f32>();
         let end = found.rows.first().map_or(0.0, |(_, weight)| weight * weight);

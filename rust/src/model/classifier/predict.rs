@@ -82,6 +82,20 @@ impl<'a> Predictor<'a> {
     /// Sets the scores of a text, and returns its evidence. Down a tree, a score is a log probability.
     pub fn score<'t>(&mut self, tokens: impl Iterator<Item = &'t [u8]>) -> f32 {
         let evidence = self.model.features.find(tokens, &mut self.found);
+        self.score_found();
+        evidence
+    }
+
+    /// The same for a text that has these counts of rows, and so many features without one.
+    pub fn score_counts(&mut self, counts: impl Iterator<Item = (u32, f32)>, absent: usize) -> f32 {
+        self.found.rows.clear();
+        self.found.rows.extend(counts);
+        let evidence = self.model.features.weigh(&mut self.found, absent);
+        self.score_found();
+        evidence
+    }
+
+    fn score_found(&mut self) {
         self.model.rows.sum(&self.found.rows, &mut self.hidden);
         let floor = self.floor();
         let Self { scores, probabilities, .. } = self;
@@ -99,7 +113,6 @@ impl<'a> Predictor<'a> {
             scores.clear();
             scores.extend(probabilities.iter().map(|own| own.max(f32::MIN_POSITIVE).ln()));
         }
-        evidence
     }
 
     fn floor(&self) -> f32 {

@@ -84,12 +84,13 @@ impl Classifier {
         }
         worths[self.features.words.keys.find_bytes(END_OF_LINE).unwrap_or(0)] = f32::INFINITY;
         let mut rows: Vec<usize> = (0..worths.len()).collect();
-        rows.sort_by(|&a, &b| worths[b].total_cmp(&worths[a]));
+        // The bits of numbers that are not negative rise with them.
+        rows.sort_by_cached_key(|&row| !worths[row].to_bits());
         rows
     }
 
     /// Only these rows.
-    pub(crate) fn select(&self, rows: &[usize]) -> Result<Self> {
+    fn select(&self, rows: &[usize]) -> Result<Self> {
         let mut rows = rows.to_vec();
         rows.sort_unstable();
         let old = &self.features;

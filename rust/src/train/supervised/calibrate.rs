@@ -3,7 +3,9 @@
 use super::model::Config;
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::calibration::{Calibration, Prior, Scaling, Scored, sigmoid};
-use crate::model::classifier::{Classifier, examples::Examples, predict::Predictor, shrink::RUNG};
+use crate::model::classifier::{
+    Classifier, examples::Examples, features::Found, predict::Predictor, shrink::RUNG,
+};
 use crate::text::tokenizer::LABEL_PREFIX;
 use crate::train::held_out::Fold;
 use rayon::prelude::*;
@@ -13,6 +15,13 @@ const FEWEST_ROWS: usize = 16;
 /// How many texts to hold out. Among many labels, each text tells more and costs more.
 pub fn texts_wanted(labels: usize) -> usize {
     ((1 << 21) / labels).clamp(300, 3000)
+}
+
+/// A held-out text's rows, and how many of its features have none.
+struct Text {
+    counts: Vec<(u32, f32)>,
+    absent: usize,
+    labels: Vec<u32>,
 }
 
 pub fn calibrate(
@@ -25,33 +34,44 @@ pub fn calibrate(
     let is_exclusive = !examples.has_several_labels;
     let prior = model.prior(is_exclusive);
     let held_out = with_known_labels(examples, fold);
-    let score = |model: &Classifier, parts: &[(usize, usize)]| {
-        let score = |predictor: &mut Predictor, &(example, tokens): &(usize, usize)| {
-            let mut labels = Vec::new();
-            examples.labels(example, &mut labels);
-            let words = examples.tokens(example).filter(|word| !word.starts_with(LABEL_PREFIX));
-            let evidence = predictor.score(words.take(tokens));
-            prior.centre(&mut predictor.scores);
-            watch.check().map(|()| Scored { scores: predictor.scores.clone(), evidence, labels })
-        };
-        parts.par_iter().map_init(|| Predictor::new(model), score).collect::<Result<Vec<_>>>()
+    let count = |(example, tokens): (usize, usize)| {
+        let (mut found, mut labels) = (Found::default(), Vec::new());
+        examples.labels(example, &mut labels);
+        let words = examples.tokens(example).filter(|word| !word.starts_with(LABEL_PREFIX));
+        let absent = model.features.count(words.take(tokens), &mut found);
+        watch.check().map(|()| Text { counts: found.rows, absent, labels })
     };
-    let whole_texts = Vec::from_iter(held_out.iter().map(|&example| (example, usize::MAX)));
+    let whole_texts = held_out.par_iter().map(|&example| count((example, usize::MAX)));
+    let whole_texts = whole_texts.collect::<Result<Vec<_>>>()?;
     // New texts may be far shorter than any training text, so half are also cut short.
-    let start =
-        |(&example, halvings): (&usize, u32)| (example, 1 + (examples.size(example) >> halvings));
-    let starts = Vec::from_iter(held_out.iter().step_by(2).zip((1..6).cycle()).map(start));
-    let fit = |model: &Classifier, start: Scaling| {
-        let scored = score(model, &whole_texts)?;
-        let scaling = Scaling::fit(&scored, &prior, start);
-        Ok((scaling.with_fade_for(&score(model, &starts)?, &prior), scored))
-    };
+    let start = |(at, &example)| count((example, 1 + (examples.size(example) >> (1 + at % 5))));
+    let starts =
+        held_out.par_iter().step_by(2).enumerate().map(start).collect::<Result<Vec<_>>>()?;
+
     let rows = model.by_worth();
+    let mut rank = vec![0; rows.len()];
+    rows.iter().enumerate().for_each(|(place, &row)| rank[row] = place);
+    // As the model would score them if it were shrunk to `len` rows.
+    let score = |texts: &[Text], len: usize| {
+        let score = |predictor: &mut Predictor, Text { counts, absent, labels }: &Text| {
+            let kept = counts.iter().copied().filter(|&(row, _)| rank[row as usize] < len);
+            let evidence = predictor.score_counts(kept, if len < rows.len() { 0 } else { *absent });
+            prior.centre(&mut predictor.scores);
+            let (scores, labels) = (predictor.scores.clone(), labels.clone());
+            watch.check().map(|()| Scored { scores, evidence, labels })
+        };
+        texts.par_iter().map_init(|| Predictor::new(model), score).collect::<Result<Vec<_>>>()
+    };
+    let fit = |len: usize, start: Scaling| {
+        let scored = score(&whole_texts, len)?;
+        let scaling = Scaling::fit(&scored, &prior, start);
+        Ok((scaling.with_fade_for(&score(&starts, len)?, &prior), scored))
+    };
     let smaller = |&len: &usize| Some(len / RUNG).filter(|&len| len >= FEWEST_ROWS);
     let sizes: Vec<_> = std::iter::successors(smaller(&rows.len()), smaller).collect();
-    let (whole, scored) = fit(model, Scaling::unfitted(model.loss))?;
+    let (whole, scored) = fit(rows.len(), Scaling::unfitted(model.loss))?;
     let threshold = (!is_exclusive).then(|| best_threshold(scored, whole, &prior, is_balanced));
-    let shrunk = sizes.into_par_iter().map(|len| Ok(fit(&model.select(&rows[..len])?, whole)?.0));
+    let shrunk = sizes.into_par_iter().map(|len| Ok(fit(len, whole)?.0));
     let rungs = [vec![whole], shrunk.collect::<Result<_>>()?].concat();
     Ok(Calibration { is_exclusive, is_balanced, threshold, rungs })
 }

@@ -17,8 +17,21 @@ pub trait Rows: Sync {
     /// About a text's number of tokens.
     fn size(&self, text: usize) -> usize;
 
-    /// Fills `found` with a text's rows, each once and rising.
-    fn find(&self, text: usize, found: &mut Found);
+    fn kept(&self) -> &Kept;
+
+    /// Fills `found` with the rows of a text that is not kept.
+    fn work_out(&self, text: usize, found: &mut Found);
+
+    /// Fills `found` with a text's rows.
+    fn find(&self, text: usize, found: &mut Found) {
+        match self.kept().row(text) {
+            Some(entries) => {
+                found.rows.clear();
+                found.rows.extend(entries.iter().map(|entry| (entry.column, entry.value)));
+            }
+            None => self.work_out(text, found),
+        }
+    }
 
     /// Hands on the rows of these texts in order, having found them on all threads.
     fn each(
@@ -27,6 +40,13 @@ pub trait Rows: Sync {
         watch: &Watch,
         mut take: impl FnMut(usize, &[(u32, f32)]) -> Result<()>,
     ) -> Result<()> {
+        if self.kept().row(self.len().saturating_sub(1)).is_some() {
+            let mut found = Found::default();
+            return texts.iter().try_for_each(|&text| {
+                self.find(text, &mut found);
+                watch.check().and_then(|()| take(text, &found.rows))
+            });
+        }
         let bands = bands(texts.len(), BAND_ENTRIES / 64, |at| self.size(texts[at]) + 1);
         let find = |at: usize| {
             let mut found = Found::default();
@@ -70,12 +90,8 @@ impl Kept {
         kept.finish(0).map(Some).map(Self)
     }
 
-    /// Fills `found`, if the text is among them.
-    pub fn find(&self, text: usize, found: &mut Found) -> bool {
-        let Some(kept) = self.0.as_ref().filter(|kept| text < kept.rows()) else { return false };
-        found.rows.clear();
-        found.rows.extend(kept.row(text).iter().map(|entry| (entry.column, entry.value)));
-        true
+    fn row(&self, text: usize) -> Option<&[Entry]> {
+        self.0.as_ref().filter(|kept| text < kept.rows()).map(|kept| kept.row(text))
     }
 }
 
@@ -147,11 +163,13 @@ impl Rows for Counted {
         self.examples.size(text)
     }
 
-    fn find(&self, text: usize, found: &mut Found) {
-        if !self.kept.find(text, found) {
-            self.features.list(self.examples.tokens(text), found);
-            found.merge_repeats();
-        }
+    fn kept(&self) -> &Kept {
+        &self.kept
+    }
+
+    fn work_out(&self, text: usize, found: &mut Found) {
+        self.features.list(self.examples.tokens(text), found);
+        found.merge_repeats();
     }
 }
 
@@ -170,7 +188,11 @@ impl Rows for InUse<'_> {
         self.all.size(text)
     }
 
-    fn find(&self, text: usize, found: &mut Found) {
+    fn kept(&self) -> &Kept {
+        &Kept(None)
+    }
+
+    fn work_out(&self, text: usize, found: &mut Found) {
         self.all.find(text, found);
         let words = self.features.words.len() as u32;
         found.renumber(|row| match row.checked_sub(words) {

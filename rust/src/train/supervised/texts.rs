@@ -113,10 +113,12 @@ impl Rows for Texts {
         self.counted.size(self.fold.training(text))
     }
 
-    fn find(&self, text: usize, found: &mut Found) {
-        if !self.kept.find(text, found) {
-            self.find_example(self.fold.training(text), found);
-        }
+    fn kept(&self) -> &Kept {
+        &self.kept
+    }
+
+    fn work_out(&self, text: usize, found: &mut Found) {
+        self.find_example(self.fold.training(text), found);
     }
 }
 

@@ -14,9 +14,11 @@ use crate::train::held_out::{Fold, Scores, choose};
 /// Trials see a sample of at most so many tokens and labels, which bounds their time.
 const MOST_TOKENS: usize = 4_000_000;
 const MOST_LABELS: usize = 1000;
+/// Less text is held out in several folds, as far as these tokens pay for.
+const ENOUGH_TOKENS: u64 = 200_000;
 /// Character n-grams take ten times as long as words, and help with unknown words. So they are
 /// tried only if this share of the tokens are words that occur once.
-const SOME_RARE_TOKENS: f64 = 0.03;
+const SOME_RARE_TOKENS: f64 = 0.07;
 /// A margin of this share of the margins' spread counts as three quarters right.
 const SOFTNESS: f32 = 0.1;
 
@@ -30,7 +32,8 @@ pub fn choose_settings(
 ) -> Result<(Supervised, Option<Counted>)> {
     let sample = examples.sample(MOST_TOKENS, MOST_LABELS, given.seed);
     let wanted = calibrate::texts_wanted(sample.names.len());
-    let folds = Fold::several(sample.len(), wanted, given.seed, |at| sample.content(at));
+    let mut folds = Fold::several(sample.len(), wanted, given.seed, |at| sample.content(at));
+    folds.truncate((ENOUGH_TOKENS / job.tokens().max(1)).max(1) as usize);
     let has_layer = given.has_layer();
     let direct = match has_layer {
         true => Supervised { dim: None, loss: None, lr: None, epochs: None, ..given.clone() },
