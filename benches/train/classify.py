@@ -1,4 +1,4 @@
-"""Classifiers against fastText: accuracy, training, prediction and size."""
+"""Classifiers against fastText and a linear SVM: accuracy, training, prediction and size."""
 
 import argparse
 import json
@@ -12,6 +12,11 @@ from pathlib import Path
 import fasttext
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.svm import LinearSVC
 
 import wordvec as wv
 from wordvec.compat import fasttext as adapter
@@ -26,6 +31,15 @@ SETS = {
         {"lr": 0.5, "minn": 2, "maxn": 4, "dim": 32},
     ),
 }
+# Each set's files, and the features and C that suit the SVM there.
+PAIRS = {"ngram_range": (1, 2)}
+RIVALS = [
+    ("ohsumed-train.csv", "ohsumed-test.csv", {}, 1),
+    ("reviews-train.csv", "reviews-test.csv", PAIRS, 1),
+    (*SETS["newsgroups"][:2], PAIRS, 1),
+    (*SETS["cooking"][:2], {}, 0.3),
+    (*SETS["languages"][:2], {"analyzer": "char_wb", "ngram_range": (1, 4)}, 1),
+]
 
 
 def timed(call, *arguments, **options):
@@ -53,14 +67,61 @@ def for_fasttext(name, folder):
     return str(Path(folder, name + ".txt"))
 
 
+def labelled(name):
+    """A file's texts, and the labels of each."""
+    path = args.data / name
+    if name.endswith(("jsonl", "csv")):
+        rows = pd.read_csv(path) if name.endswith("csv") else pd.read_json(path, lines=True)
+        return rows.text.tolist(), [[str(label)] for label in rows.label]
+    lines, label = path.read_text("utf-8").split("\n")[:-1], re.compile(r"__label__(\S+)")
+    return [label.sub("", line) for line in lines], [label.findall(line) for line in lines]
+
+
+def svm(train, features, strength):
+    """A function from texts to their likeliest labels."""
+    texts, labels = labelled(train)
+    weights = TfidfVectorizer(sublinear_tf=True, **features)
+    rows, model = weights.fit_transform(texts), LinearSVC(C=strength)
+    if max(map(len, labels)) == 1:
+        model.fit(rows, [own for (own,) in labels])
+        return lambda texts: model.predict(weights.transform(texts))
+    names = MultiLabelBinarizer()
+    model = OneVsRestClassifier(model).fit(rows, names.fit_transform(labels))
+    return lambda texts: names.classes_[model.decision_function(weights.transform(texts)).argmax(1)]
+
+
+def scores(guesses, truth):
+    """The precision and macro-F1 of one label for each text."""
+    names = MultiLabelBinarizer().fit([*truth, map(str, guesses)])
+    given, true = names.transform([[str(own)] for own in guesses]), names.transform(truth)
+    return (given & true).sum() / len(truth), f1_score(true, given, average="macro")
+
+
 def defaults():
-    for name, (train, test, _) in SETS.items():
-        model, seconds = timed(wv.Supervised(**args.settings).fit, source(train), threads=2)
-        print(f"{name}: {model.test(source(test)).precision:.3f} in {seconds:.1f} s", flush=True)
-        if name == "newsgroups":
-            small = model.quantize("2MB")
-            size = len(small._core.to_bytes())
-            print(f"  {small.test(source(test)).precision:.3f} in {size:,} bytes")
+    reviews = pd.read_csv(args.data / "sentence-polarity.csv")
+    held_out = reviews.sample(frac=0.2, random_state=1)
+    held_out.to_csv(args.data / "reviews-test.csv")
+    reviews.drop(held_out.index).to_csv(args.data / "reviews-train.csv")
+    for train, test, *rival in RIVALS:
+        if not (args.data / train).exists():
+            continue
+        texts, truth = labelled(test)
+        runs = []
+        for seed in 1, 2, 3:
+            trainer = wv.Supervised(**args.settings, seed=seed)
+            model, seconds = timed(trainer.fit, args.data / train, progress=False)
+            runs.append([*scores(model.predict(texts).labels[:, 0], truth), seconds])
+        predict, seconds = timed(svm, train, *rival)
+        rows = {"wordvec": np.mean(runs, 0), "SVM": (*scores(predict(texts), truth), seconds)}
+        for program, row in rows.items():
+            print("{}, {}: {:.3f}, {:.3f} in {:.2f} s".format(train, program, *row), flush=True)
+        if train.startswith("newsgroups"):
+            print(f"  in 2 MB: {model.quantize('2MB').test(args.data / test).precision:.3f}")
+        if model.settings["threshold"]:
+            found = model.predict(texts)
+            right = [own in true for own, true in zip(found.labels[:, 0], truth, strict=True)]
+            print(f"  stated {found.probabilities.mean():.3f}, right {np.mean(right):.3f}")
+            print(f"  F1 of the sets: {model.test(args.data / test, threshold='auto').f1:.3f}")
 
 
 def as_table(name):

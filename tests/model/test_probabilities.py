@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 import wordvec as wv
 from wordvec.sklearn import TextClassifier
@@ -119,6 +120,46 @@ def test_a_threshold_gives_every_label_of_a_text_that_may_have_several():
     model = fit(["tea cake", "tea", "cake", "soap"] * 50, [["t", "c"], ["t"], ["c"], ["s"]] * 50)
     found = model.predict(["tea cake", "tea"], threshold=0.3)
     assert (set(found.labels[0]), found.found.tolist()) == ({"t", "c"}, [2, 1])
+
+
+def tagged(count, seed):
+    """Texts with one to three of eight labels."""
+    rng = np.random.default_rng(seed)
+    labels = [rng.choice(8, rng.integers(1, 4), replace=False).tolist() for _ in range(count)]
+    topics = [np.where(rng.random(12) < 0.3, rng.choice(own, 12), 9) for own in labels]
+    return [" ".join(f"w{t}x{rng.integers(60)}" for t in own) for own in topics], labels
+
+
+def test_the_chosen_threshold_gives_a_text_its_own_labels():
+    model, (texts, labels) = fit(*tagged(4000, 0)), tagged(4000, 1)
+    test = wv.Corpus.from_texts(texts, labels=labels)
+    best = max(model.test(test, threshold=own).f1 for own in np.arange(0.1, 1, 0.1))
+    assert model.test(test, threshold="auto").f1 > max(best - 0.005, model.test(test).f1 + 0.05)
+    found = pickle.loads(pickle.dumps(model)).predict(texts, threshold="auto")
+    assert set(found.found) >= {1, 2, 3} and found.found.min() == 1
+    later = found.probabilities[:, 1:]
+    assert later[later > 0].min() == pytest.approx(model.settings["threshold"], abs=0.005)
+    right = [own in true for own, true in zip(found.labels[:, 0], labels, strict=True)]
+    assert found.probabilities[:, 0].mean() == pytest.approx(np.mean(right), abs=0.025)
+    strict = fit(*tagged(400, 0), threshold=1.0)
+    assert strict.predict(texts, threshold="auto").found.max() == 1
+
+
+def test_balancing_finds_a_rare_label_and_keeps_its_probability():
+    def unequal(seed):
+        texts, labels = planted(16_000, seed, labels=2)
+        rows = [at for at, label in enumerate(labels) if label == 0 or at % 30 == 1]
+        return [texts[at] for at in rows], [labels[at] for at in rows]
+
+    models = [fit(*unequal(0), class_weight=weight) for weight in (None, "balanced")]
+    texts, labels = unequal(1)
+    plain, balanced = (own.test(wv.Corpus.from_texts(texts, labels=labels)) for own in models)
+    assert balanced.by_label[1].recall > plain.by_label[1].recall + 0.05
+    assert calibration_error(models[1], texts, labels) < 0.02
+    guesses = models[1].predict(texts).labels[:, 0].astype(int)
+    assert balanced.macro_f1 == pytest.approx(f1_score(labels, guesses, average="macro"))
+    with pytest.raises(wv.SettingError, match="class_weight needs"):
+        wv.Supervised(class_weight="balanced", calibrate=False)
 
 
 def test_a_checkpoint_knows_its_labels(tmp_path):

@@ -4,14 +4,15 @@
 //! settings near the usual ones, and then train on everything with the best.
 
 use crate::base::{control, error::Result};
+use hashbrown::HashMap;
 use std::sync::Arc;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use wordvec_kernels::random::Random;
 
 /// A trial learns from about four fifths of the data or more, so that it is like the final model.
 const LARGEST_SHARE: usize = 5;
 const MOST_FOLDS: usize = 3;
 
-/// A division of some examples, at random, into those to train on and those held out.
+/// A division of some examples into those to train on and those held out.
 #[derive(Clone)]
 pub struct Fold {
     len: usize,
@@ -32,20 +33,28 @@ impl Fold {
         Self { len, held: held.into(), before }
     }
 
-    /// Folds that together hold out about `wanted` examples, each once. Tiny data have none.
-    /// Examples of one `content` stay together, since a trial would know a copy by heart.
+    /// Folds that together hold out about `wanted` examples, each once, and as large a share of each
+    /// group. Tiny data have none. Copies, which have one `content`, go with the first of them.
     pub fn several(
-        len: usize,
+        groups: &[u32],
         wanted: usize,
         seed: u64,
         content: impl Fn(usize) -> u64,
     ) -> Vec<Self> {
+        let len = groups.len();
         let size = wanted.min(len / LARGEST_SHARE);
         let count = wanted.checked_div(size).unwrap_or(0).min(MOST_FOLDS);
+        let drawn = || {
+            let folds =
+                places(groups, seed).map(|place| (place * len as f64) as usize / size.max(1));
+            folds.map(|fold| (fold < count).then_some(fold)).enumerate()
+        };
+        let mut fold_of: HashMap<u64, Option<Option<usize>>> =
+            drawn().filter(|own| own.1.is_some()).map(|own| (content(own.0), None)).collect();
         let mut held = vec![Vec::new(); count];
-        for example in (0..len).filter(|_| count > 0) {
-            let place = xxh3_64_with_seed(&content(example).to_le_bytes(), seed) % len as u64;
-            held.get_mut(place as usize / size).into_iter().for_each(|own| own.push(example));
+        for (example, fold) in drawn() {
+            let Some(first) = fold_of.get_mut(&content(example)) else { continue };
+            first.get_or_insert(fold).inspect(|&fold| held[fold].push(example));
         }
         held.retain(|own| (1..=len / 2).contains(&own.len()));
         held.into_iter().map(|own| Self::holding(len, own)).collect()
@@ -63,6 +72,22 @@ impl Fold {
     pub fn held_out(&self) -> &[usize] {
         &self.held
     }
+}
+
+/// For each example a number from 0 to 1, which rises evenly along its group and wraps around.
+///
+/// Neighbours in a file often share a day, an author or a thread, which new data will not. So they
+/// are held out together, or a trial would seem surer than it is.
+fn places(groups: &[u32], seed: u64) -> impl Iterator<Item = f64> {
+    let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    groups.iter().for_each(|&group| sizes[group as usize] += 1);
+    let mut random = Random::new(seed, "folds");
+    let mut next = Vec::from_iter(sizes.iter().map(|_| f64::from(random.unit())));
+    groups.iter().map(move |&group| {
+        let (size, place) = (sizes[group as usize], &mut next[group as usize]);
+        *place = (*place + 1.0 / size as f64).fract();
+        *place
+    })
 }
 
 /// How well a trial did on each held-out example, where more is better.
@@ -120,7 +145,7 @@ mod tests {
 
     /// Scores with noise, that are best at `peak` if there is one.
     fn chosen(peak: Option<i32>, seed: u64) -> i32 {
-        let mut random = wordvec_kernels::random::Random::new(seed, "test");
+        let mut random = Random::new(seed, "test");
         let mut score = |own: &i32| -> Scores {
             let loss = peak.map_or(0.0, |peak| 0.1 * (own - peak).abs() as f32);
             (0..1000).map(|_| random.unit() - loss).collect()
@@ -140,7 +165,7 @@ mod tests {
     #[test]
     fn each_example_is_trained_on_or_held_out_once_with_its_copies() {
         let mut times_held = [0; 1000];
-        for fold in Fold::several(1000, 5000, 7, |example| example as u64 % 500) {
+        for fold in Fold::several(&[0; 1000], 5000, 7, |example| example as u64 % 500) {
             let training = (0..fold.training_len()).map(|place| fold.training(place));
             let mut all: Vec<_> = training.chain(fold.held_out().iter().copied()).collect();
             all.sort_unstable();

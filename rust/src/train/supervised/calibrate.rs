@@ -12,9 +12,17 @@ use rayon::prelude::*;
 
 const FEWEST_ROWS: usize = 16;
 
-/// How many texts to hold out. Among many labels, each text tells more and costs more.
-pub fn texts_wanted(labels: usize) -> usize {
-    ((1 << 21) / labels).clamp(300, 3000)
+/// The texts to hold out.
+pub fn folds(examples: &Examples, seed: u64) -> Vec<Fold> {
+    // Among many labels, each text tells more and costs more.
+    let wanted = ((1 << 21) / examples.names.len().max(1)).clamp(300, 3000);
+    let mut labels = Vec::new();
+    let rarest = |example| {
+        examples.labels(example, &mut labels);
+        labels.last().map_or(0, |label| label + 1)
+    };
+    let groups = Vec::from_iter((0..examples.len()).map(rarest));
+    Fold::several(&groups, wanted, seed, |at| examples.content(at))
 }
 
 /// A held-out text's rows, and how many of its features have none.

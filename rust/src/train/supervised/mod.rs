@@ -117,8 +117,8 @@ impl Supervised {
         self.minn.get_or_insert(maxn.min(1));
         self.word_ngrams.get_or_insert(1);
         self.selectivity.get_or_insert(if is_tfidf { 0.25 } else { 0.0 });
-        // Above a rate of 1, the hinge overshoots.
-        let suits_hinge = !has_layer && self.lr.is_none_or(|lr| lr <= 1.0);
+        // The hinge's own probabilities are rough, and above a rate of 1 it overshoots.
+        let suits_hinge = self.calibrate && !has_layer && self.lr.is_none_or(|lr| lr <= 1.0);
         let is_hinge = suits_hinge || (is_tfidf && examples.has_several_labels);
         self.loss.get_or_insert(if is_hinge { LabelLoss::Hinge } else { LabelLoss::Softmax });
         self.dim = self.dim.or(has_layer.then_some(100));
@@ -235,9 +235,8 @@ impl Recipe for Supervised {
             );
         }
         let counted = self.settle(&examples, job)?;
-        let wanted = if self.calibrate { calibrate::texts_wanted(labels) } else { 0 };
         let mut trials =
-            Fold::several(examples.len(), wanted, self.seed, |at| examples.content(at));
+            if self.calibrate { calibrate::folds(&examples, self.seed) } else { Vec::new() };
         let own =
             trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1);
         let (pretrained, budget) = (job.pretrained.as_ref(), control::budget() / 4);

@@ -31,8 +31,7 @@ pub fn choose_settings(
     job: &Job,
 ) -> Result<(Supervised, Option<Counted>)> {
     let sample = examples.sample(MOST_TOKENS, MOST_LABELS, given.seed);
-    let wanted = calibrate::texts_wanted(sample.names.len());
-    let mut folds = Fold::several(sample.len(), wanted, given.seed, |at| sample.content(at));
+    let mut folds = calibrate::folds(&sample, given.seed);
     folds.truncate((ENOUGH_TOKENS / job.tokens().max(1)).max(1) as usize);
     let has_layer = given.has_layer();
     let direct = match has_layer {
