@@ -45,6 +45,7 @@ from wordvec._train.trainers import (
     Doc2Vec,
     FastText,
     GloVe,
+    Recommender,
     SkipGram,
     Supervised,
 )
@@ -89,6 +90,7 @@ __all__ = [
     "Passage",
     "Phrases",
     "Prediction",
+    "Recommender",
     "SearchResult",
     "SettingError",
     "SkipGram",

@@ -25,6 +25,7 @@ corpus_options = options(
     click.option("--label-separator", help="What stands between the labels in one cell."),
     click.option("--group", help="The column that joins rows of one item each into sequences."),
     click.option("--order", help="The column of numbers or dates that sorts each group."),
+    click.option("--weight", help="The column that says how much each event counts."),
     click.option("--gap", help="End a sequence at a longer pause, as in 30min."),
     click.option("--time-unit", help="What --order counts: s, ms, us or ns."),
     click.option("--date-format", help="How dates are written, as in '%d/%m/%Y %H:%M'."),

@@ -61,6 +61,8 @@ class Corpus:
         group: Takes each row for an event, whose `column` holds one item, kept as it is written.
             The rows that agree in this column make a sequence, wherever they stand.
         order: The column of numbers or dates that sorts each group. By default, as in the table.
+        weight: The column that says how much each event counts, such as a rating or a quantity.
+            Rows whose weight is not above zero are left out, with a warning.
         gap: Also ends a sequence at a pause longer than this, such as "30min" or a number.
         time_unit: What `order` counts, if it holds numbers and `gap` is a duration.
         date_format: How dates are written if the year is not first, such as "%d/%m/%Y %H:%M".
@@ -101,6 +103,7 @@ class Corpus:
         id: Column | None = None,
         group: Column | None = None,
         order: Column | None = None,
+        weight: Column | None = None,
         gap: str | float | timedelta | None = None,
         time_unit: Literal["s", "ms", "us", "ns"] | None = None,
         date_format: str | None = None,
@@ -263,6 +266,25 @@ class Corpus:
             `Document` tuples.
         """
         return map(Document._make, self._read().iter_documents())
+
+    def split_last(self) -> tuple[Self, Self]:
+        """Hide the last item of each sequence, to test what a model recommends.
+
+        Returns:
+            The sequences without their last items, to train on, and the whole ones, for
+            `evaluate.next_item`.
+
+        Raises:
+            DataError: No sequence has two items.
+
+        Examples:
+            >>> train, test = wv.Corpus([["tea", "mug", "pot"], ["pen", "ink"]]).split_last()
+            >>> [sequence.tokens for sequence in train.iter_documents()]
+            [['tea', 'mug'], ['pen']]
+        """
+        with running():
+            train, test = read(self).split_last()
+        return self._of(train), self._of(test)
 
     @property
     def phrases(self) -> dict[str, float]:

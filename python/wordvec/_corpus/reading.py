@@ -20,7 +20,7 @@ Tokenizer: TypeAlias = str | Callable[[str], Iterable[str]]
 Column: TypeAlias = str | int
 Like: TypeAlias = _native.Classifier | _native.Vectors | None
 DIALECT = ("separator", "header", "encoding", "missing")
-_COLUMNS = ("column", "label", "id", "group", "order")
+_COLUMNS = ("column", "label", "id", "group", "order", "weight")
 
 
 def reading(options: Mapping[str, Any], like: Like = None) -> _native.Reading:

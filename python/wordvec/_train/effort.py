@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from wordvec import _native
 from wordvec._base.errors import SettingError, show
@@ -11,11 +11,14 @@ from wordvec._corpus.corpus import Corpus, Source, read
 from wordvec._model.vectors import Vectors
 from wordvec._train.fitting import TRAINERS, native_init
 
+Effort: TypeAlias = Literal["quick", "good", "best"]
 EFFORTS = ("quick", "good", "best")
 
 
-def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **how: Any) -> Vectors:
-    """Train word vectors, with a trainer and settings that are chosen from the corpus.
+def train(
+    source: Source, effort: Effort = "good", *, seed: int | None = None, **how: Any
+) -> Vectors:
+    """Train vectors of words or items, with a trainer and settings that are chosen from the corpus.
 
     It first says on standard error what it chose and about how long that takes, unless `progress`
     is False. The result's `settings` repeat the run.
@@ -24,11 +27,13 @@ def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **h
         source: Anything that `Trainer.fit` takes as text.
         effort: "quick" beats word2vec's skip-gram in a small part of its time. "good" takes
             about five times as long, and "best" twice as long again.
+        seed: The start of all random streams; by default 1.
         **how: The other arguments of `Trainer.fit`, such as `threads` or `checkpoint`. With
             `init`, the trainer that made those vectors goes on, if it can.
 
     Returns:
         The vectors. With "good" and "best", words of prose that were not seen get one too.
+        Sequences of items get a `Recommender`'s.
 
     Raises:
         DataError: The source has too little text.
@@ -45,7 +50,10 @@ def train(source: Source, effort: Literal["quick", "good", "best"] = "good", **h
         corpus = read(source, old)
         threads = how.get("threads") or os.cpu_count() or 1
         model, settings, seconds = _native.plan_effort(effort, corpus, old, threads)
-    trainer = TRAINERS[model](**settings)
+    if model == "recommender" and old is None and how.get("client") is not None:
+        # A cluster cannot count pairs.
+        model, settings = "skipgram", {}
+    trainer = TRAINERS[model](**settings | ({} if seed is None else {"seed": seed}))
     if how.get("progress") is not False:
         time = f"{seconds / 60:.0f} minutes" if seconds > 100 else f"{max(seconds, 1):.0f} s"
         print(f"{trainer!r} on {corpus.tokens:,} tokens: about {time}", file=sys.stderr)

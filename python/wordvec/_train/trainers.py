@@ -43,6 +43,14 @@ class Doc2Vec(Trainer, model="doc2vec"):
     """
 
 
+class Recommender(Trainer, model="recommender"):
+    """A vector for each item of some sequences, trained so that `recommend` finds the next one.
+
+    The model also keeps how often each item's commonest neighbours came after it and before it.
+    The weights that are left out are chosen on held-out items.
+    """
+
+
 class Supervised(Fitter[Classifier], model="supervised"):
     """Learns a `Classifier` from labelled texts. Settings left out are chosen from the data.
 

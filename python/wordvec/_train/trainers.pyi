@@ -359,6 +359,53 @@ class Doc2Vec(Trainer):
             final_lr: The learning rate at the end. By default zero.
         """
 
+class Recommender(Trainer):
+    """A vector for each item of some sequences, trained so that `recommend` finds the next one.
+
+    The model also keeps how often each item's commonest neighbours came after it and before it.
+    The weights that are left out are chosen on held-out items.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int = 128,
+        min_count: int | None = None,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        window: int = 10,
+        negatives: int = 256,
+        temperature: float = 0.12,
+        epochs: int | None = None,
+        lr: float = 0.1,
+        pairs: int = 100,
+        recency: float | None = None,
+        popularity: float | None = None,
+        pair_weight: float | None = None,
+        backward: float | None = None,
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector.
+            min_count: Items that occur fewer times are left out. By default 1.
+            max_vocab: Keep at most this many of the commonest items.
+            seed: The start of all random streams.
+            window: How many earlier items predict the next one. Pairs are counted twice as far
+                apart.
+            negatives: The other items that each is set against. A few hundred events share
+                them.
+            temperature: Cosines are divided by this. A higher one gives smoother vectors.
+            epochs: Passes over the events. By default 5, and fewer for millions of events.
+            lr: The learning rate at the start. It falls in a straight line to zero.
+            pairs: Each item keeps its counts with at most this many others.
+            recency: In a history, the item that came `n`th last counts 1 over `n` to this
+                power.
+            popularity: The weight of the logarithm of an item's count.
+            pair_weight: The weight of the counts of pairs, beside the vectors.
+            backward: What "b before a" says for b after a, where "b after a" says 1.
+        """
+
 class Supervised(Fitter[Classifier]):
     """Learns a `Classifier` from labelled texts. Settings left out are chosen from the data.
 

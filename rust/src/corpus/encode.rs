@@ -166,6 +166,7 @@ impl Encoder {
             counts,
             stream,
             rows,
+            weights: None,
             empty_documents: self.empty_documents.finish()?,
             tags: Default::default(),
             empty_lines: self.empty_lines.finish()?,

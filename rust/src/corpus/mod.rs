@@ -71,6 +71,8 @@ pub struct Corpus {
     pub(crate) stream: Buffer<u32>,
     /// For each id of the stream, its row in `keys`.
     pub(crate) rows: Buffer<u32>,
+    /// For events that have weights: one for each place of the stream, and 0 at its end marks.
+    pub(crate) weights: Option<Buffer<f32>>,
     /// The numbers, rising, of the documents that had no token and so are not in the stream.
     empty_documents: Buffer<u64>,
     /// The same for the lines of the first document.
@@ -173,10 +175,26 @@ impl Corpus {
         &self.warnings
     }
 
-    /// Whether its tokens are items or nodes, and not words. Bare tokens are judged by their counts.
+    /// Whether its tokens are items or nodes, and not words. Bare tokens are taken for items if few
+    /// are rare, or if most of the common ones are codes or names with spaces.
     pub(crate) fn holds_items(&self) -> bool {
+        let is_code = |key: &&[u8]| key.iter().any(|&byte| byte.is_ascii_digit() || byte == b' ');
+        let are_codes =
+            5 * self.keys.iter().take(1000).filter(is_code).count() > 4 * self.len().min(1000);
         let is_prose = self.tokenization.tokenizer.is_for_prose();
-        self.holds_known_items() || (!is_prose && median_count(&self.counts) >= FEW_RARE_WORDS)
+        self.holds_known_items()
+            || (!is_prose && (are_codes || median_count(&self.counts) >= FEW_RARE_WORDS))
+    }
+
+    /// Whether its items are such as people choose, and not a graph's nodes or the numbered words of
+    /// a text. In a text, one of thousands of words is a good part of all tokens.
+    pub(crate) fn holds_choices(&self) -> bool {
+        let is_like_text = self.len() > 2000 && 33 * self.counts[0] > self.tokens;
+        match self.origin {
+            Origin::Events => true,
+            Origin::Walks => false,
+            _ => self.holds_items() && !is_like_text,
+        }
     }
 
     pub(crate) fn holds_known_items(&self) -> bool {

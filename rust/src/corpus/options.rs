@@ -60,6 +60,8 @@ options!(
         group: Option<String>,
         /// The column of numbers or dates by which a group is sorted. By default, as in the table.
         order: Option<String>,
+        /// The column that says how much each event counts, such as a rating or a quantity.
+        weight: Option<String>,
         /// Also ends a sequence where `order` rises by more than this.
         gap: Option<Gap>,
         /// What `order` counts, if it holds numbers and `gap` is a duration.
@@ -119,12 +121,18 @@ impl CorpusOptions {
             self.gap.is_some() || self.date_format.is_some() || self.time_unit.is_some();
         let has_items = self.group.is_some() || self.format == Some(SourceFormat::Baskets);
         let reads_characters = self.tokenizer.as_ref().is_some_and(Tokenizer::reads_characters);
+        let drops_tokens =
+            !self.stop_words.is_empty() || self.phrases.is_some() || self.join_phrases.is_some();
         let fault = if self.format == Some(SourceFormat::Text) && self.describes_table() {
             "plain text has no column, separator or header: drop those, or format"
         } else if self.format == Some(SourceFormat::Baskets) && self.column.is_some() {
             "every cell of a basket is an item: drop column"
         } else if self.order.is_some() && self.group.is_none() {
             "order needs group"
+        } else if self.weight.is_some() && self.group.is_none() {
+            "weight needs group"
+        } else if self.weight.is_some() && drops_tokens {
+            "weighted events take no stop_words or phrases: leave such rows out of the table"
         } else if has_times && self.order.is_none() {
             "gap, time_unit and date_format need order"
         } else if has_items && (!self.label.is_empty() || self.id.is_some()) {
@@ -138,14 +146,15 @@ impl CorpusOptions {
         Err(Error::Setting(fault.into()))
     }
 
-    /// The text or item, the id, the group and the order.
-    pub(super) fn columns(&self) -> [Column<'_>; 4] {
+    /// The text or item, the id, the group, the order and the weight.
+    pub(super) fn columns(&self) -> [Column<'_>; 5] {
         let usual: &[_] = if self.group.is_some() { &["item", "itemid"] } else { &["text"] };
         [
             Column::new("column", &self.column).or_usual(usual),
             Column::new("id", &self.id),
             Column::new("group", &self.group),
             Column::new("order", &self.order),
+            Column::new("weight", &self.weight),
         ]
     }
 

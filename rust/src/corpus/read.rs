@@ -3,8 +3,8 @@
 use super::encode::{Block, Encoder};
 use super::text::{labels, signs};
 use super::{Corpus, CorpusOptions, Origin, Sink, phrases, saved};
-use crate::base::control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::{control, spool::Spool};
 use crate::text::tokenizer::Tokenizer;
 use std::path::Path;
 use std::sync::{Arc, mpsc::sync_channel};
@@ -51,6 +51,9 @@ impl CorpusOptions {
         let kind = content.kind.unwrap_or_default();
         let mut corpus =
             control::supervise(|_| encoder.finish(kind, content.origin, tokenization))?;
+        corpus.weights = content.weights.map(Spool::finish).transpose()?;
+        let is_aligned = corpus.weights.as_ref().is_none_or(|own| own.len() == corpus.stream.len());
+        ensure!(is_aligned, Setting, "weight needs every source to be a table of events");
         corpus.tags = control::supervise(|_| tags.finish(documents))?;
         if corpus.tokens == 0 && !self.is_part {
             return Err(Error::EmptyCorpus);

@@ -28,6 +28,7 @@ impl Corpus {
         out.list("counts", &self.counts);
         out.list("rows", &self.rows);
         out.list("stream", &self.stream);
+        self.weights.iter().for_each(|weights| out.list("weights", weights));
         out.list("empty_documents", &self.empty_documents);
         self.tags.write(&mut out);
         out.list("empty_lines", &self.empty_lines);
@@ -77,6 +78,7 @@ pub(super) fn load(path: &Path, options: &CorpusOptions) -> Result<Corpus> {
         counts: file.list("counts")?,
         stream: file.list("stream")?,
         rows: file.list("rows")?,
+        weights: file.has("weights").then(|| file.list("weights")).transpose()?,
         tokenization: Tokenization::read(&file)?,
         tokens: 0,
         warnings: Vec::new(),
@@ -101,6 +103,14 @@ fn check(corpus: &Corpus, file: &TensorFile, watch: &Watch) -> Result<()> {
     let indexed = keys.iter().enumerate().all(|(row, word)| keys.find_bytes(word) == Some(row));
     file.require(indexed, "its index does not match its words")?;
     file.require(stream.last() == Some(&DOCUMENT_END), "its last document has no end")?;
+
+    let fits =
+        |(&id, &weight): (&u32, &f32)| weight.is_finite() && (weight > 0.0) == (id < LINE_END);
+    let has_weights = |own: &[f32]| own.len() == stream.len() && stream.iter().zip(own).all(fits);
+    file.require(
+        corpus.weights.as_deref().is_none_or(has_weights),
+        "its weights are out of range",
+    )?;
 
     let mut seen = vec![0_u64; len];
     let mut line_is_empty = true;

@@ -6,9 +6,9 @@ use super::tags::TagsBuilder;
 use super::text::files::{self, Opened};
 use super::text::{records, signs::Signs};
 use super::{CorpusOptions, Origin, SourceFormat, saved};
-use crate::base::control;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::{Key, KeyKind};
+use crate::base::{control, spool::Spool};
 use crate::input::table::Table;
 use crate::text::split::Split;
 use crate::text::tokenizer::{MAX_TOKEN_BYTES, Tokenization, Tokenizer, is_space};
@@ -30,6 +30,8 @@ pub(super) struct Content {
     pub for_text: Option<Arc<Tokenization>>,
     /// A saved corpus, which stands in for all other sources.
     pub saved: Option<PathBuf>,
+    /// Those of weighted events, laid out as the stream will be.
+    pub weights: Option<Spool<f32>>,
 }
 
 type Segmenter = Box<dyn FnMut(&str) -> Result<Vec<String>>>;
@@ -182,7 +184,19 @@ impl<'a> Sink<'a> {
         self.end_with(&[])
     }
 
+    /// Adds an item, which must not be one that is dropped if it has a weight.
+    pub(super) fn event(&mut self, item: &Key, weight: Option<f32>) -> Result<()> {
+        if let Some(weight) = weight {
+            let new = || Spool::new(control::id_budget());
+            self.content.weights.get_or_insert_with(new).extend(&[weight])?;
+        }
+        self.key(item)
+    }
+
     fn end_with(&mut self, text: &[u8]) -> Result<()> {
+        if let Some(weights) = self.content.weights.as_mut().filter(|_| self.is_open) {
+            weights.extend(&[0.0])?;
+        }
         self.push(text, Ending::Document)?;
         self.tags.end_document(self.documents)?;
         self.documents += 1;
@@ -326,8 +340,8 @@ impl<'a> Sink<'a> {
             self.end_document()?;
         }
         if let Some(events) = self.events.take() {
-            events.drain(|item| match item {
-                Some(item) => self.key(&item),
+            events.drain(|event| match event {
+                Some((item, weight)) => self.event(&item, weight),
                 None => self.end_document(),
             })?;
         }

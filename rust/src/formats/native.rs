@@ -4,7 +4,7 @@ use crate::base::buffer::Buffer;
 use crate::base::error::{Error, Result};
 use crate::base::tensors::{self, TensorFile, TensorWriter};
 use crate::input::bytes::{Input, regular_file};
-use crate::model::vectors::{Predictor, Subwords, Table, Vectors, blend::Blend};
+use crate::model::vectors::{Predictor, Subwords, Table, Vectors, blend::Blend, pairs::Pairs};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
 use std::{io::Read, path::Path};
 
@@ -21,6 +21,7 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
         out.list("counts", counts);
     }
     vectors.blend.iter().for_each(|blend| blend.write(&mut out));
+    vectors.pairs.iter().for_each(|pairs| pairs.write(&mut out));
     vectors.predictor.iter().for_each(|predictor| predictor.write(&mut out));
     vectors.subwords.iter().for_each(|subwords| subwords.write(&mut out));
     if let Some(words) = &vectors.word_vectors {
@@ -65,8 +66,10 @@ pub fn parse(bytes: Buffer<u8>, path: &Path) -> Result<TensorFile> {
 }
 
 pub fn read(file: &TensorFile) -> Result<Vectors> {
+    let keys = Keys::read("keys", file)?;
     let vectors = Vectors {
-        keys: Keys::read("keys", file)?,
+        pairs: file.has("pairs.totals").then(|| Pairs::read(file, keys.len())).transpose()?,
+        keys,
         table: Table::read("vectors", file)?,
         counts: file.has("counts").then(|| file.list("counts")).transpose()?,
         context: file.has("context").then(|| Table::read("context", file)).transpose()?,

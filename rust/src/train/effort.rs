@@ -3,7 +3,7 @@
 //! `benches/train/effort.py` measures these choices; docs/training.md lists what was tried.
 
 use super::settings::choice;
-use super::{CBOW, FastText, SkipGram, Trainer};
+use super::{CBOW, FastText, Recommender, SkipGram, Trainer, items::usual_epochs};
 use crate::corpus::Corpus;
 use crate::model::vectors::{Subwords, Vectors};
 use std::{ops::Range, time::Duration};
@@ -64,8 +64,17 @@ impl Effort {
     /// # Ok::<(), wordvec::Error>(())
     /// ```
     pub fn trainer(self, corpus: &Corpus) -> Trainer {
+        if corpus.holds_choices() {
+            let (dim, passes) = match self {
+                Self::Quick => (64, 0.6),
+                Self::Good => (128, 1.0),
+                Self::Best => (256, 1.4),
+            };
+            let epochs = (passes * usual_epochs(corpus.tokens())).round() as usize;
+            return Recommender::new().dim(dim).epochs(epochs).into();
+        }
         if corpus.holds_items() {
-            // Items and nodes have no spelling to learn from, and `recommend` needs the context.
+            // Nodes and numbered words have no spelling to learn from.
             return SkipGram::new().negatives(if self == Self::Quick { 5 } else { 11 }).into();
         }
         let size = Size(corpus.tokens() as f64);
@@ -115,13 +124,18 @@ impl Effort {
                 .into(),
             None => SkipGram::new().into(),
         });
-        let is_alike =
-            matches!(trainer, Trainer::SkipGram(_) | Trainer::CBOW(_) | Trainer::FastText(_));
+        let has_windows = |own: &Trainer| {
+            matches!(own, Trainer::SkipGram(_) | Trainer::CBOW(_) | Trainer::FastText(_))
+        };
+        let is_alike = has_windows(&trainer) || trainer.model() == fresh.model();
+        // Where the two are of different kinds, the trainer chooses for itself.
+        let is_shared = has_windows(&trainer) == has_windows(&fresh);
         let recipe = trainer.recipe_mut();
         // Another program's file may hold settings that the trainer lacks.
         old.iter().for_each(|(name, value)| _ = recipe.set(name, value));
         for name in ["epochs", "sample", "min_count"].into_iter().filter(|_| is_alike) {
-            _ = recipe.set(name, &fresh.settings()[name]);
+            let value = fresh.settings().remove(name).filter(|_| is_shared);
+            _ = recipe.set(name, &value.unwrap_or_default());
         }
         _ = recipe.set("dim", &init.dim().into());
         trainer
@@ -135,6 +149,7 @@ impl Trainer {
         let get = |name: &str, usual| settings.get(name).and_then(|v| v.as_f64()).unwrap_or(usual);
         let negatives = get("negatives", 5.0);
         let rows_for_each_token = match self {
+            Trainer::Recommender(_) => negatives,
             Trainer::SkipGram(_) => 3.0 * (1.0 + negatives),
             _ => get("window", 5.0) + negatives + 6.0 * (1.0 + get("maxn", 0.0) - get("minn", 1.0)),
         };

@@ -137,6 +137,12 @@ fn job<'a, Output: Outcome>(
         return Ok(Job::new(source, counts.vocabulary.clone()));
     }
     let corpus = source.corpus()?;
+    ensure!(
+        corpus.weights.is_none() || recipe.takes_weights(),
+        Setting,
+        "{} cannot weigh events: use train or Recommender, or leave weight out",
+        recipe.model()
+    );
     recipe.fill_in("min_count", recipe.usual_min_count(corpus, init.is_some()).into())?;
     let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));

@@ -3,7 +3,7 @@
 //! Classifiers, recommenders and document models all choose so: hold some data out, try a few
 //! settings near the usual ones, and then train on everything with the best.
 
-use crate::base::{control, error::Result};
+use crate::base::error::Result;
 use hashbrown::HashMap;
 use std::sync::Arc;
 use wordvec_kernels::random::Random;
@@ -114,8 +114,6 @@ pub fn choose<C: Clone + PartialEq>(
             }
             let is_new = |own: &&C| tried.iter().all(|(other, _)| other != *own);
             let new = Vec::from_iter([&best].into_iter().chain(&near).filter(is_new).cloned());
-            control::begin("choosing settings", "trials", None);
-            control::advance(tried.len() as u64);
             let scores = score(&new)?;
             tried.extend(new.into_iter().zip(scores));
             let of =

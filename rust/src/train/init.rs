@@ -133,6 +133,11 @@ impl Init {
         paces
     }
 
+    /// What the old text's counts are multiplied by. Frozen, they stay as they are.
+    pub fn finite_weight(&self) -> f64 {
+        if self.weight.is_finite() { self.weight } else { 1.0 }
+    }
+
     /// That of each word of the new model.
     pub fn evidence(&self) -> &[Evidence] {
         &self.evidence

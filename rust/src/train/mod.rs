@@ -8,6 +8,7 @@ pub(crate) mod fit;
 mod glove;
 mod held_out;
 mod init;
+mod items;
 mod job;
 mod nnlm;
 mod objective;
@@ -24,6 +25,7 @@ pub use documents::{Doc2Vec, DocumentArchitecture};
 pub use effort::Effort;
 pub use fit::Task;
 pub use glove::GloVe;
+pub use items::Recommender;
 pub use job::Source;
 pub use nnlm::NNLM;
 pub use objective::{Loss, NegativeSharing};
@@ -80,7 +82,7 @@ macro_rules! trainers {
         }
     };
 }
-trainers!(SkipGram, CBOW, FastText, GloVe, PPMI, LSA, NNLM, Doc2Vec);
+trainers!(SkipGram, CBOW, FastText, GloVe, PPMI, LSA, NNLM, Doc2Vec, Recommender);
 
 impl Trainer {
     /// The named model with the given settings and defaults for the rest, checked.

@@ -46,6 +46,11 @@ pub trait Recipe: Settings {
         false
     }
 
+    /// Whether it obeys the weights of events.
+    fn takes_weights(&self) -> bool {
+        false
+    }
+
     /// Whether word vectors are its aim, so that `init` means going on with them.
     fn learns_words(&self) -> bool {
         true

@@ -42,6 +42,10 @@ impl Corpus {
         call(py, || self.0.save(file.0))
     }
 
+    fn split_last(&self, py: Python) -> PyResult<(Self, Self)> {
+        call(py, || self.0.split_last()).map(|(train, test)| (Self(train), Self(test)))
+    }
+
     fn count_runs(
         &self,
         py: Python,

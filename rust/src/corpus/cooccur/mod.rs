@@ -140,7 +140,7 @@ impl Cooccurrence {
         let mut out = TensorWriter::new(FILE_KIND);
         self.vocabulary.keys.write("keys", &mut out);
         out.list("counts", &self.vocabulary.counts);
-        self.matrix.write(&mut out);
+        self.matrix.write("", &mut out);
         out.field("options", &self.options);
         self.tokenization.write(&mut out);
         out.field("tokens", &self.tokens);
@@ -157,7 +157,7 @@ impl Cooccurrence {
             Vocabulary { keys: Keys::read("keys", &file)?, counts: file.list("counts")? };
         file.require(vocabulary.counts.len() == vocabulary.len(), "its tensors differ in shape")?;
         Ok(Self {
-            matrix: Sparse::read(&file, [vocabulary.len(); 2], |cell| {
+            matrix: Sparse::read("", &file, [vocabulary.len(); 2], |cell| {
                 cell.is_normal() && cell > 0.0
             })?,
             vocabulary,

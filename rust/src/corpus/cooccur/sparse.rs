@@ -154,18 +154,36 @@ impl Sparse {
         out.finish(self.rows())
     }
 
-    pub fn write<'a>(&'a self, out: &mut TensorWriter<'a>) {
-        out.list("starts", &self.starts);
-        out.matrix("entries", &self.words, 2);
+    /// Some rows and columns, in the given order.
+    pub fn select(&self, rows: impl Iterator<Item = usize>, columns: &[usize]) -> Result<Self> {
+        let mut place = memory::filled(None, self.columns)?;
+        columns.iter().zip(0..).for_each(|(&column, new)| place[column] = Some(new));
+        let mut out = SparseBuilder::new(usize::MAX);
+        for row in rows {
+            let moved =
+                |entry: &Entry| Some(Entry { column: place[entry.column as usize]?, ..*entry });
+            let mut entries = Vec::from_iter(self.row(row).iter().filter_map(moved));
+            entries.sort_unstable_by_key(|entry| entry.column);
+            out.push_row(&entries)?;
+        }
+        out.finish(columns.len())
+    }
+
+    /// Its tensors' names start with `prefix`.
+    pub fn write<'a>(&'a self, prefix: &str, out: &mut TensorWriter<'a>) {
+        out.list(&format!("{prefix}starts"), &self.starts);
+        out.matrix(&format!("{prefix}entries"), &self.words, 2);
     }
 
     /// Reads a matrix of that shape, whose values must pass `is_valid`.
     pub fn read(
+        prefix: &str,
         file: &TensorFile,
         [rows, columns]: [usize; 2],
         is_valid: fn(f32) -> bool,
     ) -> Result<Self> {
-        let matrix = Self { starts: file.list("starts")?, words: file.list("entries")?, columns };
+        let starts = file.list(&format!("{prefix}starts"))?;
+        let matrix = Self { starts, words: file.list(&format!("{prefix}entries"))?, columns };
         let valid = |entry: &Entry| (entry.column as usize) < columns && is_valid(entry.value);
         let sound = matrix.starts.len() == rows + 1
             && matrix.starts.is_sorted()

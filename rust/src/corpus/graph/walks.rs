@@ -95,6 +95,7 @@ impl Walks {
                 counts,
                 rows,
                 stream: stream.finish()?,
+                weights: None,
                 empty_documents: Vec::new().into(),
                 tags: Default::default(),
                 empty_lines: Vec::new().into(),

@@ -133,6 +133,7 @@ pub fn join(
             watch.advance(chunk.len() as u64);
         }
     }
+    ensure!(old.weights.is_none(), Setting, "weighted events take no phrases");
     let (keys, counts, rows) = rank(&new.words, &new.counts, KeyKind::Text);
     let stream = stream.finish()?;
     let tokens = counts.iter().sum();

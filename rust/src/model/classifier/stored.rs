@@ -53,7 +53,7 @@ impl Classifier {
                 words.write("word_rows", &mut out);
                 ngrams.write("ngram_rows", &mut out);
             }
-            Rows::Sparse(rows) => rows.write(&mut out),
+            Rows::Sparse(rows) => rows.write("", &mut out),
         }
         self.output.iter().for_each(|output| output.write("output", &mut out));
         out.field("loss", &self.loss);
@@ -107,7 +107,7 @@ fn read_features(file: &TensorFile) -> Result<Features> {
 
 fn read_rows(features: &Features, labels: usize, file: &TensorFile) -> Result<Rows> {
     if file.has("entries") {
-        return Sparse::read(file, [features.len(), labels], f32::is_finite).map(Rows::Sparse);
+        return Sparse::read("", file, [features.len(), labels], f32::is_finite).map(Rows::Sparse);
     }
     let words = features.words.len();
     if let Some(directions) = read_codes("directions", file)? {

@@ -1,13 +1,14 @@
 //! Questions to [`Vectors`]: cosines, neighbours, analogies and predictions. All are exact.
 
 mod best;
+pub(crate) mod bonus;
 mod embed;
 mod filter;
 mod pieces;
 mod predict;
 mod question;
 mod rank;
-mod recommend;
+pub(crate) mod recommend;
 mod scan;
 mod search;
 mod translate;

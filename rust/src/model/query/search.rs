@@ -1,6 +1,7 @@
 //! Exact search for many queries at once, with filters.
 
 use super::best::Hit;
+use super::bonus::Bonuses;
 use super::filter::{Filter, rows_of};
 use super::rank::Ranking;
 use super::{Query, scan};
@@ -8,6 +9,7 @@ use crate::base::control::{self, Watch};
 use crate::base::error::{Error, Result, ensure};
 use crate::base::key::Key;
 use crate::model::vectors::{Table, Vectors, checked_norm};
+use rayon::prelude::*;
 use serde::Deserialize;
 use wordvec_kernels::dense;
 
@@ -158,16 +160,21 @@ impl Vectors {
                 Error::Data("these vectors have no context vectors to search".into())
             })?,
         };
-        self.search_table(table, queries.len(), vector, options)
+        control::begin("searching", "queries", Some(queries.len() as u64));
+        control::supervise(|watch| {
+            self.search_table(table, queries.len(), vector, None, options, watch)
+        })
     }
 
-    /// Answers `len` queries, of which `target` gives each.
+    /// Answers `len` queries, of which `target` gives each. Runs on the current pool.
     pub(super) fn search_table(
         &self,
         table: &Table,
         len: usize,
         target: impl Fn(usize) -> Result<Target> + Sync,
+        boost: Option<Boost>,
         options: &SearchOptions,
+        watch: &Watch,
     ) -> Result<SearchResult> {
         let lists = options.deny_each.as_ref().map_or(len, Vec::len);
         ensure!(
@@ -176,36 +183,53 @@ impl Vectors {
             "deny_each has {lists} lists for {len} queries: give one for each"
         );
         let filter = options.filter(self)?;
-        control::begin("searching", "queries", Some(len as u64));
-        control::supervise(|watch| {
-            let mut result = SearchResult { hits: vec![Vec::new(); len], missing: Vec::new() };
-            let mut targets = Vec::new();
-            let mut asked = Vec::new();
-            let mut denied = Vec::new();
-            for index in 0..len {
-                watch.check()?;
-                let own = options.deny_each.iter().flat_map(|lists| &lists[index]);
-                let mut rows = rows_of(&self.keys, own)?;
-                match target(index)? {
-                    Target::Missing(word) => result.missing.push(word),
-                    // A zero vector has no direction, and so no hits.
-                    Target::Vector(vector, _) if dense::inverse(dense::norm(&vector)) == 0.0 => {}
-                    Target::Vector(mut vector, left_out) => {
-                        if options.metric == Metric::Cosine {
-                            dense::normalize(&mut vector);
-                        }
-                        rows.extend(left_out);
-                        rows.sort_unstable();
-                        targets.extend(vector);
-                        asked.push(index);
-                        denied.push(rows);
+        let mut result = SearchResult { hits: vec![Vec::new(); len], missing: Vec::new() };
+        let mut targets = Vec::new();
+        let mut asked = Vec::new();
+        let mut denied = Vec::new();
+        for index in 0..len {
+            watch.check()?;
+            let own = options.deny_each.iter().flat_map(|lists| &lists[index]);
+            let mut rows = rows_of(&self.keys, own)?;
+            match target(index)? {
+                Target::Missing(word) => result.missing.push(word),
+                // A zero vector has no direction, and so no hits but by a bonus.
+                Target::Vector(vector, _) if is_zero(&vector) && boost.is_none() => {}
+                Target::Vector(mut vector, left_out) => {
+                    if options.metric == Metric::Cosine {
+                        dense::normalize(&mut vector);
                     }
+                    rows.extend(left_out);
+                    rows.sort_unstable();
+                    targets.extend(vector);
+                    asked.push(index);
+                    denied.push(rows);
                 }
             }
-            let ranked = options.rank(table, &targets, filter.as_ref(), &denied, watch)?;
-            asked.into_iter().zip(ranked).for_each(|(index, found)| result.hits[index] = found);
-            Ok(result)
-        })
+        }
+        let mut ranked = options.rank(table, &targets, filter.as_ref(), &denied, watch)?;
+        if let Some(Boost { factor, fill }) = boost {
+            let queries = ranked.par_iter_mut().zip(targets.par_chunks(table.dim())).enumerate();
+            let share = asked.len().div_ceil(4 * rayon::current_num_threads()).max(1);
+            let room = || Bonuses::new(table.len());
+            queries.with_min_len(share).try_for_each_init(
+                room,
+                |bonuses, (at, (hits, target))| {
+                    fill(asked[at], bonuses);
+                    hits.retain(|_| factor > 0.0 && !is_zero(target));
+                    hits.iter_mut().for_each(|hit| hit.1 *= factor);
+                    let score = |row: usize| {
+                        let passes = filter.as_ref().is_none_or(|filter| filter.passes[row]);
+                        let own = || factor * options.score(target, table, row);
+                        (passes && denied[at].binary_search(&row).is_err()).then(own)
+                    };
+                    *hits = bonuses.best(hits, options.k, score);
+                    watch.check()
+                },
+            )?;
+        }
+        asked.into_iter().zip(ranked).for_each(|(index, found)| result.hits[index] = found);
+        Ok(result)
     }
 
     /// A vector of the right length and finite; `name` stands for it in errors.
@@ -218,13 +242,29 @@ impl Vectors {
     }
 }
 
+/// Makes a row's score a multiple of its vector's, plus a bonus.
+pub(super) struct Boost<'a> {
+    pub factor: f32,
+    /// Sets the bonuses of the query with an index.
+    pub fill: &'a (dyn Fn(usize, &mut Bonuses) + Sync),
+}
+
 pub(super) enum Target {
     /// With the rows that are no hits for it.
     Vector(Vec<f32>, Vec<usize>),
     Missing(Key),
 }
 
+fn is_zero(vector: &[f32]) -> bool {
+    dense::inverse(dense::norm(vector)) == 0.0
+}
+
 impl SearchOptions {
+    fn score(&self, target: &[f32], table: &Table, row: usize) -> f32 {
+        let dot = dense::dot(target, &table.row(row));
+        if self.metric == Metric::Cosine { super::cosine(dot, table.norms()[row]) } else { dot }
+    }
+
     /// All of `within`, `allow` and `deny`; `None` if every word passes.
     fn filter(&self, vectors: &Vectors) -> Result<Option<Filter>> {
         let mut filter = self.within.clone();

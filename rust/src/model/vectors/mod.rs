@@ -2,6 +2,7 @@
 
 pub(crate) mod blend;
 mod fixed;
+pub(crate) mod pairs;
 mod parts;
 mod predictor;
 mod sketch;
@@ -77,6 +78,8 @@ pub struct Vectors {
     pub(crate) subwords: Option<Subwords>,
     /// If the rows are documents: the words that they were learnt from.
     pub(crate) word_vectors: Option<Box<Vectors>>,
+    /// For a model of items.
+    pub(crate) pairs: Option<pairs::Pairs>,
     pub(crate) tokenization: Tokenization,
     pub(crate) settings: Map<String, Value>,
     pub(crate) history: Vec<Epoch>,
@@ -125,6 +128,7 @@ impl Vectors {
             predictor: None,
             subwords: None,
             word_vectors: None,
+            pairs: None,
             tokenization: Tokenization::default(),
             settings: Map::new(),
             history: Vec::new(),

@@ -77,7 +77,9 @@ impl Outcome for Vectors {
         self.table.is_finite()
     }
 
-    fn keep(&mut self, record: Provenance) {
+    fn keep(&mut self, mut record: Provenance) {
+        // A method leaves here what it could only choose once it had trained.
+        record.settings.append(&mut self.settings);
         self.set_provenance(record);
     }
 

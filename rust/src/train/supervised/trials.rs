@@ -71,6 +71,7 @@ pub fn choose_settings(
     };
 
     let mut trials = Trials { sample: &sample, words, folds: &folds, counted: Vec::new() };
+    control::begin("choosing settings", "trials", None);
     let best = choose(start, &[&ngrams, &selectivities, &losses, &rates], |all| trials.score(all))?;
     let is_whole = sample.len() == examples.len();
     let counted = trials.counts_for(&best).filter(|_| is_whole).cloned();
@@ -136,6 +137,7 @@ impl Trials<'_> {
             let best_other = scores.iter().copied().fold(f32::MIN, f32::max);
             margins.extend(best_true.filter(|_| best_other > f32::MIN).map(|own| own - best_other));
         })?;
+        watch.advance(1);
         Ok(margins)
     }
 }
