@@ -35,7 +35,7 @@ from wordvec._model.classifier import (
 from wordvec._model.search import Filter, SearchResult
 from wordvec._model.vectors import Epoch, Neighbor, Prediction, Vectors
 from wordvec._native import simd_level
-from wordvec._train.effort import train
+from wordvec._train.effort import train, train_documents
 from wordvec._train.fitting import EpochEnd, Trainer
 from wordvec._train.trainers import (
     CBOW,
@@ -46,6 +46,7 @@ from wordvec._train.trainers import (
     FastText,
     GloVe,
     Recommender,
+    Retriever,
     SkipGram,
     Supervised,
 )
@@ -91,6 +92,7 @@ __all__ = [
     "Phrases",
     "Prediction",
     "Recommender",
+    "Retriever",
     "SearchResult",
     "SettingError",
     "SkipGram",
@@ -112,6 +114,7 @@ __all__ = [
     "plot",
     "simd_level",
     "train",
+    "train_documents",
     "translate",
     "tune",
 ]

@@ -53,7 +53,7 @@ pub use input::{cell::Cell, dialect::Dialect, parquet::read_parquet_with, table:
 pub use model::classifier::*;
 pub use model::query::*;
 pub use model::vectors::{Dtype, Epoch, Vectors};
-pub use text::{Text, phrases::Phrases, split::Split, tokenizer::Tokenizer};
+pub use text::{Text, phrases::Phrases, split::Split, stems::Language, tokenizer::Tokenizer};
 pub use train::run::{EpochEnd, FitOptions};
 pub use train::*;
 

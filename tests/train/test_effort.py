@@ -45,7 +45,7 @@ def test_the_command_takes_an_effort_alone(corpus_file, tmp_path):
 def test_settings_change_smoothly_with_the_corpus_and_grow_with_the_effort():
     def plan(tokens, effort):
         text = ([f"rare{at}", *["the", "cat", "sat"] * 3333] for at in range(tokens // 10_000))
-        return _native.plan_effort(effort, read(text, None), None, 2)[1:]
+        return _native.plan_effort(effort, read(text, None), None, 2, False)[1:]
 
     for effort in "quick", "good", "best":
         (less, _), (more, _) = (plan(tokens, effort) for tokens in (4_900_000, 5_100_000))

@@ -17,6 +17,7 @@ from wordvec._cli.program import Program
         query.info,
         items.walk,
         items.recommend,
+        items.find,
         items.embed,
         classify.score,
         classify.predict,

@@ -34,6 +34,8 @@ def show_report(report: Report, as_json: bool) -> None:
     "--similarity", multiple=True, metavar="SET", help="wordsim353, simlex999, or a file."
 )
 @click.option("--sentences", type=PATH, help="Score one model on this file of rated texts instead.")
+@click.option("--queries", type=PATH, help="Score one model's search on these queries instead.")
+@click.option("--qrels", type=PATH, help="Their relevant documents, as BEIR or TREC lists them.")
 @click.option("--limit", type=int, help="Know only this many first words.")
 @click.option("--case-sensitive", is_flag=True, help="Match letter case.")
 @click.option(
@@ -46,12 +48,28 @@ def show_report(report: Report, as_json: bool) -> None:
 )
 @json_option
 def evaluate(
-    models: tuple[Path, ...], sentences: Path | None, as_json: bool, **options: Any
+    models: tuple[Path, ...],
+    sentences: Path | None,
+    queries: Path | None,
+    qrels: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Score models side by side, on the questions that they all cover.
 
     With no set given, all three named sets are used, and fetched once.
     """
+    if queries is not None or qrels is not None:
+        has_others = len(models) > 1 or sentences or options["analogies"] or options["similarity"]
+        if queries is None or qrels is None or has_others:
+            raise click.UsageError(
+                "--queries and --qrels go together, with one model and no other set"
+            )
+        model = wv.load(models[0])
+        show_report(
+            wv.evaluate.retrieval(model, queries, qrels, encoding=options["encoding"]), as_json
+        )
+        return
     if sentences is not None:
         if len(models) > 1 or options["analogies"] or options["similarity"]:
             raise click.UsageError("--sentences takes one model, and no other set")

@@ -1,4 +1,4 @@
-"""Commands for what is not a word: `walk`, `recommend` and `embed`."""
+"""Commands for what is not a word: `walk`, `recommend`, `find` and `embed`."""
 
 import io
 from pathlib import Path
@@ -66,6 +66,24 @@ def recommend(model: Path, history: tuple[str, ...], k: int, as_json: bool) -> N
     hits = vectors.recommend([[key_of(vectors, item) for item in history]], k)
     if hits.missing:
         warn(f"passed over unknown items: {', '.join(map(str, hits.missing))}")
+    show_first(hits, as_json)
+
+
+@click.command()
+@model_argument
+@click.argument("query", nargs=-1, required=True, metavar="TEXT...")
+@click.option("-k", type=int, default=10, show_default=True, help="How many documents.")
+@json_option
+def find(model: Path, query: tuple[str, ...], k: int, as_json: bool) -> None:
+    """List the documents that match a text best."""
+    hits = wv.load(model).find([" ".join(query)], k)
+    if hits.missing:
+        warn(f"no document has these words: {', '.join(map(str, hits.missing))}")
+    show_first(hits, as_json)
+
+
+def show_first(hits: wv.SearchResult, as_json: bool) -> None:
+    """Print the hits of the first query."""
     found = map(wv.Neighbor, hits.words[0, : hits.found[0]].tolist(), hits.scores[0].tolist())
     show_neighbors(found, as_json)
 
@@ -77,7 +95,7 @@ def recommend(model: Path, history: tuple[str, ...], k: int, as_json: bool) -> N
 @record_options
 @threads_option
 def embed(model: Path, texts: Path, output: Path, threads: int | None, **options: Any) -> None:
-    """Save a vector for each line or row of TEXTS. A Doc2Vec model infers them."""
+    """Save a vector for each line or row of TEXTS. A model of documents infers them."""
     check_output(output)
     if output.suffix.lower() not in ("", ".npy"):
         raise click.UsageError(f"{output} would hold a NumPy array: end its name in .npy")

@@ -70,6 +70,15 @@ def given_settings(model: str, options: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
+def usual_model(options: dict[str, Any]) -> str:
+    """What these options ask for. Events with settings of skip-gram's alone get skip-gram."""
+    if options["label"]:
+        return "supervised"
+    own, others = ({s["name"] for s in describe(model)} for model in ("recommender", "skipgram"))
+    is_for_events = options["group"] and all(options[name] is None for name in others - own)
+    return "recommender" if is_for_events else "skipgram"
+
+
 def connect(address: str) -> Any:
     """A client of the Dask scheduler there."""
     distributed = import_extra("distributed", "dask")
@@ -85,12 +94,15 @@ def connect(address: str) -> Any:
 @click.option(
     "--model",
     type=click.Choice(list(MODELS)),
-    help="What to train.  [default: supervised with --label, else skipgram]",
+    help="What to train.  [default: supervised by --label, recommender by --group, or skipgram]",
 )
 @click.option(
     "--effort",
     type=click.Choice(EFFORTS),
     help="Choose the model and its settings from the corpus.",
+)
+@click.option(
+    "--documents", is_flag=True, help="Train a vector for each document, as train_documents does."
 )
 @format_option
 @click.option(
@@ -118,6 +130,7 @@ def train(
     output: Path,
     model: str | None,
     effort: Any,
+    documents: bool,
     file_format: str | None,
     most_bytes: str | None,
     init: Path | None,
@@ -131,13 +144,17 @@ def train(
     of a line.
     """
     is_named = model is not None
-    model = model or ("supervised" if options["label"] and not effort else "skipgram")
+    effort = effort or ("good" if documents else None)
+    model = model or (
+        "skipgram" if effort or (scheduler and not options["label"]) else usual_model(options)
+    )
     (source,) = corpus_of([corpus], options)
     how = {
         name: options.pop(name) for name in signature(wv.Trainer.fit).parameters & options.keys()
     }
     if effort is not None and (is_named or given_settings(model, options)):
-        raise click.UsageError("--effort chooses the model and its settings: leave them out")
+        option = "--documents" if documents else "--effort"
+        raise click.UsageError(f"{option} chooses the model and its settings: leave them out")
     trainer = MODELS[model](**given_settings(model, options))
     is_classifier = model == "supervised"
     if is_classifier and file_format not in (None, "native", "fasttext"):
@@ -152,7 +169,8 @@ def train(
     start = time.perf_counter()
     with connect(scheduler) if scheduler else nullcontext() as client:
         how |= {"init": None if init is None else wv.load(init), "client": client}
-        fitted: Any = wv.train(source, effort, **how) if effort else trainer.fit(source, **how)
+        plain = wv.train_documents if documents else wv.train
+        fitted: Any = plain(source, effort, **how) if effort else trainer.fit(source, **how)
     seconds = time.perf_counter() - start
     if most_bytes:
         fitted = fitted.quantize(most_bytes)

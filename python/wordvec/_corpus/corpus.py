@@ -373,6 +373,18 @@ def read(source: Source, like: Like = None) -> _native.Corpus:
     return source._loaded
 
 
+def read_documents(source: Source, like: Like = None) -> _native.Corpus:
+    """As `read`, but a table that can still be read gives its ids and titles too."""
+    if not isinstance(source, Corpus):
+        if not isinstance(kind := classify(source), list):
+            return read_memory(kind, {"are_documents": True}, like)
+        source = Corpus(kind)
+    paths = source._paths or []
+    if not paths or (source._loaded is not None and not all(map(_can_be_read_again, paths))):
+        return read(source, like)
+    return read_paths(paths, reading(source._options | {"are_documents": True}, like))
+
+
 def _can_be_read_again(path: str) -> bool:
     return path != "-" and (os.path.isfile(path) or os.path.isdir(path))
 

@@ -43,6 +43,12 @@ def allowed(allow: object) -> object:
     return allow._core if isinstance(allow, Filter) else allow
 
 
+def only(allow: object, deny: object) -> dict[str, object]:
+    """The options of a search that has these filters and no other."""
+    usual = {"metric": "dot", "against": "words", "keep_query": False, "deny_each": None}
+    return usual | {"allow": allowed(allow), "deny": deny}
+
+
 @dataclass(frozen=True, eq=False)
 class SearchResult:
     """One line of hits for each query, best first. Only the first `found[i]` of line i are real.

@@ -13,7 +13,7 @@ from wordvec._base.running import running
 from wordvec._base.types import Floats, Key, KeyLike, StrPath
 from wordvec._corpus.phrases import LearntPhrases
 from wordvec._interop import gensim, static_embedding, static_model, tables, transport
-from wordvec._model.search import Filter, Method, SearchResult, Terms, allowed, weighted
+from wordvec._model.search import Filter, Method, SearchResult, Terms, allowed, only, weighted
 
 FORMATS = (*_native.FORMATS, "sentence-transformers")
 
@@ -334,11 +334,39 @@ class Vectors:
             >>> items.recommend([["tea"]], k=1).words.tolist()
             [['mug']]
         """
-        filters = {"metric": "dot", "against": "words", "keep_query": False, "deny_each": None}
         with running(threads=threads, progress=False):
-            hits = _native.recommend(
-                self._core, histories, k, filters | {"allow": allowed(allow), "deny": deny}
-            )
+            hits = _native.recommend(self._core, histories, k, only(allow, deny))
+        return SearchResult._pad(hits, min(k, len(self)), self._core.word)
+
+    def find(
+        self,
+        texts: Iterable[str | Iterable[KeyLike] | None],
+        k: int = 10,
+        *,
+        allow: Iterable[KeyLike] | Filter | None = None,
+        deny: Iterable[KeyLike] = (),
+        threads: int | None = None,
+    ) -> SearchResult:
+        """For each query text, the `k` documents that match it best.
+
+        After `train_documents`, a score is `settings["mix"]` times the cosine, plus the rest times
+        BM25 as a share of the best document's. After `Doc2Vec`, it is the cosine.
+
+        Args:
+            texts: Strings or lists of tokens, as for `embed`.
+            k: How many documents for each.
+            allow: Only these documents, or those of a `filter`, may be hits.
+            deny: These documents are never hits.
+            threads: By default, all cores.
+
+        Returns:
+            Arrays with a row for each text. `missing` has the words that no document has.
+
+        Raises:
+            SettingError: These are not the vectors of documents.
+        """
+        with running(threads=threads, progress=False):
+            hits = _native.find(self._core, texts, k, only(allow, deny))
         return SearchResult._pad(hits, min(k, len(self)), self._core.word)
 
     def filter(
@@ -452,7 +480,7 @@ class Vectors:
     def infer(
         self, texts: Iterable[str | Iterable[KeyLike] | None], *, threads: int | None = None
     ) -> Floats:
-        """Vectors for new texts, in the space of `Doc2Vec`'s documents.
+        """Vectors for new texts, in the space of these documents.
 
         A text always gets the same vector. One with no known word gets zeros and a warning.
 
@@ -464,7 +492,7 @@ class Vectors:
             A float32 row for each text.
 
         Raises:
-            SettingError: These vectors do not come from `Doc2Vec`.
+            SettingError: These vectors do not come from `train_documents` or `Doc2Vec`.
         """
         with running(threads=threads):
             return _native.infer(self._core, texts).reshape(-1, self.dim)

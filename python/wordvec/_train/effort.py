@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from wordvec import _native
 from wordvec._base.errors import SettingError, show
 from wordvec._base.running import running
-from wordvec._corpus.corpus import Corpus, Source, read
+from wordvec._corpus.corpus import Corpus, Source, read, read_documents
 from wordvec._model.vectors import Vectors
 from wordvec._train.fitting import TRAINERS, native_init
 
@@ -43,13 +43,49 @@ def train(
         >>> v.settings["model"]
         'cbow'
     """
+    return _train(source, effort, seed, how, for_documents=False)
+
+
+def train_documents(
+    source: Source, effort: Effort = "good", *, seed: int | None = None, **how: Any
+) -> Vectors:
+    """Train a vector for each document, to search, cluster or classify them.
+
+    A `Retriever` does it, with settings that are chosen from the corpus. Use `find` to search by
+    a text, and `infer` for the vectors of new texts.
+
+    Args:
+        source: Anything that `Trainer.fit` takes as text. The documents of a single text file are
+            its lines. A table's `_id` and `title` are read too, as BEIR's files have them.
+        effort: "quick" gives vectors of 128 numbers, "good" of up to 256, and "best" of up to 512.
+        seed: The start of all random streams; by default 1.
+        **how: The other arguments of `Trainer.fit`. With `init`, the documents join that model's.
+
+    Returns:
+        Unit vectors, keyed by the documents' ids, or else by their positions from 0.
+
+    Raises:
+        DataError: The source has no text.
+
+    Examples:
+        >>> d = wv.train_documents(wv.Corpus.from_texts(["Cats purr.", "Engines roar."]))
+        >>> d.find(["a roaring engine"], k=1).words.tolist()
+        [[1]]
+    """
+    return _train(source, effort, seed, how, for_documents=True)
+
+
+def _train(
+    source: Source, effort: Effort, seed: int | None, how: dict[str, Any], *, for_documents: bool
+) -> Vectors:
     if effort not in EFFORTS:
         raise SettingError(f"effort must be one of {', '.join(EFFORTS)}, not {show(effort)}")
     old = native_init(how.get("init"))
     with running(**{name: how.get(name) for name in ("threads", "memory", "progress")}):
-        corpus = read(source, old)
+        for_documents |= old is not None and old.settings().get("model") == "retriever"
+        corpus = (read_documents if for_documents else read)(source, old)
         threads = how.get("threads") or os.cpu_count() or 1
-        model, settings, seconds = _native.plan_effort(effort, corpus, old, threads)
+        model, settings, seconds = _native.plan_effort(effort, corpus, old, threads, for_documents)
     if model == "recommender" and old is None and how.get("client") is not None:
         # A cluster cannot count pairs.
         model, settings = "skipgram", {}

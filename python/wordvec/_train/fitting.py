@@ -12,7 +12,7 @@ from wordvec._base.errors import InputTypeError, show
 from wordvec._base.running import running
 from wordvec._base.types import StrPath
 from wordvec._corpus.cooccurrence import Cooccurrence
-from wordvec._corpus.corpus import Source, read
+from wordvec._corpus.corpus import Source, read, read_documents
 from wordvec._model.classifier import Classifier
 from wordvec._model.vectors import Vectors
 from wordvec._train.cluster import Cluster
@@ -181,8 +181,10 @@ class Fitter(Generic[Result]):
                 options = start | {"threads": threads, "memory": memory}
                 with Cluster(client, self._core, self._model, source, options) as cluster:
                     return self._result(self._core.lead(*cluster.prepare(), start))
-            data = source._core if isinstance(source, Cooccurrence) else read(source, old)
-            return self._result(self._core.fit(data, start))
+            if isinstance(source, Cooccurrence):
+                return self._result(self._core.fit(source._core, start))
+            corpus = (read_documents if self._model == "retriever" else read)(source, old)
+            return self._result(self._core.fit(corpus, start))
 
     def _result(self, native: Any) -> Result:
         is_classifier = isinstance(native, _native.Classifier)

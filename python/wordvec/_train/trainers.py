@@ -43,6 +43,14 @@ class Doc2Vec(Trainer, model="doc2vec"):
     """
 
 
+class Retriever(Trainer, model="retriever"):
+    """A vector for each document by latent semantic analysis, and its terms, for `find`.
+
+    Documents are keyed as by `Doc2Vec`. Unless a `Corpus` names other columns, a table's `_id`
+    holds their ids, and its `title` the start of their texts.
+    """
+
+
 class Recommender(Trainer, model="recommender"):
     """A vector for each item of some sequences, trained so that `recommend` finds the next one.
 

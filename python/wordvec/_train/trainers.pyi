@@ -359,6 +359,41 @@ class Doc2Vec(Trainer):
             final_lr: The learning rate at the end. By default zero.
         """
 
+class Retriever(Trainer):
+    """A vector for each document by latent semantic analysis, and its terms, for `find`.
+
+    Documents are keyed as by `Doc2Vec`. Unless a `Corpus` names other columns, a table's `_id`
+    holds their ids, and its `title` the start of their texts.
+    """
+
+    def __init__(
+        self,
+        *,
+        dim: int | None = None,
+        min_count: int | None = None,
+        max_vocab: int | None = None,
+        seed: int = 1,
+        language: Literal["none", "arabic", "danish", "dutch", "english", "finnish", "french", "german", "greek", "hungarian", "italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "tamil", "turkish"] | None = None,
+        mix: float | None = None,
+        epochs: int = 4,
+    ) -> None:
+        """All settings are optional.
+
+        Args:
+            dim: The length of each vector. By default from 128 to 256, and more for more
+                documents.
+            min_count: Terms of fewer documents have no vector, but are still found. By default
+                2, and 1 for under a hundred documents.
+            max_vocab: At most this many of the commonest terms have a vector. By default
+                100,000.
+            seed: The start of all random streams.
+            language: The language of the stems and stop words, such as "english", or "none". By
+                default it is told from the text.
+            mix: The cosine's share of a score in `find`; the rest is BM25's. By default the one
+                that best finds documents from pieces that were held out of them.
+            epochs: Power iterations of the randomised SVD.
+        """
+
 class Recommender(Trainer):
     """A vector for each item of some sequences, trained so that `recommend` finds the next one.
 

@@ -12,13 +12,14 @@ from ._intrinsic import (
     similarity,
 )
 from ._probes import classification, parsing, tagging
-from ._retrieval import NextItemReport, next_item, translation
+from ._retrieval import NextItemReport, RetrievalReport, next_item, retrieval, translation
 from ._tasks import Score, TaskReport
 
 __all__ = [
     "AnalogyReport",
     "Mistake",
     "NextItemReport",
+    "RetrievalReport",
     "Score",
     "SideBySide",
     "SimilarityReport",
@@ -28,6 +29,7 @@ __all__ = [
     "classification",
     "next_item",
     "parsing",
+    "retrieval",
     "sentences",
     "side_by_side",
     "similarity",

@@ -1,4 +1,4 @@
-"""Tasks that are answered by search: word translation and the next item."""
+"""Tasks that are answered by search: word translation, the next item, and documents."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from wordvec import _native
 from wordvec._analysis.compare import Dictionary, align, translate, word_pairs
 from wordvec._base.errors import DataError, InputTypeError, show
-from wordvec._base.types import KeyLike
+from wordvec._base.reports import Report, Row
+from wordvec._base.running import running
+from wordvec._base.types import KeyLike, StrPath
 from wordvec._corpus.corpus import Corpus
 from wordvec._model.vectors import Vectors, core
 
@@ -182,3 +185,62 @@ def _commonest(vectors: Vectors, histories: list[list[Any]], k: int) -> Iterator
     items = [vectors.words[int(row)] for row in rows]
     for seen in map(set, histories):
         yield list(islice((item for item in items if item not in seen), k))
+
+
+@dataclass(frozen=True, repr=False)
+class RetrievalReport(Report):
+    """How well `find` ranks the documents that are relevant. Each score is a mean over queries.
+
+    Attributes:
+        k: The hits that were scored for each query.
+        ndcg: Their relevance, where later ones count less, as a share of the most they could have.
+        interval: Its 95% interval.
+        recall: The share of a query's relevant documents that are among them.
+        scored: The queries that have a relevant document.
+        skipped: The others.
+    """
+
+    k: int
+    ndcg: float
+    interval: tuple[float, float]
+    recall: float
+    scored: int
+    skipped: int
+
+    def rows(self) -> list[Row]:
+        """The table, as one dict."""
+        return [{name: value for name, value in vars(self).items() if name != "k"}]
+
+    def _caption(self) -> str:
+        return f"Retrieval of the first {self.k}"
+
+
+def retrieval(
+    documents: Vectors,
+    queries: StrPath,
+    qrels: StrPath,
+    k: int = 10,
+    *,
+    encoding: str | None = None,
+) -> RetrievalReport:
+    """Score `find` against people's judgements, in the files of a BEIR or TREC collection.
+
+    Args:
+        documents: A model of the collection's documents, keyed by their ids.
+        queries: A table with an `_id` and a `text` for each query.
+        qrels: A table with a `query-id`, a `corpus-id` and a `score`, which is above 0 for a
+            relevant document. As in `trec_eval`, a document gains its score.
+        k: How many hits are scored.
+        encoding: That of the files, if it is not UTF-8.
+
+    Returns:
+        nDCG with its interval, and recall.
+
+    Raises:
+        DataError: The judgements are not of these queries and documents.
+    """
+    layout = {"encoding": encoding}
+    with running():
+        found = _native.retrieval(core(documents), (queries, layout), (qrels, layout), k)
+    found["interval"] = tuple(found["interval"])
+    return RetrievalReport(k, **found)

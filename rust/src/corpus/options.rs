@@ -92,6 +92,9 @@ options!(
         /// Whether this is one machine's part of a corpus, which may be empty.
         #[serde(skip)]
         is_part: bool,
+        /// Whether rows are documents to search. Unless other columns are named, `_id` then holds
+        /// their ids, as in BEIR's files, and `title` the start of their texts.
+        are_documents: bool,
     }
 );
 

@@ -60,7 +60,8 @@ pub(crate) fn not_alone(path: &Path) -> Error {
 pub(super) fn load(path: &Path, options: &CorpusOptions) -> Result<Corpus> {
     let file = TensorFile::open(path, KIND)?;
     ensure!(
-        CorpusOptions { like: None, ..options.clone() } == CorpusOptions::new(),
+        CorpusOptions { like: None, are_documents: false, ..options.clone() }
+            == CorpusOptions::new(),
         Setting,
         "{} is a saved corpus, which is tokenised already: leave out the text options, \
          or read the original text with them",

@@ -4,7 +4,9 @@ use crate::base::buffer::Buffer;
 use crate::base::error::{Error, Result};
 use crate::base::tensors::{self, TensorFile, TensorWriter};
 use crate::input::bytes::{Input, regular_file};
-use crate::model::vectors::{Predictor, Subwords, Table, Vectors, blend::Blend, pairs::Pairs};
+use crate::model::vectors::{
+    Predictor, Subwords, Table, Vectors, blend::Blend, index::Index, pairs::Pairs,
+};
 use crate::text::{keys::Keys, tokenizer::Tokenization};
 use std::{io::Read, path::Path};
 
@@ -21,6 +23,7 @@ pub fn writer(vectors: &Vectors) -> TensorWriter<'_> {
         out.list("counts", counts);
     }
     vectors.blend.iter().for_each(|blend| blend.write(&mut out));
+    vectors.index.iter().for_each(|index| index.write(&mut out));
     vectors.pairs.iter().for_each(|pairs| pairs.write(&mut out));
     vectors.predictor.iter().for_each(|predictor| predictor.write(&mut out));
     vectors.subwords.iter().for_each(|subwords| subwords.write(&mut out));
@@ -67,7 +70,10 @@ pub fn parse(bytes: Buffer<u8>, path: &Path) -> Result<TensorFile> {
 
 pub fn read(file: &TensorFile) -> Result<Vectors> {
     let keys = Keys::read("keys", file)?;
+    let word_vectors = file.has("words.vectors").then(|| read_words(file)).transpose()?;
+    let words = word_vectors.as_ref().map_or(0, |own| own.len());
     let vectors = Vectors {
+        index: file.has("lengths").then(|| Index::read(file, keys.len(), words)).transpose()?,
         pairs: file.has("pairs.totals").then(|| Pairs::read(file, keys.len())).transpose()?,
         keys,
         table: Table::read("vectors", file)?,
@@ -76,7 +82,7 @@ pub fn read(file: &TensorFile) -> Result<Vectors> {
         blend: file.has("blend").then(|| Blend::read(file)).transpose()?,
         predictor: Predictor::read(file)?,
         subwords: file.has("subwords").then(|| Subwords::read(file)).transpose()?,
-        word_vectors: file.has("words.vectors").then(|| read_words(file)).transpose()?,
+        word_vectors,
         tokenization: Tokenization::read(file)?,
         settings: file.field("settings")?,
         history: file.field("history")?,

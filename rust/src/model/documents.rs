@@ -48,13 +48,16 @@ impl Vectors {
     /// the same vector, whatever else is asked. One without a known word gets zeros and a warning.
     ///
     /// # Errors
-    /// If these are not the vectors that [`Doc2Vec`](crate::Doc2Vec) gave.
+    /// If these are not the vectors that [`Retriever`](crate::Retriever) or [`Doc2Vec`](crate::Doc2Vec) gave.
     pub fn infer(&self, texts: &[Text]) -> Result<Vec<f32>> {
         self.require_part(Part::Words, "infer")?;
         let no_words = || {
-            Error::Setting("infer needs the vectors that Doc2Vec gave, before any change of their space: for word vectors, use embed".into())
+            Error::Setting("infer needs the vectors of documents, before any change of their space: for word vectors, use embed".into())
         };
         let words = self.word_vectors().ok_or_else(no_words)?;
+        if let Some(index) = &self.index {
+            return index.infer(&words, texts);
+        }
         let counts = words.counts().ok_or_else(no_words)?;
         let settings = Settings::deserialize(&self.settings).map_err(|_| no_words())?;
         let has_outputs = words.context.is_some() || words.predictor.is_some();

@@ -6,6 +6,7 @@ pub mod keys;
 pub mod ngrams;
 pub mod phrases;
 pub mod split;
+pub mod stems;
 pub mod tokenizer;
 
 use crate::base::key::Key;

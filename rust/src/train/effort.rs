@@ -3,7 +3,8 @@
 //! `benches/train/effort.py` measures these choices; docs/training.md lists what was tried.
 
 use super::settings::choice;
-use super::{CBOW, FastText, Recommender, SkipGram, Trainer, items::usual_epochs};
+use super::{CBOW, FastText, Recommender, Retriever, SkipGram, Trainer};
+use super::{items::usual_epochs, retriever::usual_dim};
 use crate::corpus::Corpus;
 use crate::model::vectors::{Subwords, Vectors};
 use std::{ops::Range, time::Duration};
@@ -102,6 +103,25 @@ impl Effort {
         chosen.epochs(epochs.round() as usize).into()
     }
 
+    /// What this effort trains on that corpus, for a vector of each document.
+    ///
+    /// ```
+    /// use wordvec::{Corpus, Effort};
+    ///
+    /// let corpus = Corpus::open("LICENSE-APACHE")?;
+    /// let lines = Effort::Good.document_trainer(&corpus).fit(&corpus)?;
+    /// # Ok::<(), wordvec::Error>(())
+    /// ```
+    pub fn document_trainer(self, corpus: &Corpus) -> Trainer {
+        let (most_dim, epochs) = match self {
+            Self::Quick => (128, 2),
+            Self::Good => (256, 4),
+            Self::Best => (512, 6),
+        };
+        let documents = Some(corpus.documents()).filter(|&own| own > 1).unwrap_or(corpus.lines());
+        Retriever::new().dim(usual_dim(documents as usize, most_dim)).epochs(epochs).into()
+    }
+
     /// What goes on from `init`: the trainer that made it, if that is known, for as long as this
     /// effort spends on that corpus.
     pub fn trainer_after(self, init: &Vectors, corpus: &Corpus) -> Trainer {
@@ -149,6 +169,7 @@ impl Trainer {
         let get = |name: &str, usual| settings.get(name).and_then(|v| v.as_f64()).unwrap_or(usual);
         let negatives = get("negatives", 5.0);
         let rows_for_each_token = match self {
+            Trainer::Retriever(_) => 8.0,
             Trainer::Recommender(_) => negatives,
             Trainer::SkipGram(_) => 3.0 * (1.0 + negatives),
             _ => get("window", 5.0) + negatives + 6.0 * (1.0 + get("maxn", 0.0) - get("minn", 1.0)),

@@ -116,7 +116,11 @@ pub fn train<'m, Output: Outcome>(
     let settings = recipe.description();
     let record =
         Provenance { settings, tokenization: tokenization.clone(), ..Provenance::default() };
+    let has_own_words = !recipe.selects_words();
     run(&method, on_epoch, checkpoint, &record, &|vectors| {
+        if has_own_words {
+            return Ok(());
+        }
         vectors.counts = Some(job.vocabulary.counts.clone());
         job.init.as_ref().map_or(Ok(()), |init| init.restore(vectors))
     })
@@ -144,13 +148,16 @@ fn job<'a, Output: Outcome>(
         recipe.model()
     );
     recipe.fill_in("min_count", recipe.usual_min_count(corpus, init.is_some()).into())?;
-    let limits = recipe.vocabulary_limits();
+    let limits = if recipe.selects_words() { recipe.vocabulary_limits() } else { (0, None) };
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
     memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;
     if !recipe.learns_words() {
-        ensure!(!options.freeze, Setting, "{} cannot freeze: leave it out", recipe.model());
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
-        return Ok(Job { pretrained: init, ..Job::new(source, vocabulary) });
+        return Ok(Job {
+            pretrained: init,
+            is_frozen: options.freeze,
+            ..Job::new(source, vocabulary)
+        });
     }
     let Some(old) = init else {
         let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;

@@ -60,6 +60,16 @@ impl Fold {
         held.into_iter().map(|own| Self::holding(len, own)).collect()
     }
 
+    /// The same for examples that have no groups, from all over the file.
+    pub fn scattered(
+        len: usize,
+        wanted: usize,
+        seed: u64,
+        content: impl Fn(usize) -> u64,
+    ) -> Vec<Self> {
+        Self::several(&Vec::from_iter((0..len).map(|at| at as u32 % 1024)), wanted, seed, content)
+    }
+
     pub fn training_len(&self) -> usize {
         self.len - self.held.len()
     }

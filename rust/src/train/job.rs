@@ -88,6 +88,8 @@ pub(crate) struct Job<'a> {
     pub init: Option<Init>,
     /// What `init` is to a trainer that does not learn words, or the documents that it has.
     pub pretrained: Option<Vectors>,
+    /// Whether that must stay as it is.
+    pub is_frozen: bool,
     /// The threads that will train one model together.
     pub threads: usize,
     pub share: Option<Share>,
@@ -112,6 +114,7 @@ impl<'a> Job<'a> {
             vocabulary,
             init: None,
             pretrained: None,
+            is_frozen: false,
             threads: control::thread_count(),
             share: None,
             began_in_version_1: false,

@@ -13,6 +13,7 @@ mod job;
 mod nnlm;
 mod objective;
 mod recipe;
+mod retriever;
 pub(crate) mod run;
 mod schedule;
 mod settings;
@@ -29,6 +30,7 @@ pub use items::Recommender;
 pub use job::Source;
 pub use nnlm::NNLM;
 pub use objective::{Loss, NegativeSharing};
+pub use retriever::Retriever;
 pub use settings::SettingInfo;
 pub use supervised::{ClassWeight, Supervised};
 pub use svd::{LSA, PPMI};
@@ -82,7 +84,7 @@ macro_rules! trainers {
         }
     };
 }
-trainers!(SkipGram, CBOW, FastText, GloVe, PPMI, LSA, NNLM, Doc2Vec, Recommender);
+trainers!(SkipGram, CBOW, FastText, GloVe, PPMI, LSA, NNLM, Doc2Vec, Recommender, Retriever);
 
 impl Trainer {
     /// The named model with the given settings and defaults for the rest, checked.

@@ -56,6 +56,11 @@ pub trait Recipe: Settings {
         true
     }
 
+    /// Whether `min_count` and `max_vocab` apply to the corpus's words as they are.
+    fn selects_words(&self) -> bool {
+        true
+    }
+
     /// `min_count`, unless it is given.
     fn usual_min_count(&self, corpus: &Corpus, _has_init: bool) -> u64 {
         if corpus.origin == Origin::Walks { 1 } else { super::USUAL_MIN_COUNT }

@@ -72,6 +72,12 @@ impl Setting for crate::model::classifier::FeatureWeighting {
     type Given = Self;
 }
 
+impl Setting for crate::text::stems::Language {
+    const KIND: &'static str = "str";
+    const CHOICES: &'static [&'static str] = Self::NAMES;
+    type Given = Self;
+}
+
 impl<T: Setting> Setting for Option<T> {
     const KIND: &'static str = T::KIND;
     const CHOICES: &'static [&'static str] = T::CHOICES;

@@ -1,7 +1,7 @@
 //! Test sets, and translation.
 
 use crate::base::Any;
-use crate::base::arguments::{K, Limit, Path, argument, options, plain};
+use crate::base::arguments::{K, Limit, Path, argument, count, options, plain};
 use crate::base::control::{attached, call, report};
 use crate::base::keys::{Word, Words};
 use crate::model::vectors::{Scored, Vectors, scored};
@@ -47,6 +47,17 @@ pub fn sentence_similarity(py: Python, embed: Py<PyAny>, file: File) -> PyResult
         attached(|py| Ok(embed.bind(py).call1((texts,))?.cast::<PyArray2<f32>>()?.to_vec()?))
     };
     report(py, || evaluate::sentences(file.0, embed))
+}
+
+#[pyfunction]
+pub fn retrieval<'py>(
+    documents: &Vectors,
+    queries: File,
+    judgements: File,
+    k: Any<'py>,
+) -> PyResult<Any<'py>> {
+    let most = count("k", &k, 1)?;
+    report(k.py(), || evaluate::retrieval(&documents.0, queries.0, judgements.0, most))
 }
 
 #[pyfunction]

@@ -5,6 +5,7 @@ use crate::base::arguments::{K, plain};
 use crate::base::errors::{to_python, wrong_type};
 use crate::base::keys::{Word, Words, keys};
 use crate::base::{Any, Array, control::call};
+use crate::input::texts::Texts;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::{prelude::*, types::PyMapping};
 use wordvec::{History, Query, Question, SearchOptions, SearchResult};
@@ -56,6 +57,18 @@ pub fn search<'py>(
     };
     let options = filters.options(k)?;
     Ok(arrays(py, call(py, || vectors.0.search(&queries, &options))?))
+}
+
+#[pyfunction]
+pub fn find<'py>(
+    py: Python<'py>,
+    vectors: &Vectors,
+    texts: Texts,
+    k: K,
+    filters: Filters,
+) -> PyResult<Found<'py>> {
+    let options = filters.options(k)?;
+    Ok(arrays(py, call(py, || vectors.0.find(&texts.0, &options))?))
 }
 
 #[pyfunction]

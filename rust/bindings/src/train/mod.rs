@@ -156,10 +156,12 @@ pub fn plan_effort<'py>(
     corpus: &Corpus,
     init: Option<&Vectors>,
     threads: usize,
+    for_documents: bool,
 ) -> PyResult<Any<'py>> {
     let chosen: wordvec::Effort = plain("effort", &effort)?;
-    let trainer = match init {
+    let trainer = match init.filter(|init| !for_documents || init.0.word_vectors().is_some()) {
         Some(init) => chosen.trainer_after(&init.0, &corpus.0),
+        None if for_documents => chosen.document_trainer(&corpus.0),
         None => chosen.trainer(&corpus.0),
     };
     let seconds = trainer.duration(&corpus.0, threads).as_secs_f64();

@@ -5,12 +5,14 @@
 
 mod analogy;
 mod lookup;
+mod retrieval;
 mod sentences;
 mod sets;
 mod similarity;
 
 pub use analogy::{AnalogyReport, Mistake, Tally, analogies};
 pub use lookup::Policy;
+pub use retrieval::{RetrievalReport, retrieval};
 pub use sentences::sentences;
 pub use sets::SetFile;
 #[doc(hidden)]

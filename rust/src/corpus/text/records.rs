@@ -96,22 +96,36 @@ fn id_of(row: &dyn Table, column: Option<usize>) -> Result<Option<Key>> {
 pub fn read(sink: &mut Sink, table: &mut dyn Table) -> Result<()> {
     let options = sink.options;
     let (column, id) = options.text_and_id(table)?;
+    let named = |name: &str| {
+        let is_it = |own: &String| options.are_documents && own.trim().eq_ignore_ascii_case(name);
+        table.names().iter().position(is_it).filter(|&at| at != column)
+    };
+    let (id, title) = (id.or(named("_id")), named("title").filter(|_| options.column.is_none()));
     let labels = LabelColumns::find(options, table)?;
     let (mut is_empty, start) = (true, table.place());
     sink.content.origin = Origin::Records;
-    table.each([column].iter().chain(&id).chain(&labels.columns).copied(), |row| {
-        labels.of(row)?.iter().try_for_each(|label| sink.label(label))?;
-        id_of(row, id)?.map_or(Ok(()), |id| sink.document_id(&id))?;
-        let text = options.text_of(row.cell(column))?;
-        is_empty &= text.size() == 0;
-        match text {
-            Text::Raw(text) => sink.text(&text),
-            Text::Sentence(tokens) | Text::Tokens(tokens) => {
-                tokens.iter().try_for_each(|token| sink.key(token))?;
-                sink.end_document()
+    table.each(
+        [column].iter().chain(&id).chain(&title).chain(&labels.columns).copied(),
+        |row| {
+            labels.of(row)?.iter().try_for_each(|label| sink.label(label))?;
+            id_of(row, id)?.map_or(Ok(()), |id| sink.document_id(&id))?;
+            let mut text = options.text_of(row.cell(column))?;
+            if let (Some(title), Text::Raw(text)) = (title.map(|at| row.cell(at)), &mut text) {
+                text.splice(
+                    ..0,
+                    title.text().iter().flat_map(|own| own.iter().chain(b"\n")).copied(),
+                );
             }
-        }
-    })?;
+            is_empty &= text.size() == 0;
+            match text {
+                Text::Raw(text) => sink.text(&text),
+                Text::Sentence(tokens) | Text::Tokens(tokens) => {
+                    tokens.iter().try_for_each(|token| sink.key(token))?;
+                    sink.end_document()
+                }
+            }
+        },
+    )?;
     if is_empty && start.path.is_some() {
         control::warn(format!(
             "{start}the column {:?} is empty in every row",

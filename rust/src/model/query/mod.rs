@@ -4,6 +4,7 @@ mod best;
 pub(crate) mod bonus;
 mod embed;
 mod filter;
+pub(crate) mod find;
 mod pieces;
 mod predict;
 mod question;
@@ -22,7 +23,7 @@ pub use question::{Combination, Question};
 pub use recommend::History;
 pub use search::{Metric, SearchOptions, SearchResult, Side};
 pub use translate::Translation;
-pub(crate) use {best::Best, question::COSMUL_EPSILON, rank::Ranking};
+pub(crate) use {best::Best, best::Hit, question::COSMUL_EPSILON, rank::Ranking};
 
 use crate::base::{error::Result, key::Key};
 use crate::model::vectors::Vectors;

@@ -243,7 +243,7 @@ impl Vectors {
 }
 
 /// Makes a row's score a multiple of its vector's, plus a bonus.
-pub(super) struct Boost<'a> {
+pub(crate) struct Boost<'a> {
     pub factor: f32,
     /// Sets the bonuses of the query with an index.
     pub fill: &'a (dyn Fn(usize, &mut Bonuses) + Sync),

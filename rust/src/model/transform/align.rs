@@ -1,5 +1,6 @@
 //! Orthogonal Procrustes alignment.
 
+use crate::base::control::Watch;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::math::products::{self, view};
 use crate::base::{control, key::Key};
@@ -44,21 +45,33 @@ impl Vectors {
             ))?;
         }
         self.derive(format!("align({known} pairs)"), |new, watch| {
-            let mut covariance = Mat::<f64>::zeros(dim, dim);
-            let mut part = vec![0.0; dim * dim];
-            for pairs in pairs.chunks(1024) {
-                watch.check()?;
-                let from = self.table.unit_rows(pairs.iter().map(|pair| pair.0));
-                let to = target.table.unit_rows(pairs.iter().map(|pair| pair.1));
-                products::multiply(&mut part, view(&from, dim).transpose(), view(&to, dim));
-                covariance +=
-                    Mat::from_fn(dim, dim, |row, column| f64::from(part[row * dim + column]));
-            }
-            let svd = covariance
-                .svd()
-                .map_err(|_| Error::Data("the alignment did not converge".into()))?;
-            let rotation = svd.U() * svd.V().transpose();
-            new.apply(vec![Step::multiply(rotation.as_ref())], watch)
+            let units = |&(from, to): &(usize, usize)| {
+                [self.table.unit_rows(from..from + 1), target.table.unit_rows(to..to + 1)]
+            };
+            new.apply(vec![Step::multiply(rotation(&pairs, dim, units, watch)?.as_ref())], watch)
         })
     }
+}
+
+/// The rotation that brings the first vector of each pair nearest to the second.
+pub fn rotation(
+    pairs: &[(usize, usize)],
+    dim: usize,
+    vectors: impl Fn(&(usize, usize)) -> [Vec<f32>; 2],
+    watch: &Watch,
+) -> Result<Mat<f64>> {
+    let mut covariance = Mat::<f64>::zeros(dim, dim);
+    let mut part = vec![0.0; dim * dim];
+    for pairs in pairs.chunks(1024) {
+        watch.check()?;
+        let (from, to): (Vec<_>, Vec<_>) = pairs.iter().map(|pair| vectors(pair).into()).unzip();
+        products::multiply(
+            &mut part,
+            view(&from.concat(), dim).transpose(),
+            view(&to.concat(), dim),
+        );
+        covariance += Mat::from_fn(dim, dim, |row, column| f64::from(part[row * dim + column]));
+    }
+    let svd = covariance.svd().map_err(|_| Error::Data("the alignment did not converge".into()))?;
+    Ok(svd.U() * svd.V().transpose())
 }

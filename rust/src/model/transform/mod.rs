@@ -6,6 +6,7 @@ mod select;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use align::rotation;
 pub(crate) use components::{MAX_DIM, scatter};
 
 use crate::base::control::{self, Watch};
@@ -105,6 +106,7 @@ impl Vectors {
         self.context = None;
         self.predictor = None;
         self.word_vectors = None;
+        self.index = None;
         if let Some(subwords) = &mut self.subwords {
             steps.into_iter().try_for_each(|step| append(subwords, step, watch))?;
         }

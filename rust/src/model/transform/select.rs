@@ -61,6 +61,7 @@ impl Vectors {
         self.table = self.table.select(rows, watch)?;
         self.context = self.context.as_ref().map(|table| table.select(rows, watch)).transpose()?;
         self.counts = self.counts().map(|counts| rows.iter().map(|&row| counts[row]).collect());
+        self.index = self.index.as_ref().map(|index| index.select(rows)).transpose()?;
         self.pairs = self.pairs.as_ref().map(|pairs| pairs.select(rows)).transpose()?;
         self.predictor = None;
         if self.word_vectors.is_none() {

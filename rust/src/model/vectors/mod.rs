@@ -2,6 +2,7 @@
 
 pub(crate) mod blend;
 mod fixed;
+pub(crate) mod index;
 pub(crate) mod pairs;
 mod parts;
 mod predictor;
@@ -78,6 +79,8 @@ pub struct Vectors {
     pub(crate) subwords: Option<Subwords>,
     /// If the rows are documents: the words that they were learnt from.
     pub(crate) word_vectors: Option<Box<Vectors>>,
+    /// For documents that are searched by their terms too.
+    pub(crate) index: Option<index::Index>,
     /// For a model of items.
     pub(crate) pairs: Option<pairs::Pairs>,
     pub(crate) tokenization: Tokenization,
@@ -129,6 +132,7 @@ impl Vectors {
             subwords: None,
             word_vectors: None,
             pairs: None,
+            index: None,
             tokenization: Tokenization::default(),
             settings: Map::new(),
             history: Vec::new(),

@@ -74,14 +74,7 @@ impl Recipe for Doc2Vec {
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Vectors>> {
         let init = job.init.clone().map(|init| self.loss.inherit(init)).transpose()?;
         let corpus = job.corpus()?;
-        let budget = control::id_budget();
-        let mut spans = Spans::new(corpus, budget)?;
-        let mut positions: Box<dyn Iterator<Item = u64>> = Box::new(0..spans.len() as u64);
-        if spans.len() == 1 && corpus.tags.ids.is_none() && corpus.origin == Origin::Text {
-            spans = Spans::of_lines(corpus, budget)?;
-            positions = Box::new(corpus.line_numbers());
-        }
-        let ids = ids(corpus, positions, job.pretrained.as_ref())?;
+        let (spans, ids) = documents_of(corpus, job.pretrained.as_ref())?;
         let rows = job.vocabulary.rows_of(corpus);
         let is_kept = |&id: &u32| rows.get(id as usize).is_some_and(|&row| row != DROPPED);
         let empty: Vec<_> = (0..spans.len())
@@ -131,12 +124,16 @@ impl Recipe for Doc2Vec {
     }
 }
 
-/// The corpus's ids, or else the documents' positions, which go on after those of `old`.
-fn ids(
-    corpus: &Corpus,
-    positions: impl Iterator<Item = u64>,
-    old: Option<&Vectors>,
-) -> Result<Keys> {
+/// Where the documents lie, and their ids or else their positions, which go on after those of
+/// `old`. The documents of a single text file are its lines.
+pub(super) fn documents_of(corpus: &Corpus, old: Option<&Vectors>) -> Result<(Spans, Keys)> {
+    let budget = control::id_budget();
+    let mut spans = Spans::new(corpus, budget)?;
+    let mut positions: Box<dyn Iterator<Item = u64>> = Box::new(0..spans.len() as u64);
+    if spans.len() == 1 && corpus.tags.ids.is_none() && corpus.origin == Origin::Text {
+        spans = Spans::of_lines(corpus, budget)?;
+        positions = Box::new(corpus.line_numbers());
+    }
     let integer = |key| if let Key::Integer(id) = key { id + 1 } else { 0 };
     let first = old.and_then(|old| old.words().map(integer).max()).unwrap_or(0);
     let number = |at| (first + i128::from(at)).to_string();
@@ -147,7 +144,7 @@ fn ids(
         InputType,
         "the ids of init's documents and of the new ones must all be text, or all integers: give ids"
     );
-    Ok(ids)
+    Ok((spans, ids))
 }
 
 /// The old documents in their order, but as `new` has them if it does, and then the other new ones.

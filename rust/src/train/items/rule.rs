@@ -4,7 +4,7 @@ use super::Recommender;
 use super::sequences::Sequences;
 use crate::base::{control::Watch, error::Result};
 use crate::model::query::recommend::{Recent, Rule};
-use crate::model::query::{SearchOptions, bonus::Bonuses};
+use crate::model::query::{Hit, SearchOptions, bonus::Bonuses};
 use crate::model::vectors::Vectors;
 use crate::train::held_out::{Scores, choose};
 use rayon::prelude::*;
@@ -13,6 +13,9 @@ use wordvec_kernels::dense;
 /// Each rule ranks only so many items, which the usual rule has found. That takes no search.
 const SHORTLIST: usize = 150;
 const LONGEST_HISTORY: usize = 200;
+
+/// The values that are tried for one weight, and where a rule has it.
+type Axis = (&'static [f64], fn(&mut Rule) -> &mut f64);
 
 /// A history, its shortlist, and the place there of the item that came next.
 struct Question<'a> {
@@ -42,12 +45,10 @@ pub fn fit_rule(
     let recent = |at: usize| Ok(start.fade(&histories[at]));
     let found =
         vectors.rank_next(start, histories.len(), recent, &SearchOptions::new(SHORTLIST), watch)?;
-    let question = |((history, hits), &(next, weight)): ((_, Vec<(usize, f32)>), &(usize, f32))| {
+    let question = |((history, hits), &(next, weight)): ((_, Vec<Hit>), &(usize, f32))| {
         let answer = hits.iter().position(|hit| hit.0 == next)?;
-        Some((
-            Question { history, shortlist: hits.iter().map(|hit| hit.0).collect(), answer },
-            weight,
-        ))
+        let shortlist = hits.iter().map(|hit| hit.0).collect();
+        Some((Question { history, shortlist, answer }, weight))
     };
     let cases = histories.iter().map(Vec::as_slice).zip(found.hits).zip(&next);
     let questions = Vec::from_iter(cases.filter_map(question));
@@ -64,8 +65,7 @@ pub fn fit_rule(
             .map_init(|| Bonuses::new(vectors.len()), gain)
             .collect()
     };
-    // Each weight's values, and how to reach it.
-    let axes: [(&[f64], fn(&mut Rule) -> &mut f64); 4] = [
+    let axes: [Axis; 4] = [
         (&[0.0, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0], |rule| &mut rule.recency),
         (&[-0.3, 0.0, 0.3, 0.6, 0.9, 1.3, 2.0], |rule| &mut rule.popularity),
         (&[0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0], |rule| &mut rule.pair_weight),

@@ -55,10 +55,8 @@ impl Sequences {
     pub fn without_some_last(&self, seed: u64) -> Result<Self> {
         let spans = Spans::of_lines(&self.corpus, control::id_budget())?;
         let ids = |line: usize| &self.corpus.stream[spans.of(line).start..spans.of(line).end - 1];
-        // Many groups spread the held-out sequences over the file.
-        let groups = Vec::from_iter((0..spans.len()).map(|line| line as u32 % 1024));
         let content = |line| xxh3_64(bytemuck::cast_slice(ids(line)));
-        let folds = Fold::several(&groups, HELD_OUT, seed, content);
+        let folds = Fold::scattered(spans.len(), HELD_OUT, seed, content);
         let ends_in_new = |&&line: &&usize| {
             ids(line)
                 .split_last()

@@ -217,6 +217,7 @@ impl Recipe for Supervised {
     }
 
     fn prepare(&mut self, job: &Job) -> Result<AnyMethod<'static, Classifier>> {
+        ensure!(!job.is_frozen, Setting, "supervised cannot freeze: leave it out");
         let examples = Examples::new(job.corpus()?)?;
         let labels = examples.names.len();
         ensure!(

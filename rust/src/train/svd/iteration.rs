@@ -10,7 +10,6 @@ use crate::base::{control::Watch, math::products, memory};
 use crate::corpus::cooccur::sparse::{Entry, Sparse};
 use crate::model::vectors::{Table, Vectors};
 use crate::text::keys::Keys;
-use crate::train::Job;
 use crate::train::run::{Method, Plan, Tally, state};
 use faer::{Accum, Mat, Par, Side, linalg::matmul::matmul};
 use rayon::prelude::*;
@@ -45,14 +44,14 @@ pub struct TruncatedSvd {
 }
 
 impl TruncatedSvd {
-    pub fn new(matrix: Sparse, transposed: Sparse, config: Config, job: &Job) -> Self {
-        Self {
-            matrix,
-            transposed,
-            config,
-            keys: job.vocabulary.keys.clone(),
-            tokens: job.source.tokens(),
-        }
+    pub fn new(
+        matrix: Sparse,
+        transposed: Sparse,
+        config: Config,
+        keys: Keys,
+        tokens: u64,
+    ) -> Self {
+        Self { matrix, transposed, config, keys, tokens }
     }
 
     /// A fifth more columns than are wanted, or the last wanted ones would converge slowly.

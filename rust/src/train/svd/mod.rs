@@ -1,6 +1,6 @@
 //! Methods that factor a weighted matrix of counts: PPMI and LSA.
 
-mod iteration;
+pub(super) mod iteration;
 
 use super::settings::trainer;
 use super::{Job, Recipe};
@@ -73,7 +73,14 @@ impl Recipe for PPMI {
         let budget = control::budget() / 4;
         let transposed = control::supervise(|watch| matrix.transpose(budget, watch))?;
         let config = Config { dim, seed, power, epochs, columns_are_words: true };
-        Ok(TruncatedSvd::new(matrix, transposed, config, job).boxed())
+        Ok(TruncatedSvd::new(
+            matrix,
+            transposed,
+            config,
+            job.vocabulary.keys.clone(),
+            job.source.tokens(),
+        )
+        .boxed())
     }
 }
 
@@ -103,7 +110,14 @@ impl Recipe for LSA {
             Ok((by_document.transpose(budget, watch)?, by_document))
         })?;
         let config = Config { dim, seed, power, epochs, columns_are_words: false };
-        Ok(TruncatedSvd::new(matrix, transposed, config, job).boxed())
+        Ok(TruncatedSvd::new(
+            matrix,
+            transposed,
+            config,
+            job.vocabulary.keys.clone(),
+            job.source.tokens(),
+        )
+        .boxed())
     }
 }
 

@@ -1,10 +1,12 @@
-//! The files of analogy questions, rated pairs and words.
+//! The files of analogy questions, rated pairs, judged queries and words.
 
 mod analogies;
+mod judgements;
 mod ratings;
 mod words;
 
 pub use analogies::read_analogies;
+pub use judgements::{read_judgements, read_queries};
 pub use ratings::read_pairs;
 pub use words::read_words;
 

@@ -1,0 +1,97 @@
+//! From words to the terms that a search compares: Snowball's stems, and NLTK's stop words.
+
+use hashbrown::HashSet;
+use rust_stemmers::{Algorithm, Stemmer};
+use serde::{Deserialize, Serialize};
+
+/// A language's stop words are over a quarter of its prose, and seldom a tenth of another's.
+const LEAST_STOP_SHARE: f64 = 0.12;
+
+macro_rules! languages {
+    ($($name:ident $text:literal $code:literal,)+) => {
+        /// The language whose stems and stop words apply.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        #[non_exhaustive]
+        pub enum Language {
+            /// Words are compared as they are.
+            None,
+            $(#[doc = concat!(stringify!($name), ".")] $name),+
+        }
+
+        impl Language {
+            pub(crate) const NAMES: &[&str] = &["none", $($text),+];
+            const KNOWN: &[(Self, Algorithm, &str)] = &[$((Self::$name, Algorithm::$name, $code)),+];
+        }
+    };
+}
+languages!(
+    Arabic "arabic" "ar", Danish "danish" "da", Dutch "dutch" "nl", English "english" "en",
+    Finnish "finnish" "fi", French "french" "fr", German "german" "de", Greek "greek" "el",
+    Hungarian "hungarian" "hu", Italian "italian" "it", Norwegian "norwegian" "no",
+    Portuguese "portuguese" "pt", Romanian "romanian" "ro", Russian "russian" "ru",
+    Spanish "spanish" "es", Swedish "swedish" "sv", Tamil "tamil" "ta", Turkish "turkish" "tr",
+);
+
+impl Language {
+    /// The one whose stop words are the largest part of some words, given with their counts.
+    /// Titles and keywords may have too few to tell. They are taken for English, whose rules leave
+    /// most words of other languages alone.
+    pub(crate) fn of<'a>(words: impl Iterator<Item = (&'a [u8], u64)>, tokens: u64) -> Self {
+        let words = Vec::from_iter(words.map(|(word, count)| (lower(word), count)));
+        let share = |&(language, ..): &(Self, Algorithm, &str)| {
+            let stems = Stems::new(language);
+            let common = words.iter().filter(|(word, _)| stems.is_stop(word.as_bytes()));
+            (common.map(|own| own.1).sum::<u64>() as f64 / tokens as f64, language)
+        };
+        let best = Self::KNOWN.iter().map(share).max_by(|a, b| a.0.total_cmp(&b.0));
+        best.filter(|own| own.0 >= LEAST_STOP_SHARE).map_or(Self::English, |own| own.1)
+    }
+}
+
+fn lower(word: &[u8]) -> String {
+    String::from_utf8_lossy(word).to_lowercase()
+}
+
+pub struct Stems {
+    stemmer: Option<Stemmer>,
+    stop_words: HashSet<&'static [u8]>,
+}
+
+impl Stems {
+    pub fn new(language: Language) -> Self {
+        let known = Language::KNOWN.iter().find(|own| own.0 == language);
+        let stop_words = known.and_then(|own| stop_words::lookup(own.2)).unwrap_or_default();
+        Self {
+            stemmer: known.map(|own| Stemmer::create(own.1)),
+            stop_words: stop_words.iter().map(|word| word.as_bytes()).collect(),
+        }
+    }
+
+    pub fn is_stop(&self, term: &[u8]) -> bool {
+        self.stop_words.contains(term)
+    }
+
+    /// A word's stem in lower case. A stop word stays whole, so that it can still be told.
+    pub fn term(&self, word: &[u8]) -> Vec<u8> {
+        let Some(stemmer) = self.stemmer.as_ref().filter(|_| str::from_utf8(word).is_ok()) else {
+            return word.into();
+        };
+        let word = lower(word);
+        let stem = if self.is_stop(word.as_bytes()) { "".into() } else { stemmer.stem(&word) };
+        if stem.is_empty() { word.as_bytes() } else { stem.as_bytes() }.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_language_has_stop_words_and_its_name() {
+        for (&(language, ..), name) in Language::KNOWN.iter().zip(&Language::NAMES[1..]) {
+            assert!(Stems::new(language).stop_words.len() > 40, "{name}");
+            assert_eq!(serde_json::json!(language), *name);
+        }
+    }
+}
