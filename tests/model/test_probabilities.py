@@ -46,7 +46,8 @@ def test_stated_probabilities_are_met_also_after_shrinking(loss):
 
 
 def test_the_error_shows_without_calibration():
-    assert calibration_error(fit(*planted(4000, 0), calibrate=False), *planted(6000, 1)) > 0.06
+    model = fit(*planted(4000, 0), lr=4.0, epochs=25, calibrate=False)
+    assert calibration_error(model, *planted(6000, 1)) > 0.06
 
 
 @pytest.mark.parametrize("settings", [{}, {"loss": "hinge"}, {"weighting": "mean"}], ids=str)

@@ -20,6 +20,7 @@ def prose(sentences):
 @pytest.mark.parametrize("effort", ["quick", "good", "best"])
 def test_an_effort_is_announced_and_its_settings_repeat_the_run(effort, prose, capsys):
     v = wv.train(iter(prose), effort, threads=1)
+    assert v.settings["model"] == "cbow"
     assert f"epochs={v.settings['epochs']}" in capsys.readouterr().err
     assert all(hit.word.startswith("animal") for hit in v.similar("animal1"))
     settings = v.settings
@@ -27,10 +28,11 @@ def test_an_effort_is_announced_and_its_settings_repeat_the_run(effort, prose, c
     assert np.array_equal(again.matrix, v.matrix)
 
 
-def test_items_get_no_ngrams_and_keep_their_context(sentences, capsys):
+def test_items_get_a_recommender_and_numbered_words_get_skip_gram(sentences, capsys):
     for items in sentences, [[len(word) for word in words] for words in sentences]:
-        v = wv.train(items, "best", progress=False)
-        assert (v.settings["model"], v.context.shape) == ("skipgram", v.matrix.shape)
+        assert wv.train(items, "quick", progress=False).settings["model"] == "recommender"
+    numbered = np.random.default_rng(1).zipf(1.2, (3000, 20)).tolist()
+    assert wv.train(numbered, "quick", progress=False).settings["model"] == "skipgram"
     assert not capsys.readouterr().err
 
 

@@ -7,6 +7,7 @@ pub(crate) mod documents;
 pub(crate) mod encode;
 mod events;
 mod graph;
+mod kind;
 mod options;
 mod pairs;
 mod periods;
@@ -30,8 +31,7 @@ pub use text::records::Record;
 
 use crate::base::buffer::Buffer;
 use crate::base::error::{Result, Warning};
-use crate::base::key::{Key, KeyKind};
-use crate::corpus::vocabulary::{FEW_RARE_WORDS, median_count};
+use crate::base::key::Key;
 use crate::text::{keys::Keys, phrases::Phrases, tokenizer::Tokenization};
 use std::{fmt, path::Path};
 
@@ -173,33 +173,6 @@ impl Corpus {
     /// What looked wrong while reading.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
-    }
-
-    /// Whether its tokens are items or nodes, and not words. Bare tokens are taken for items if few
-    /// are rare, or if most of the common ones are codes or names with spaces.
-    pub(crate) fn holds_items(&self) -> bool {
-        let is_code = |key: &&[u8]| key.iter().any(|&byte| byte.is_ascii_digit() || byte == b' ');
-        let are_codes =
-            5 * self.keys.iter().take(1000).filter(is_code).count() > 4 * self.len().min(1000);
-        let is_prose = self.tokenization.tokenizer.is_for_prose();
-        self.holds_known_items()
-            || (!is_prose && (are_codes || median_count(&self.counts) >= FEW_RARE_WORDS))
-    }
-
-    /// Whether its items are such as people choose, and not a graph's nodes or the numbered words of
-    /// a text. In a text, one of thousands of words is a good part of all tokens.
-    pub(crate) fn holds_choices(&self) -> bool {
-        let is_like_text = self.len() > 2000 && 33 * self.counts[0] > self.tokens;
-        match self.origin {
-            Origin::Events => true,
-            Origin::Walks => false,
-            _ => self.holds_items() && !is_like_text,
-        }
-    }
-
-    pub(crate) fn holds_known_items(&self) -> bool {
-        matches!(self.origin, Origin::Events | Origin::Walks)
-            || self.keys.kind() == KeyKind::Integer
     }
 
     /// The length of each line, in tokens.

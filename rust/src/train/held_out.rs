@@ -42,19 +42,22 @@ impl Fold {
         content: impl Fn(usize) -> u64,
     ) -> Vec<Self> {
         let len = groups.len();
-        let size = wanted.min(len / LARGEST_SHARE);
-        let count = wanted.checked_div(size).unwrap_or(0).min(MOST_FOLDS);
-        let drawn = || {
-            let folds =
-                places(groups, seed).map(|place| (place * len as f64) as usize / size.max(1));
-            folds.map(|fold| (fold < count).then_some(fold)).enumerate()
+        let mut first_of = HashMap::new();
+        let mut distinct = Vec::new();
+        let number = |example: usize| {
+            *first_of.entry(content(example)).or_insert_with(|| {
+                distinct.push(groups[example]);
+                distinct.len() - 1
+            })
         };
-        let mut fold_of: HashMap<u64, Option<Option<usize>>> =
-            drawn().filter(|own| own.1.is_some()).map(|own| (content(own.0), None)).collect();
+        let numbers = Vec::from_iter((0..len).map(number));
+        let size = wanted.min(distinct.len() / LARGEST_SHARE);
+        let count = wanted.checked_div(size).unwrap_or(0).min(MOST_FOLDS);
+        let fold = |place: f64| (place * distinct.len() as f64) as usize / size.max(1);
+        let folds = Vec::from_iter(places(&distinct, seed).map(fold));
         let mut held = vec![Vec::new(); count];
-        for (example, fold) in drawn() {
-            let Some(first) = fold_of.get_mut(&content(example)) else { continue };
-            first.get_or_insert(fold).inspect(|&fold| held[fold].push(example));
+        for (example, number) in numbers.into_iter().enumerate() {
+            held.get_mut(folds[number]).into_iter().for_each(|own| own.push(example));
         }
         held.retain(|own| (1..=len / 2).contains(&own.len()));
         held.into_iter().map(|own| Self::holding(len, own)).collect()

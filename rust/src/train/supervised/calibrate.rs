@@ -1,10 +1,9 @@
 //! Calibrating a classifier, and what it may be shrunk to, on texts that it has not seen.
 
-use super::model::Config;
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::calibration::{Calibration, Prior, Scaling, Scored, sigmoid};
 use crate::model::classifier::{
-    Classifier, examples::Examples, features::Found, predict::Predictor, shrink::RUNG,
+    Classifier, LabelLoss, examples::Examples, features::Found, predict::Predictor, shrink::RUNG,
 };
 use crate::text::tokenizer::LABEL_PREFIX;
 use crate::train::held_out::Fold;
@@ -36,7 +35,7 @@ pub fn calibrate(
     model: &Classifier,
     examples: &Examples,
     fold: &Fold,
-    Config { is_balanced, .. }: Config,
+    is_balanced: bool,
     watch: &Watch,
 ) -> Result<Calibration> {
     let is_exclusive = !examples.has_several_labels;
@@ -132,17 +131,22 @@ fn with_known_labels(examples: &Examples, fold: &Fold) -> Vec<usize> {
 }
 
 /// The mean over the folds.
-pub fn mean(folds: &[Calibration], is_exclusive: bool, config: Config) -> Calibration {
+pub fn mean(
+    folds: &[Calibration],
+    is_exclusive: bool,
+    is_balanced: bool,
+    loss: LabelLoss,
+) -> Calibration {
     let share = 1.0 / folds.len() as f32;
     let mean =
         |rung: usize| Scaling::weighted_sum(folds.iter().map(|own| (own.rungs[rung], share)));
     let rungs = match folds.iter().map(|own| own.rungs.len()).min() {
         Some(len) => (0..len).map(mean).collect(),
-        None => vec![Scaling::unfitted(config.loss)],
+        None => vec![Scaling::unfitted(loss)],
     };
     let thresholds = folds.iter().filter_map(|own| own.threshold);
     let threshold = thresholds
         .reduce(|a, b| a + b)
         .map(|sum| (100.0 * sum / folds.len() as f64).round() / 100.0);
-    Calibration { is_exclusive, is_balanced: config.is_balanced, threshold, rungs }
+    Calibration { is_exclusive, is_balanced, threshold, rungs }
 }

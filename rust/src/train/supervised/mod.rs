@@ -262,8 +262,9 @@ impl Recipe for Supervised {
         }
         let mut model = model(all)?;
         let is_exclusive = !examples.has_several_labels;
-        model.calibration =
-            self.calibrate.then(|| calibrate::mean(&calibrations, is_exclusive, config));
+        model.calibration = self
+            .calibrate
+            .then(|| calibrate::mean(&calibrations, is_exclusive, config.is_balanced, config.loss));
         Ok(model.boxed())
     }
 }

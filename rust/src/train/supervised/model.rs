@@ -231,7 +231,8 @@ impl Method for Model {
             record: Provenance::default(),
         };
         if !fold.held_out().is_empty() && model.is_finite() {
-            model.calibration = Some(calibrate(&model, examples, fold, self.config, watch)?);
+            model.calibration =
+                Some(calibrate(&model, examples, fold, self.config.is_balanced, watch)?);
         }
         Ok(model)
     }
