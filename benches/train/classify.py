@@ -36,6 +36,7 @@ PAIRS = {"ngram_range": (1, 2)}
 RIVALS = [
     ("ohsumed-train.csv", "ohsumed-test.csv", {}, 1),
     ("reviews-train.csv", "reviews-test.csv", PAIRS, 1),
+    ("banking77-train.csv", "banking77-test.csv", PAIRS, 1),
     (*SETS["newsgroups"][:2], PAIRS, 1),
     (*SETS["cooking"][:2], {}, 0.3),
     (*SETS["languages"][:2], {"analyzer": "char_wb", "ngram_range": (1, 4)}, 1),

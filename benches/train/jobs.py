@@ -1,4 +1,4 @@
-"""Baskets, graphs, documents and static models, each from its raw file and beside a peer."""
+"""Graphs, documents and static models, each from its raw file and beside a peer."""
 
 import argparse
 import csv
@@ -11,7 +11,6 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-import scipy.sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.model_selection import ShuffleSplit
@@ -31,34 +30,6 @@ def timed(call, *arguments, **options):
 def lines(name):
     with lzma.open(args.data / f"{name}.xz", "rt", encoding="utf-8") as file:
         return list(file)
-
-
-def baskets():
-    from implicit.als import AlternatingLeastSquares
-
-    events = wv.Corpus(
-        args.data / "events/online-retail.csv.xz", column="StockCode", group="InvoiceNo"
-    )
-    distinct = (list(dict.fromkeys(invoice.tokens)) for invoice in events.iter_documents())
-    invoices = [items for items in distinct if len(items) >= 3]
-    train = [items[:-1] for items in invoices]
-    # The rule and the defaults were chosen on the other two thirds.
-    scored = invoices[::3]
-    for trainer in wv.SkipGram, wv.CBOW:
-        for seed in 1, 2, 3:
-            v, seconds = timed(trainer(seed=seed).fit, train)
-            report = wv.evaluate.next_item(v, scored, k=20)
-            print(
-                f"{trainer.__name__}: recall {report.recall:.3f}, MRR {report.mrr:.3f}, last item "
-                f"{report['vectors'].score:.3f}, popular {report.popularity:.3f}, {seconds:.1f} s"
-            )
-    matrix = MultiLabelBinarizer(sparse_output=True).fit(train)
-    seen = scipy.sparse.csr_matrix(matrix.transform(train), dtype=np.float32)
-    als = AlternatingLeastSquares(factors=100, random_state=1)
-    als.fit(seen, show_progress=False)
-    rows, _ = als.recommend(np.arange(len(train))[::3], seen[::3], N=20)
-    hits = [items[-1] in matrix.classes_[own] for items, own in zip(scored, rows, strict=True)]
-    print(f"ALS: recall {np.mean(hits):.3f}")
 
 
 def micro_f1(name, vector_of):
@@ -133,6 +104,10 @@ def documents():
 
     words, seconds = timed(wv.SkipGram().fit, train)
     report("mean of words", words.embed(train), words.embed(test), seconds)
+    for seed in 1, 2, 3:
+        d, training = timed(wv.train_documents, train, seed=seed, progress=False)
+        new, inferring = timed(d.infer, test)
+        report("train_documents", d.matrix, new, training, inferring)
     for settings in args.settings:
         d, training = timed(wv.Doc2Vec(**settings).fit, train)
         new, inferring = timed(d.infer, test)
@@ -170,9 +145,9 @@ def static():
     print(wv.evaluate.sentences(ours, args.data / "tasks/stsb-en-dev.csv.xz"))
 
 
-parts = {part.__name__: part for part in (baskets, graphs, pecanpy, large_graph, documents, static)}
+parts = {part.__name__: part for part in (graphs, pecanpy, large_graph, documents, static)}
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path, help="holds the folders events, graphs, labels and tasks")
+parser.add_argument("data", type=Path, help="holds the folders graphs, labels and tasks")
 parser.add_argument("parts", nargs="+", choices=parts)
 parser.add_argument("--static", help="the folder of a model2vec model")
 parser.add_argument("--settings", type=json.loads, default=[{}], help="a list of Doc2Vec's")
