@@ -81,10 +81,10 @@ impl Prior {
     }
 
     /// What counts for a label beside its score. Where labels compete, that is its prior. Otherwise
-    /// it is the gap to the text's best score, since the first is likely even where all are low.
+    /// it is whether it comes first, since every text has a label even where all scores are low.
     #[inline]
     fn standing(&self, label: usize, score: f32, best: f32) -> f32 {
-        if self.is_exclusive { self.logits[label] } else { score - best }
+        if self.is_exclusive { self.logits[label] } else { f32::from(score == best) }
     }
 
     /// What balancing adds to a label's logit.
