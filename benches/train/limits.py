@@ -26,6 +26,7 @@ TEXT_TRAINERS = {
     "NNLM": "NNLM(epochs=1)",
     "Doc2Vec": "Doc2Vec(epochs=2)",
     "LSA": "LSA()",
+    "Retriever": "Retriever(dim=128)",
 }
 LABEL_TRAINERS = {
     "Supervised": "Supervised(epochs=5)",
@@ -57,6 +58,7 @@ def write_sources(folder, share):
     jobs |= {name: (own, repr(table)) for name, own in LABEL_TRAINERS.items()}
     jobs["LSA"] = jobs["LSA"][0], rows
     jobs["Events"] = "SkipGram(epochs=1)", f"wv.Corpus({events!r}, group='user', order='time')"
+    jobs["Recommender"] = "Recommender(epochs=1)", jobs["Events"][1]
     return jobs
 
 
@@ -84,7 +86,7 @@ def labelled(labels, texts, seed):
 
 
 def switches():
-    sides = [(100, 5000), (101, 5000), (20, 99_999), (20, 100_000)]
+    sides = [(1000, 10_000), (1001, 10_010), (20, 99_999), (20, 100_000)]
     sides += [(labels, 8 * labels) for labels in (3000, 3200, 4096, 4097, 20_000)]
     for labels, texts in sides:
         corpus, start = labelled(labels, texts, 0), time.perf_counter()

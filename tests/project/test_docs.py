@@ -68,6 +68,8 @@ def runs():
 def copy_public_files(page, request):
     for name in set(PUBLIC_FILE.findall(page.read_text("utf-8"))):
         shutil.copy(next(request.getfixturevalue("shared").glob(f"data/*/{name}")), name)
+    if "cranfield/" in page.read_text("utf-8"):
+        shutil.copytree(request.getfixturevalue("shared") / "data/search/cranfield", "cranfield")
 
 
 @pytest.mark.parametrize(("page", "large"), list(runs()))

@@ -67,23 +67,42 @@ pub trait Rows: Sync {
     }
 }
 
-/// The rows of as many of the first texts as a budget holds. The others' are found at each use.
+/// How many bytes of rows are kept: in memory, and in all. The rest spill to a file.
+#[derive(Clone, Copy)]
+pub struct Room {
+    in_memory: usize,
+    in_all: usize,
+}
+
+impl Room {
+    /// For texts of any size, whose n-grams could fill a disk.
+    pub fn within(budget: usize) -> Self {
+        Self { in_memory: usize::MAX, in_all: budget }
+    }
+
+    /// For a sample, which is read very often.
+    pub fn spilling(budget: usize) -> Self {
+        Self { in_memory: budget, in_all: usize::MAX }
+    }
+}
+
+/// The rows of as many of the first texts as there is room for. The others' are found at each use.
 #[derive(Clone, Default)]
 pub struct Kept(Option<Sparse>);
 
 impl Kept {
-    pub fn of(texts: &impl Rows, budget: usize, watch: &Watch) -> Result<Self> {
+    pub fn of(texts: &impl Rows, room: Room, watch: &Watch) -> Result<Self> {
         const TEXTS_AT_ONCE: usize = 4096;
-        let mut kept = SparseBuilder::new(usize::MAX);
+        let mut kept = SparseBuilder::new(room.in_memory);
         let (mut bytes, mut entries) = (0, Vec::new());
         for first in (0..texts.len()).step_by(TEXTS_AT_ONCE) {
             texts.each_of(first..texts.len().min(first + TEXTS_AT_ONCE), watch, |_, rows| {
                 bytes += size_of_val(rows) + size_of::<u64>();
                 entries.clear();
                 entries.extend(rows.iter().map(|&(column, value)| Entry { column, value }));
-                if bytes <= budget { kept.push_row(&entries) } else { Ok(()) }
+                if bytes <= room.in_all { kept.push_row(&entries) } else { Ok(()) }
             })?;
-            if bytes > budget {
+            if bytes > room.in_all {
                 break;
             }
         }
@@ -125,12 +144,12 @@ impl Counted {
         examples: &Examples,
         (words, hashing): (&Vocabulary, Hashing),
         least_texts: u32,
-        budget: usize,
+        room: Room,
         watch: &Watch,
     ) -> Result<Self> {
         let features = Features::with_all_buckets(words.clone(), hashing);
         let mut all = Self { features, examples: examples.clone(), least_texts, kept: Kept(None) };
-        all.kept = Kept::of(&all, budget, watch)?;
+        all.kept = Kept::of(&all, room, watch)?;
         if hashing.ngrams.buckets == 0 {
             return Ok(all);
         }
@@ -144,7 +163,7 @@ impl Counted {
         let buckets = (0..).zip(&texts_with[words.len()..]);
         let buckets = buckets.filter(|&(_, &texts)| u32::from(texts) >= least_texts);
         let features = Features::new(words.clone(), hashing, buckets.map(|own| own.0).collect());
-        let kept = Kept::of(&InUse { all: &all, features: &features }, budget, watch)?;
+        let kept = Kept::of(&InUse { all: &all, features: &features }, room, watch)?;
         Ok(Self { features, kept, ..all })
     }
 

@@ -22,7 +22,7 @@ use crate::model::classifier::{examples::Examples, features::Hashing};
 use crate::model::vectors::{Provenance, Vectors};
 use crate::text::ngrams::Ngrams;
 use crate::train::run::{AnyMethod, Method, run};
-use counted::Counted;
+use counted::{Counted, Room};
 use layout::DENSE_WEIGHTS;
 use model::{Config, Model};
 use texts::{Texts, Weighing};
@@ -139,12 +139,12 @@ impl Supervised {
         &self,
         examples: &Examples,
         words: &Vocabulary,
-        budget: usize,
+        room: Room,
         watch: &Watch,
     ) -> Result<Counted> {
         // Under TF-IDF, an n-gram of one text only helps to learn that text by heart.
         let least_texts = if self.is_tfidf(false) { 2 } else { 1 };
-        Counted::new(examples, (words, self.hashing()), least_texts, budget, watch)
+        Counted::new(examples, (words, self.hashing()), least_texts, room, watch)
     }
 
     fn weighing<'a>(&self, pretrained: Option<&'a Vectors>) -> Weighing<'a> {
@@ -187,9 +187,9 @@ impl Supervised {
             (*self, counted) = trials::choose_settings(self, examples, &words, job)?;
         }
         self.fill_in_usual(examples);
-        let budget = control::budget() / 8;
+        let room = Room::within(control::budget() / 8);
         control::begin("finding features", "texts", None);
-        let count = || control::supervise(|watch| self.count(examples, &words, budget, watch));
+        let count = || control::supervise(|watch| self.count(examples, &words, room, watch));
         counted.map_or_else(count, Ok)
     }
 }
@@ -240,12 +240,12 @@ impl Recipe for Supervised {
             if self.calibrate { calibrate::folds(&examples, self.seed) } else { Vec::new() };
         let own =
             trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1);
-        let (pretrained, budget) = (job.pretrained.as_ref(), control::budget() / 4);
+        let (pretrained, room) = (job.pretrained.as_ref(), Room::within(control::budget() / 4));
         let weighing = self.weighing(pretrained);
         let weighing =
             if job.began_in_version_1 { version_1::weighing(weighing) } else { weighing };
         let texts = |fold: &Fold| {
-            control::supervise(|watch| Texts::new(&counted, fold, weighing, budget, watch))
+            control::supervise(|watch| Texts::new(&counted, fold, weighing, room, watch))
         };
         let all = texts(&own.unwrap_or(Fold::whole(examples.len())))?.alone();
         let mut config = self.config(&all);

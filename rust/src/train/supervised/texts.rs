@@ -1,6 +1,6 @@
 //! The features that some training texts give a model, and each text as weighted rows.
 
-use super::counted::{Counted, Kept, Rows};
+use super::counted::{Counted, Kept, Room, Rows};
 use super::selectivity::label_information;
 use crate::base::{control::Watch, error::Result, memory};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
@@ -39,7 +39,7 @@ impl Texts {
         counted: &Counted,
         fold: &Fold,
         weighing: Weighing,
-        budget: usize,
+        room: Room,
         watch: &Watch,
     ) -> Result<Self> {
         let training = Vec::from_iter((0..fold.training_len()).map(|at| fold.training(at)));
@@ -68,7 +68,7 @@ impl Texts {
         let tokens = training.iter().map(|&example| counted.size(example) as u64).sum();
         let (fold, counted, kept) = (fold.clone(), counted.clone(), Kept::default());
         let mut this = Self { features, fold, tokens, counted, row_of, kept };
-        this.kept = Kept::of(&this, budget, watch)?;
+        this.kept = Kept::of(&this, room, watch)?;
         Ok(this)
     }
 

@@ -1,6 +1,6 @@
 //! Choosing a classifier's settings, by training with several and scoring held-out texts.
 
-use super::counted::Counted;
+use super::counted::{Counted, Room};
 use super::model::Model;
 use super::texts::Texts;
 use super::{Supervised, calibrate};
@@ -94,21 +94,21 @@ impl Trials<'_> {
 
     /// Each trial has one thread, so that the choice does not depend on their number.
     fn score(&mut self, candidates: &[Supervised]) -> Result<Vec<Scores>> {
-        let (folds, budget) = (self.folds, control::budget() / 16);
+        let (folds, room) = (self.folds, Room::spilling(control::budget() / 16));
         if folds.is_empty() {
             return Ok(vec![Vec::new(); candidates.len()]);
         }
         let margins = control::supervise(|watch| {
             for own in candidates {
                 if self.counts_for(own).is_none() {
-                    self.counted.push(own.count(self.sample, self.words, budget, watch)?);
+                    self.counted.push(own.count(self.sample, self.words, room, watch)?);
                 }
             }
             control::in_turns(candidates.len() * folds.len(), |turn| {
                 self.margins(
                     &candidates[turn / folds.len()],
                     &folds[turn % folds.len()],
-                    budget,
+                    room,
                     watch,
                 )
             })
@@ -121,11 +121,11 @@ impl Trials<'_> {
         &self,
         settings: &Supervised,
         fold: &Fold,
-        budget: usize,
+        room: Room,
         watch: &Watch,
     ) -> Result<Vec<f32>> {
         let counted = self.counts_for(settings).expect("it was counted before the trial");
-        let texts = Texts::new(counted, fold, settings.weighing(None), budget, watch)?;
+        let texts = Texts::new(counted, fold, settings.weighing(None), room, watch)?;
         let model = Model::new(settings.config(&texts), texts, None, 1, watch)?;
         let layers = model.train_alone(watch)?;
         let mut labels = Vec::new();
