@@ -17,7 +17,8 @@
 //! | Read files, tables and folders | [`Corpus::open`], [`CorpusOptions`] |
 //! | Train | [`Effort`] chooses among [`SkipGram`], [`CBOW`], [`FastText`], [`GloVe`]; [`FitOptions`] for checkpoints |
 //! | Classify text | [`Supervised`], [`Classifier`] |
-//! | Embed documents, items or a graph | [`Doc2Vec`], [`CorpusOptions::group`], [`Walks`] |
+//! | Embed and search documents | [`Retriever`], [`Vectors::find`], [`Doc2Vec`] |
+//! | Recommend items, or embed a graph | [`Recommender`], [`CorpusOptions::group`], [`Walks`] |
 //! | Set threads, watch progress, or cancel from another thread | [`Control`], [`Cancel`] |
 //! | Look up and search, with filters | [`Vectors`], [`SearchOptions`] |
 //! | Shrink, normalise or align | [`Vectors::prune`], [`Vectors::normalize`], [`Vectors::align`] |

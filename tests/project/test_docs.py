@@ -32,6 +32,7 @@ PROGRAM = f'wordvec() {{ "{sys.executable}" -m wordvec "$@"; }}; '
 # The warnings that a page tells its reader to expect.
 WARNINGS = {
     "bias.md": ".* unknown words among",
+    "documents.md": "no known word in",
     "fasttext.md": ".* unknown to the model",
 }
 needs_shell = pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")

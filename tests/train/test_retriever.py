@@ -73,6 +73,7 @@ def test_a_word_of_one_document_is_found_and_an_unknown_one_is_not(model):
     ("language", "lines", "query"),
     [
         ("english", ["The cats are in the house.", "He was running to the ships."], "runs ship"),
+        ("english", ["A cat purrs.", "The engines roar."], "roaring"),
         ("german", ["Die Katze ist in dem Haus.", "Er hat die Zeitungen gelesen."], "Zeitung"),
         ("finnish", ["Se on kissa ja koira.", "Hän on talossa ja ei ole."], "talosta"),
     ],

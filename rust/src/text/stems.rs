@@ -39,13 +39,16 @@ impl Language {
     /// most words of other languages alone.
     pub(crate) fn of<'a>(words: impl Iterator<Item = (&'a [u8], u64)>, tokens: u64) -> Self {
         let words = Vec::from_iter(words.map(|(word, count)| (lower(word), count)));
-        let share = |&(language, ..): &(Self, Algorithm, &str)| {
+        let share = |language: Self| {
             let stems = Stems::new(language);
             let common = words.iter().filter(|(word, _)| stems.is_stop(word.as_bytes()));
-            (common.map(|own| own.1).sum::<u64>() as f64 / tokens as f64, language)
+            common.map(|own| own.1).sum::<u64>() as f64 / tokens as f64
         };
-        let best = Self::KNOWN.iter().map(share).max_by(|a, b| a.0.total_cmp(&b.0));
-        best.filter(|own| own.0 >= LEAST_STOP_SHARE).map_or(Self::English, |own| own.1)
+        let best =
+            Self::KNOWN.iter().map(|own| (share(own.0), own.0)).max_by(|a, b| a.0.total_cmp(&b.0));
+        // In a few short lines, some words are bound to be stop words somewhere.
+        let least = LEAST_STOP_SHARE.max(share(Self::English) + 2.0 / tokens as f64);
+        best.filter(|own| own.0 > least).map_or(Self::English, |own| own.1)
     }
 }
 

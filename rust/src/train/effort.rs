@@ -169,8 +169,8 @@ impl Trainer {
         let get = |name: &str, usual| settings.get(name).and_then(|v| v.as_f64()).unwrap_or(usual);
         let negatives = get("negatives", 5.0);
         let rows_for_each_token = match self {
-            Trainer::Retriever(_) => 8.0,
-            Trainer::Recommender(_) => negatives,
+            Trainer::Retriever(_) => 16.0,
+            Trainer::Recommender(_) => 3.0 * negatives,
             Trainer::SkipGram(_) => 3.0 * (1.0 + negatives),
             _ => get("window", 5.0) + negatives + 6.0 * (1.0 + get("maxn", 0.0) - get("minn", 1.0)),
         };
