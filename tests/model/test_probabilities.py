@@ -137,7 +137,8 @@ def test_the_chosen_threshold_gives_a_text_its_own_labels():
     best = max(model.test(test, threshold=own).f1 for own in np.arange(0.1, 1, 0.1))
     assert model.test(test, threshold="auto").f1 > max(best - 0.005, model.test(test).f1 + 0.05)
     found = pickle.loads(pickle.dumps(model)).predict(texts, threshold="auto")
-    assert set(found.found) >= {1, 2, 3} and found.found.min() == 1
+    assert set(found.found) >= {1, 2, 3}
+    assert found.found.min() == 1
     later = found.probabilities[:, 1:]
     assert later[later > 0].min() == pytest.approx(model.settings["threshold"], abs=0.005)
     right = [own in true for own, true in zip(found.labels[:, 0], labels, strict=True)]

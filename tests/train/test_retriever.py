@@ -114,7 +114,8 @@ def test_it_is_saved_and_cut_down(model, tmp_path):
     cut = model.subset(reversed(model.words[3:]))
     for own in wv.load(tmp_path / "d.wv"), pickle.loads(pickle.dumps(model)), cut:
         hits = own.find(["t3w1 own0x3"], k=3)
-        assert (hits.words == expected.words).all() and (hits.scores == expected.scores).all()
+        assert (hits.words == expected.words).all()
+        assert (hits.scores == expected.scores).all()
     with pytest.raises(wv.SettingError, match="lost in reduce"):
         model.reduce(4).find(["t3w1"])
     with pytest.raises(wv.SettingError, match="vectors of documents"):
@@ -124,7 +125,8 @@ def test_it_is_saved_and_cut_down(model, tmp_path):
 def test_new_documents_join_the_old_which_stay_in_place(model):
     more = corpus(60, 1, topics=[20, 21])
     later = wv.train_documents(more, init=model, progress=False)
-    assert later.words[:300] == model.words and len(later) == 360
+    assert later.words[:300] == model.words
+    assert len(later) == 360
     assert np.median((later.matrix[:300] * model.matrix).sum(axis=1)) > 0.95
     assert later.find(["own0x5", "own1x5"], k=1).words[:, 0].tolist() == ["d0x5", "d1x5"]
     assert later.similarity("d1x0", "d1x2") > later.similarity("d1x0", "d1x1") + 0.3
