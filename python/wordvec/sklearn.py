@@ -209,7 +209,7 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
         return shares
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:  # noqa: N803
-        """Each text's likeliest label.
+        """Each text's likeliest label, or under `class_weight` its best.
 
         Args:
             X: The texts.

@@ -68,3 +68,23 @@ def test_selectivity_is_the_divergence_of_a_words_labels():
     found = dict(model.explain("tea soap", label=1).shares)
     tea, soap = (found[word] / model.vectors[word][1] for word in ("tea", "soap"))
     assert tea / soap == pytest.approx(weight([30, 5]) / weight([0, 10]), rel=1e-3)
+
+
+def test_the_labels_that_trials_leave_out_are_still_learnt():
+    rng = random.Random(0)
+    labels = [rng.sample(range(1300), 12) for _ in range(1500)]
+    texts = [" ".join(f"w{label}" for label in own) for own in labels]
+    model = wv.Supervised(maxn=0).fit(wv.Corpus.from_texts(texts, labels=labels))
+    assert set(model.labels) == set().union(*labels)
+
+
+def test_a_file_that_is_sorted_by_topic_gives_as_good_a_model():
+    def topics(seed):
+        rng = random.Random(seed)
+        own = sorted(rng.randrange(20) for _ in range(4000))
+        texts = [f"t{topic}w{rng.randrange(9)} any{rng.randrange(50)}" for topic in own]
+        return wv.Corpus.from_texts(texts, labels=[topic % 2 for topic in own]), texts
+
+    model, (test, texts) = wv.Supervised().fit(topics(0)[0]), topics(1)
+    assert model.test(test).precision == 1
+    assert model.predict(texts).probabilities.mean() > 0.98

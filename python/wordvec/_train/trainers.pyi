@@ -373,28 +373,7 @@ class Retriever(Trainer):
         min_count: int | None = None,
         max_vocab: int | None = None,
         seed: int = 1,
-        language: Literal[
-            "none",
-            "arabic",
-            "danish",
-            "dutch",
-            "english",
-            "finnish",
-            "french",
-            "german",
-            "greek",
-            "hungarian",
-            "italian",
-            "norwegian",
-            "portuguese",
-            "romanian",
-            "russian",
-            "spanish",
-            "swedish",
-            "tamil",
-            "turkish",
-        ]
-        | None = None,
+        language: Literal["none", "arabic", "danish", "dutch", "english", "finnish", "french", "german", "greek", "hungarian", "italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "tamil", "turkish"] | None = None,
         mix: float | None = None,
         epochs: int = 4,
     ) -> None:
@@ -504,8 +483,8 @@ class Supervised(Fitter[Classifier]):
                 "tfidf", and "mean" under `init`.
             selectivity: Under "tfidf", a feature counts for more the more it tells of the
                 label, by this power. 0 is plain TF-IDF.
-            loss: By default "hinge" or "softmax", whichever does better; under "mean",
-                "softmax".
+            loss: By default "hinge", or "softmax" if that does better. With one label a text,
+                it is also "softmax" under `dim`, "mean", `calibrate=False` or an `lr` above 1.
             negatives: The other labels that each is set against under the loss "negative".
             word_ngrams: Runs of up to this many words are features too. By default 1, or under
                 "tfidf" 2 if that does better.
@@ -521,5 +500,6 @@ class Supervised(Fitter[Classifier]):
             class_weight: With "balanced", rare labels are given more readily. Their
                 probabilities stay true.
             threshold: What a label must reach under `threshold="auto"`, if texts have several
-                labels. By default the probability with the best F1 on held-out texts.
+                labels. By default the one with the best F1 on held-out texts. It is a
+                probability, but under `class_weight` one that is raised for rare labels.
         """

@@ -11,6 +11,8 @@ use wordvec_kernels::random::Random;
 /// A trial learns from about four fifths of the data or more, so that it is like the final model.
 const LARGEST_SHARE: usize = 5;
 const MOST_FOLDS: usize = 3;
+/// Steps of this size around a circle fall evenly, and in no period that a file could have.
+const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
 /// A division of some examples into those to train on and those held out.
 #[derive(Clone)]
@@ -35,9 +37,10 @@ impl Fold {
 
     /// Folds that together hold out about `wanted` examples, each once, and as large a share of each
     /// group. Tiny data have none. Copies, which have one `content`, go with the first of them.
+    /// Neighbours in a group go together, in runs of up to `longest_run`.
     pub fn several(
         groups: &[u32],
-        wanted: usize,
+        (wanted, longest_run): (usize, usize),
         seed: u64,
         content: impl Fn(usize) -> u64,
     ) -> Vec<Self> {
@@ -54,7 +57,9 @@ impl Fold {
         let size = wanted.min(distinct.len() / LARGEST_SHARE);
         let count = wanted.checked_div(size).unwrap_or(0).min(MOST_FOLDS);
         let fold = |place: f64| (place * distinct.len() as f64) as usize / size.max(1);
-        let folds = Vec::from_iter(places(&distinct, seed).map(fold));
+        let share = size as f64 / distinct.len() as f64;
+        let least_step = if longest_run > 1 { share / longest_run as f64 } else { GOLDEN_RATIO };
+        let folds = Vec::from_iter(places(&distinct, least_step, seed).map(fold));
         let mut held = vec![Vec::new(); count];
         for (example, number) in numbers.into_iter().enumerate() {
             held.get_mut(folds[number]).into_iter().for_each(|own| own.push(example));
@@ -70,7 +75,7 @@ impl Fold {
         seed: u64,
         content: impl Fn(usize) -> u64,
     ) -> Vec<Self> {
-        Self::several(&Vec::from_iter((0..len).map(|at| at as u32 % 1024)), wanted, seed, content)
+        Self::several(&vec![0; len], (wanted, 1), seed, content)
     }
 
     pub fn training_len(&self) -> usize {
@@ -88,17 +93,14 @@ impl Fold {
 }
 
 /// For each example a number from 0 to 1, which rises evenly along its group and wraps around.
-///
-/// Neighbours in a file often share a day, an author or a thread, which new data will not. So they
-/// are held out together, or a trial would seem surer than it is.
-fn places(groups: &[u32], seed: u64) -> impl Iterator<Item = f64> {
+fn places(groups: &[u32], least_step: f64, seed: u64) -> impl Iterator<Item = f64> {
     let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
     groups.iter().for_each(|&group| sizes[group as usize] += 1);
     let mut random = Random::new(seed, "folds");
     let mut next = Vec::from_iter(sizes.iter().map(|_| f64::from(random.unit())));
     groups.iter().map(move |&group| {
         let (size, place) = (sizes[group as usize], &mut next[group as usize]);
-        *place = (*place + 1.0 / size as f64).fract();
+        *place = (*place + least_step.max(1.0 / size as f64)).fract();
         *place
     })
 }
@@ -176,7 +178,7 @@ mod tests {
     #[test]
     fn each_example_is_trained_on_or_held_out_once_with_its_copies() {
         let mut times_held = [0; 1000];
-        for fold in Fold::several(&[0; 1000], 5000, 7, |example| example as u64 % 500) {
+        for fold in Fold::several(&[0; 1000], (5000, 9), 7, |example| example as u64 % 500) {
             let training = (0..fold.training_len()).map(|place| fold.training(place));
             let mut all: Vec<_> = training.chain(fold.held_out().iter().copied()).collect();
             all.sort_unstable();

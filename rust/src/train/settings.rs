@@ -233,12 +233,12 @@ macro_rules! by_name {
 pub(crate) use by_name;
 
 pub(crate) fn parse<T: Setting>(name: &str, value: &Value) -> Result<T> {
-    T::deserialize(value).map_err(|cause| {
+    T::deserialize(value).map_err(|_| {
         let wanted = match T::KIND {
             "int" => "a whole number that is not negative".into(),
             "float" => "a finite number".into(),
             "bool" => "true or false".into(),
-            _ => format!("one of its names ({cause})"),
+            _ => format!("one of {}", T::CHOICES.join(", ")),
         };
         let given = value.as_str().map_or_else(|| value.to_string(), |text| quote(text.as_bytes()));
         Error::Setting(format!("{name} must be {wanted}, not {given:.80}"))

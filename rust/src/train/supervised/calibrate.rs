@@ -10,9 +10,12 @@ use crate::train::held_out::Fold;
 use rayon::prelude::*;
 
 const FEWEST_ROWS: usize = 16;
+/// Neighbours in a file often share a day, an author or a thread, which new texts will not. So they
+/// are held out in runs, or a model would seem surer than it is. Longer ones could take a whole topic.
+pub const RUN: usize = 48;
 
 /// The texts to hold out.
-pub fn folds(examples: &Examples, seed: u64) -> Vec<Fold> {
+pub fn folds(examples: &Examples, longest_run: usize, seed: u64) -> Vec<Fold> {
     // Among many labels, each text tells more and costs more.
     let wanted = ((1 << 21) / examples.names.len().max(1)).clamp(300, 3000);
     let mut labels = Vec::new();
@@ -21,7 +24,7 @@ pub fn folds(examples: &Examples, seed: u64) -> Vec<Fold> {
         labels.last().map_or(0, |label| label + 1)
     };
     let groups = Vec::from_iter((0..examples.len()).map(rarest));
-    Fold::several(&groups, wanted, seed, |at| examples.content(at))
+    Fold::several(&groups, (wanted, longest_run), seed, |at| examples.content(at))
 }
 
 /// A held-out text's rows, and how many of its features have none.

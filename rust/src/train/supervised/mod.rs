@@ -59,7 +59,8 @@ trainer!(@all
         /// Under "tfidf", a feature counts for more the more it tells of the label, by this power.
         /// 0 is plain TF-IDF.
         selectivity: Option<f64> = None, in [0, 4];
-        /// By default "hinge" or "softmax", whichever does better; under "mean", "softmax".
+        /// By default "hinge", or "softmax" if that does better. With one label a text, it is also
+        /// "softmax" under `dim`, "mean", `calibrate=False` or an `lr` above 1.
         loss: Option<LabelLoss> = None;
         /// The other labels that each is set against under the loss "negative".
         negatives: usize = 5, in [1, 1000];
@@ -83,7 +84,8 @@ trainer!(@all
         /// With "balanced", rare labels are given more readily. Their probabilities stay true.
         class_weight: Option<ClassWeight> = None;
         /// What a label must reach under `threshold="auto"`, if texts have several labels.
-        /// By default the probability with the best F1 on held-out texts.
+        /// By default the one with the best F1 on held-out texts. It is a probability, but under
+        /// `class_weight` one that is raised for rare labels.
         threshold: Option<f64> = None, in [0, 1];
     }
 );
@@ -236,10 +238,12 @@ impl Recipe for Supervised {
             );
         }
         let counted = self.settle(&examples, job)?;
-        let mut trials =
-            if self.calibrate { calibrate::folds(&examples, self.seed) } else { Vec::new() };
-        let own =
-            trials.pop_if(|_| examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1);
+        let has_plenty = examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1;
+        // A model that never sees its held-out texts must not lose a run of them.
+        let longest_run = if has_plenty { 1 } else { calibrate::RUN };
+        let folds = || calibrate::folds(&examples, longest_run, self.seed);
+        let mut trials = if self.calibrate { folds() } else { Vec::new() };
+        let own = trials.pop_if(|_| has_plenty);
         let (pretrained, room) = (job.pretrained.as_ref(), Room::within(control::budget() / 4));
         let weighing = self.weighing(pretrained);
         let weighing =

@@ -19,6 +19,8 @@ const ENOUGH_TOKENS: u64 = 200_000;
 /// Character n-grams take ten times as long as words, and help with unknown words. So they are
 /// tried only if this share of the tokens are words that occur once.
 const SOME_RARE_TOKENS: f64 = 0.07;
+/// From this share on, words alone say too little, and the characters need not prove their worth.
+const MANY_RARE_TOKENS: f64 = 0.25;
 /// A margin of this share of the margins' spread counts as three quarters right.
 const SOFTNESS: f32 = 0.1;
 
@@ -31,7 +33,7 @@ pub fn choose_settings(
     job: &Job,
 ) -> Result<(Supervised, Option<Counted>)> {
     let sample = examples.sample(MOST_TOKENS, MOST_LABELS, given.seed);
-    let mut folds = calibrate::folds(&sample, given.seed);
+    let mut folds = calibrate::folds(&sample, 1, given.seed);
     folds.truncate((ENOUGH_TOKENS / job.tokens().max(1)).max(1) as usize);
     let has_layer = given.has_layer();
     let direct = match has_layer {
@@ -39,13 +41,17 @@ pub fn choose_settings(
         false => given.clone(),
     };
     let mut start = direct.clone();
+    let rare_tokens = job.corpus()?.dropped(2);
+    let may_have_characters = given.minn.is_none() && given.maxn.is_none() && given.buckets > 0;
+    if may_have_characters && rare_tokens > MANY_RARE_TOKENS {
+        start.minn = Some(1);
+    }
     start.fill_in_usual(&sample);
 
-    let has_rare = job.corpus()?.dropped(2) > SOME_RARE_TOKENS;
     let ngrams = |own: &Supervised| {
         let pairs = Supervised { word_ngrams: Some(2), ..own.clone() };
         let characters = Supervised { minn: Some(1), maxn: Some(4), ..own.clone() };
-        let may_have_characters = has_rare && given.minn.is_none() && given.maxn.is_none();
+        let may_have_characters = may_have_characters && rare_tokens > SOME_RARE_TOKENS;
         let steps = [(given.word_ngrams.is_none(), pairs), (may_have_characters, characters)];
         steps.into_iter().filter(|step| step.0 && given.buckets > 0).map(|step| step.1).collect()
     };
@@ -58,22 +64,27 @@ pub fn choose_settings(
     // Over a few epochs, a lower rate keeps the weights small, as a penalty on them would.
     let rates = |own: &Supervised| {
         let usual = own.usual_lr();
-        let near = [0.5, 2.0].map(|factor| factor * own.lr.unwrap_or(usual));
+        let near = [0.25, 0.5, 2.0].map(|factor| factor * own.lr.unwrap_or(usual));
         let allowed = usual / 16.0..=2.0 * usual;
         let near = near.into_iter().filter(|lr| given.lr.is_none() && allowed.contains(lr));
-        near.filter(|_| !has_layer).map(|lr| own.clone().lr(lr)).collect()
+        near.filter(|_| !has_layer).map(|lr| own.clone().lr(lr)).collect::<Vec<_>>()
     };
     let losses = |own: &Supervised| {
         let softmax = own.clone().loss(LabelLoss::Softmax);
         let lr = Some(given.lr.unwrap_or(softmax.usual_lr()));
-        let may_differ = given.loss.is_none() && !has_layer && !examples.has_several_labels;
+        let may_differ = given.loss.is_none()
+            && !has_layer
+            && !examples.has_several_labels
+            && own.loss == Some(LabelLoss::Hinge);
         Vec::from_iter(may_differ.then_some(Supervised { lr, ..softmax }))
     };
 
+    let ways = |own: &Supervised| [losses(own), rates(own)].concat();
+
     let mut trials = Trials { sample: &sample, words, folds: &folds, counted: Vec::new() };
     control::begin("choosing settings", "trials", None);
-    let best = choose(start, &[&ngrams, &selectivities, &losses, &rates], |all| trials.score(all))?;
-    let is_whole = sample.len() == examples.len();
+    let best = choose(start, &[&ngrams, &selectivities, &ways], |all| trials.score(all))?;
+    let is_whole = sample.len() == examples.len() && sample.names.len() == examples.names.len();
     let counted = trials.counts_for(&best).filter(|_| is_whole).cloned();
     let Supervised { dim, loss, lr, .. } = if has_layer { given } else { &best }.clone();
     Ok((Supervised { dim, loss, lr, epochs: given.epochs, ..best }, counted))
