@@ -94,6 +94,16 @@ def test_it_is_saved_cut_down_and_goes_on(model, tmp_path):
     assert set(later.recommend([[510]], k=3).words[0]) == {511, 512, 513}
 
 
+def test_a_run_of_one_item_is_one_event():
+    def clicks(lists):
+        return [np.repeat(items, 15).tolist() for items in lists]
+
+    v = wv.train(clicks(tastes(3000, 0)), progress=False)
+    asked = tastes(300, 1)
+    hits = v.recommend(clicks(items[:-1] for items in asked), k=4).words
+    assert np.mean([items[-1] in own for items, own in zip(asked, hits, strict=True)]) > 0.8
+
+
 def test_lists_of_codes_are_items_though_most_are_rare():
     rng = random.Random(1)
     lists = [sorted({f"sku{int(rng.paretovariate(0.3))}" for _ in range(4)}) for _ in range(3000)]
@@ -121,6 +131,9 @@ def test_events_count_by_their_weights(ratings, tmp_path):
     ends = pd.DataFrame({"user": range(200), "item": "end", "stars": 9})
     train, _ = wv.Corpus(pd.concat([ratings, ends]), group="user", weight="stars").split_last()
     assert first(train) == "mug"
+    wv.train(weighted, checkpoint=tmp_path / "run", progress=False)
+    with pytest.raises(wv.SettingError, match="another corpus"):
+        wv.train(wv.Corpus(ratings, group="user"), checkpoint=tmp_path / "run", progress=False)
     with pytest.raises(wv.SettingError, match="skipgram cannot weigh events"):
         wv.SkipGram().fit(weighted)
 

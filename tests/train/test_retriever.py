@@ -84,6 +84,30 @@ def test_words_are_stemmed_in_the_language_of_the_text(language, lines, query):
     assert wv.Retriever(language="none").fit(wv.Corpus.from_texts(lines)).find([query]).missing
 
 
+@pytest.mark.parametrize(
+    ("language", "lines", "query"),
+    [
+        ("german", ["Er freut sich und ärgert sich.", "Die Sicherheit der Anlage."], "Sicherheit"),
+        ("french", ["La mer est belle.", "C'est l\u2019économie."], "économies"),
+        ("english", ["The laws of chance.", "Newton\u2019s laws of motion."], "newton"),
+        ("turkish", ["Bu bir kedi.", "Ankara'da bir ev."], "Ankara"),
+    ],
+)
+def test_a_word_is_told_from_stop_words_and_from_what_is_joined_to_it(language, lines, query):
+    hits = wv.Retriever(language=language, mix=0).fit(wv.Corpus.from_texts(lines)).find([query])
+    assert hits.rows.tolist() == [[1, -1]]
+
+
+def test_files_are_keyed_by_their_paths(tmp_path):
+    for name in "cats", "ships", "trees":
+        (tmp_path / f"{name}.txt").write_text(f"All about {name}.\nThe end.")
+    first = wv.train_documents([tmp_path / "cats.txt", tmp_path / "ships.txt"], progress=False)
+    for more in tmp_path, tmp_path / "trees.txt":
+        d = wv.train_documents(more, init=first, progress=False)
+        assert (len(d), d.find(["tree"], k=1).words[0, 0]) == (3, str(tmp_path / "trees.txt"))
+    assert wv.train_documents(tmp_path / "cats.txt", progress=False).words == [0, 1]
+
+
 def test_the_mix_leans_to_the_score_that_finds_documents():
     rng = random.Random(1)
     # Only a word of its own tells a document from the others, and that word has no vector.
@@ -116,6 +140,7 @@ def test_it_is_saved_and_cut_down(model, tmp_path):
         hits = own.find(["t3w1 own0x3"], k=3)
         assert (hits.words == expected.words).all()
         assert (hits.scores == expected.scores).all()
+    assert b"own0x1" not in pickle.dumps(model.subset(["d0x2"]))
     with pytest.raises(wv.SettingError, match="lost in reduce"):
         model.reduce(4).find(["t3w1"])
     with pytest.raises(wv.SettingError, match="vectors of documents"):
@@ -135,7 +160,8 @@ def test_new_documents_join_the_old_which_stay_in_place(model):
     assert np.array_equal(frozen.matrix[:300], model.matrix)
     assert frozen.find(["own1x5"], k=1).words[0, 0] == "d1x5"
 
-    again = wv.Corpus.from_texts(["t2w1 zebu"], ids=["d0x5"])
+    again = wv.Corpus.from_texts(["zebu"], ids=["d0x5"])
+    assert "t20w1" in wv.train_documents(again, init=frozen, progress=False).word_vectors
     hits = wv.train_documents(again, init=model, progress=False).find(["zebu", "own0x5"])
     assert (hits.words[0, 0], hits.found[1]) == ("d0x5", 0)
     with pytest.raises(wv.SettingError, match="model of documents"):
@@ -185,6 +211,13 @@ def test_documents_without_their_ids_are_not_scored(beir):
     with pytest.warns(wv.WordvecWarning, match="too little text"):
         d = wv.Doc2Vec(min_count=1).fit(wv.Corpus(folder / "corpus.jsonl", id="_id"))
     assert wv.evaluate.retrieval(d, *files).scored == 10
+
+
+def test_tuning_keeps_the_ids(beir):
+    def score(d):
+        return wv.evaluate.retrieval(d, beir[0] / "queries.jsonl", beir[0] / "qrels.tsv").ndcg
+
+    assert "60" in wv.tune(wv.Retriever(), beir[0] / "corpus.jsonl", score=score, seconds=0).model
 
 
 def test_the_commands_train_find_and_score(beir, monkeypatch):

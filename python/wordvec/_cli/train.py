@@ -152,7 +152,8 @@ def train(
     how = {
         name: options.pop(name) for name in signature(wv.Trainer.fit).parameters & options.keys()
     }
-    if effort is not None and (is_named or given_settings(model, options)):
+    has_settings = any(options[own.name] is not None for own in SETTINGS if own.name)
+    if effort is not None and (is_named or has_settings):
         option = "--documents" if documents else "--effort"
         raise click.UsageError(f"{option} chooses the model and its settings: leave them out")
     trainer = MODELS[model](**given_settings(model, options))
@@ -181,4 +182,5 @@ def train(
         show(f"{output}: {size_of(fitted)}, trained in {seconds:.1f} s")
 
 
-train.params.extend(setting_options())
+SETTINGS = setting_options()
+train.params.extend(SETTINGS)

@@ -56,7 +56,8 @@ def train_documents(
 
     Args:
         source: Anything that `Trainer.fit` takes as text. The documents of a single text file are
-            its lines. A table's `_id` and `title` are read too, as BEIR's files have them.
+            its lines, and several files are keyed by path. A table's `_id` and `title` are
+            read too, as BEIR's files have them.
         effort: "quick" gives vectors of 128 numbers, "good" of up to 256, and "best" of up to 512.
         seed: The start of all random streams; by default 1.
         **how: The other arguments of `Trainer.fit`. With `init`, the documents join that model's.

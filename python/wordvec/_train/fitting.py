@@ -183,8 +183,10 @@ class Fitter(Generic[Result]):
                     return self._result(self._core.lead(*cluster.prepare(), start))
             if isinstance(source, Cooccurrence):
                 return self._result(self._core.fit(source._core, start))
-            corpus = (read_documents if self._model == "retriever" else read)(source, old)
-            return self._result(self._core.fit(corpus, start))
+            return self._result(self._core.fit(self._read(source, old), start))
+
+    def _read(self, source: Source, like: _native.Vectors | None = None) -> _native.Corpus:
+        return (read_documents if self._model == "retriever" else read)(source, like)
 
     def _result(self, native: Any) -> Result:
         is_classifier = isinstance(native, _native.Classifier)

@@ -22,7 +22,7 @@ from wordvec._base.errors import (
 )
 from wordvec._base.reports import Report, Row
 from wordvec._base.running import running
-from wordvec._corpus.corpus import Corpus, Source, read
+from wordvec._corpus.corpus import Corpus, Source
 from wordvec._model.vectors import Vectors
 from wordvec._train.fitting import EpochEnd, Fitter
 
@@ -108,7 +108,7 @@ def tune(
         raise SettingError(f"seconds must be a number that is not negative, not {show(seconds)}")
     deadline = time.monotonic() + seconds
     with running(threads=threads):
-        corpus = Corpus._of(read(source))
+        corpus = Corpus._of(trainer._read(source))
     trials: list[Trial] = []
 
     def stop_late(epoch: EpochEnd) -> None:
@@ -151,6 +151,8 @@ def _moves(
             value = now[name] * factor ** rng.gauss(sigma=0.6)
             value = min(max(value, first[name] / factor), first[name] * factor)
             moves.append({name: max(round(value), 1) if isinstance(now[name], int) else value})
+    if now["model"] == "retriever":
+        moves.append({"mix": round(rng.random(), 2)})
     if now["model"] == "supervised":
         minn, maxn = rng.choice([(0, 0), (1, 4), (2, 5), (3, 6)])
         moves += [{"word_ngrams": rng.randint(1, 3)}, {"minn": minn, "maxn": maxn}]

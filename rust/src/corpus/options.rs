@@ -93,7 +93,7 @@ options!(
         #[serde(skip)]
         is_part: bool,
         /// Whether rows are documents to search. Unless other columns are named, `_id` then holds
-        /// their ids, as in BEIR's files, and `title` the start of their texts.
+        /// their ids, as in BEIR's files, and `title` the start of their texts. A text file's id is its path.
         are_documents: bool,
     }
 );

@@ -7,6 +7,11 @@ use serde::{Deserialize, Serialize};
 /// A language's stop words are over a quarter of its prose, and seldom a tenth of another's.
 const LEAST_STOP_SHARE: f64 = 0.12;
 
+/// It starts the term of a stop word, since a stem may be spelt the same: "willing" is not "will".
+const STOP_MARK: char = ' ';
+/// The longest word that French or Italian joins to the next, as in "lorsqu'il".
+const LONGEST_ELISION: usize = 6;
+
 macro_rules! languages {
     ($($name:ident $text:literal $code:literal,)+) => {
         /// The language whose stems and stop words apply.
@@ -41,7 +46,7 @@ impl Language {
         let words = Vec::from_iter(words.map(|(word, count)| (lower(word), count)));
         let share = |language: Self| {
             let stems = Stems::new(language);
-            let common = words.iter().filter(|(word, _)| stems.is_stop(word.as_bytes()));
+            let common = words.iter().filter(|(word, _)| stems.stop_words.contains(word.as_str()));
             common.map(|own| own.1).sum::<u64>() as f64 / tokens as f64
         };
         let best =
@@ -53,12 +58,13 @@ impl Language {
 }
 
 fn lower(word: &[u8]) -> String {
-    String::from_utf8_lossy(word).to_lowercase()
+    String::from_utf8_lossy(word).trim().to_lowercase().replace('’', "'")
 }
 
 pub struct Stems {
+    language: Language,
     stemmer: Option<Stemmer>,
-    stop_words: HashSet<&'static [u8]>,
+    stop_words: HashSet<&'static str>,
 }
 
 impl Stems {
@@ -66,23 +72,49 @@ impl Stems {
         let known = Language::KNOWN.iter().find(|own| own.0 == language);
         let stop_words = known.and_then(|own| stop_words::lookup(own.2)).unwrap_or_default();
         Self {
+            language,
             stemmer: known.map(|own| Stemmer::create(own.1)),
-            stop_words: stop_words.iter().map(|word| word.as_bytes()).collect(),
+            stop_words: stop_words.iter().copied().collect(),
         }
     }
 
     pub fn is_stop(&self, term: &[u8]) -> bool {
-        self.stop_words.contains(term)
+        self.stemmer.is_some() && term.starts_with(&[STOP_MARK as u8])
     }
 
-    /// A word's stem in lower case. A stop word stays whole, so that it can still be told.
+    /// A word's stem in lower case, or a stop word with its mark.
     pub fn term(&self, word: &[u8]) -> Vec<u8> {
         let Some(stemmer) = self.stemmer.as_ref().filter(|_| str::from_utf8(word).is_ok()) else {
             return word.into();
         };
         let word = lower(word);
-        let stem = if self.is_stop(word.as_bytes()) { "".into() } else { stemmer.stem(&word) };
-        if stem.is_empty() { word.as_bytes() } else { stem.as_bytes() }.into()
+        let word = self.main_part(&word);
+        if self.stop_words.contains(word) {
+            return format!("{STOP_MARK}{word}").into();
+        }
+        let stem = stemmer.stem(word);
+        if stem.is_empty() { word } else { &stem }.into()
+    }
+
+    /// Without an article before an apostrophe, or an ending after one. English's stemmer does that itself.
+    fn main_part<'a>(&self, word: &'a str) -> &'a str {
+        let parts =
+            word.split_once('\'').filter(|(before, after)| !before.is_empty() && !after.is_empty());
+        match (self.language, parts) {
+            (Language::French | Language::Italian, Some((before, after)))
+                if before.len() <= LONGEST_ELISION =>
+            {
+                after
+            }
+            (Language::English | Language::French | Language::Italian, _) | (_, None) => word,
+            (_, Some((before, after))) => {
+                if before.len() >= after.len() {
+                    before
+                } else {
+                    word
+                }
+            }
+        }
     }
 }
 

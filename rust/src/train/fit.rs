@@ -110,7 +110,7 @@ pub fn train<'m, Output: Outcome>(
     }
     let method = wrap(recipe.prepare(job)?);
     checkpoint.iter_mut().for_each(|saved| saved.chosen = recipe.values());
-    if recipe.learns_words() {
+    if recipe.learns_words() && !recipe.takes_events() {
         job.warn_of_little_text()?;
     }
     let settings = recipe.description();
@@ -142,17 +142,20 @@ fn job<'a, Output: Outcome>(
     }
     let corpus = source.corpus()?;
     ensure!(
-        corpus.weights.is_none() || recipe.takes_weights(),
+        corpus.weights.is_none() || recipe.takes_events(),
         Setting,
         "{} cannot weigh events: use train or Recommender, or leave weight out",
         recipe.model()
     );
     recipe.fill_in("min_count", recipe.usual_min_count(corpus, init.is_some()).into())?;
-    let limits = if recipe.selects_words() { recipe.vocabulary_limits() } else { (0, None) };
+    let limits = recipe.vocabulary_limits();
     let words = || corpus.keys.iter().chain(init.iter().flat_map(|old| old.keys.iter()));
     memory::require_for_words(words().count(), words().map(<[u8]>::len).sum())?;
     if !recipe.learns_words() {
-        let vocabulary = Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?;
+        let vocabulary = match recipe.selects_words() {
+            true => Vocabulary::select(&corpus.keys, &corpus.counts, limits.0, limits.1)?,
+            false => Vocabulary { keys: corpus.keys.clone(), counts: corpus.counts.clone() },
+        };
         return Ok(Job {
             pretrained: init,
             is_frozen: options.freeze,

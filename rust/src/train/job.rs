@@ -57,7 +57,8 @@ impl<'a> Source<'a> {
                 let text = [cast_slice(&corpus.rows), cast_slice(&corpus.stream)];
                 let labels = corpus.tags.labels.iter().filter(|_| reads_labels);
                 let tags = corpus.tags.content().chain(labels.map(|own| cast_slice(&own.rows)));
-                tags.fold(fingerprint(&corpus.keys, text), |hash, bytes| {
+                let weights = corpus.weights.iter().map(|own| cast_slice(own));
+                tags.chain(weights).fold(fingerprint(&corpus.keys, text), |hash, bytes| {
                     xxh3_64_with_seed(bytes, hash)
                 })
             }

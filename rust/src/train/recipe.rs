@@ -46,8 +46,8 @@ pub trait Recipe: Settings {
         false
     }
 
-    /// Whether it obeys the weights of events.
-    fn takes_weights(&self) -> bool {
+    /// Whether it takes tokens for events, and so obeys their weights.
+    fn takes_events(&self) -> bool {
         false
     }
 

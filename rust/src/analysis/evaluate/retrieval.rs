@@ -68,7 +68,12 @@ pub fn retrieval(
     check_documents(documents, &relevant, &judgements)?;
 
     let discounted = |grades: &[f64]| -> f64 {
-        grades.iter().take(k).zip(2..).map(|(grade, place)| grade / f64::from(place).log2()).sum()
+        grades
+            .iter()
+            .take(k)
+            .zip(2..)
+            .map(|(grade, place)| grade / f64::from(place).log2())
+            .fold(0.0, |sum, own| sum + own)
     };
     let score = |(hits, grades): (&Vec<(usize, f32)>, &BTreeMap<String, f64>)| {
         let grade =

@@ -118,6 +118,9 @@ fn format_by_name(path: &Path) -> Option<SourceFormat> {
 
 /// One file is one document, sent in blocks so that a line may have any length.
 pub fn read_text(sink: &mut Sink, Input { mut stream, path, .. }: Input) -> Result<()> {
+    if sink.options.are_documents {
+        sink.document_id(&path.as_os_str().as_encoded_bytes().into())?;
+    }
     let mut text = Vec::new();
     let mut first_line = 1;
     loop {

@@ -116,8 +116,9 @@ impl History {
 
     /// The rows of the known items, and their weights.
     fn recent(&self, keys: &Keys, rule: &Rule) -> Result<Recent> {
-        let rows = rows_of(keys, &self.items)?;
+        let mut rows = rows_of(keys, &self.items)?;
         let Some(weights) = &self.weights else {
+            rows.dedup();
             return Ok(rule.fade(&Vec::from_iter(rows.into_iter().rev().map(|row| (row, 1.0)))));
         };
         ensure!(

@@ -32,10 +32,26 @@ impl Index {
 
     /// For some of the documents, in their order. Their scores stay as they were.
     pub fn select(&self, documents: &[usize]) -> Result<Self> {
+        let postings = self.postings.select(0..self.terms.len(), documents)?;
+        let lengths = documents.iter().map(|&row| self.lengths[row]).collect();
+        Self { postings, lengths, ..self.clone() }.without_unused()
+    }
+
+    /// Without the terms that have neither a document nor a vector, such as a name in a removed text.
+    pub fn without_unused(self) -> Result<Self> {
+        let is_used =
+            |&term: &usize| !self.postings.row(term).is_empty() || self.word_rows[term] != DROPPED;
+        let used = Vec::from_iter((0..self.terms.len()).filter(is_used));
+        if used.len() == self.terms.len() {
+            return Ok(self);
+        }
+        let documents = Vec::from_iter(0..self.lengths.len());
         Ok(Self {
-            postings: self.postings.select(0..self.terms.len(), documents)?,
-            lengths: documents.iter().map(|&row| self.lengths[row]).collect(),
-            ..self.clone()
+            terms: self.terms.select(used.iter().copied()),
+            weights: used.iter().map(|&term| self.weights[term]).collect(),
+            word_rows: used.iter().map(|&term| self.word_rows[term]).collect(),
+            postings: self.postings.select(used.iter().copied(), &documents)?,
+            ..self
         })
     }
 

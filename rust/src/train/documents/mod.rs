@@ -125,12 +125,15 @@ impl Recipe for Doc2Vec {
 }
 
 /// Where the documents lie, and their ids or else their positions, which go on after those of
-/// `old`. The documents of a single text file are its lines.
+/// `old`. The documents of a single text file are its lines, unless it joins other files.
 pub(super) fn documents_of(corpus: &Corpus, old: Option<&Vectors>) -> Result<(Spans, Keys)> {
     let budget = control::id_budget();
     let mut spans = Spans::new(corpus, budget)?;
     let mut positions: Box<dyn Iterator<Item = u64>> = Box::new(0..spans.len() as u64);
-    if spans.len() == 1 && corpus.tags.ids.is_none() && corpus.origin == Origin::Text {
+    let mut given = corpus.tags.ids.clone();
+    let joins_files = given.is_some() && old.is_some_and(|old| old.key_kind() == KeyKind::Text);
+    if spans.len() == 1 && corpus.origin == Origin::Text && !joins_files {
+        given = None;
         spans = Spans::of_lines(corpus, budget)?;
         positions = Box::new(corpus.line_numbers());
     }
@@ -138,7 +141,7 @@ pub(super) fn documents_of(corpus: &Corpus, old: Option<&Vectors>) -> Result<(Sp
     let first = old.and_then(|old| old.words().map(integer).max()).unwrap_or(0);
     let number = |at| (first + i128::from(at)).to_string();
     let numbered = || Keys::new(positions.map(number).collect(), KeyKind::Integer);
-    let ids = corpus.tags.ids.clone().unwrap_or_else(numbered);
+    let ids = given.unwrap_or_else(numbered);
     ensure!(
         old.is_none_or(|old| old.key_kind() == ids.kind()),
         InputType,

@@ -100,7 +100,7 @@ impl Recipe for Recommender {
         false
     }
 
-    fn takes_weights(&self) -> bool {
+    fn takes_events(&self) -> bool {
         true
     }
 

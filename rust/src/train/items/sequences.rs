@@ -12,6 +12,9 @@ const HELD_OUT: usize = 9000;
 /// times the 99th percentile.
 const HEAVIEST: f32 = 10.0;
 
+/// A window looks no further than this for each of its events, however many it passes over.
+const PLACES_FOR_AN_EVENT: usize = 50;
+
 /// An item's row, and the weight of its event.
 pub type Event = (u32, f32);
 
@@ -54,7 +57,13 @@ impl Sequences {
     /// The same without the last item of some sequences.
     pub fn without_some_last(&self, seed: u64) -> Result<Self> {
         let spans = Spans::of_lines(&self.corpus, control::id_budget())?;
-        let ids = |line: usize| &self.corpus.stream[spans.of(line).start..spans.of(line).end - 1];
+        // As far as the first event of its last item's run.
+        let span = |line: usize| {
+            let whole = spans.of(line);
+            let last = (whole.start..whole.end - 1).rfind(|&at| !self.is_repeat(at));
+            whole.start..last.map_or(whole.start, |at| at + 1)
+        };
+        let ids = |line: usize| &self.corpus.stream[span(line)];
         let content = |line| xxh3_64(bytemuck::cast_slice(ids(line)));
         let folds = Fold::scattered(spans.len(), HELD_OUT, seed, content);
         let ends_in_new = |&&line: &&usize| {
@@ -63,8 +72,7 @@ impl Sequences {
                 .is_some_and(|(last, rest)| !rest.is_empty() && !rest.contains(last))
         };
         let lines = folds.iter().flat_map(Fold::held_out).filter(ends_in_new);
-        let held_out =
-            Vec::from_iter(lines.map(|&line| spans.of(line).start..spans.of(line).end - 1));
+        let held_out = Vec::from_iter(lines.map(|&line| span(line)));
         let mut is_hidden = memory::filled(0u64, self.len().div_ceil(64))?;
         held_out.iter().map(|own| own.end - 1).for_each(|at| is_hidden[at / 64] |= 1 << (at % 64));
         Ok(Self { held_out, is_hidden: is_hidden.into(), ..self.clone() })
@@ -79,9 +87,23 @@ impl Sequences {
         self.corpus.tokens()
     }
 
-    /// The event at a place, whether or not it is held out.
+    #[inline]
+    pub fn is_end(&self, at: usize) -> bool {
+        self.corpus.stream[at] >= LINE_END
+    }
+
+    #[inline]
+    fn is_repeat(&self, at: usize) -> bool {
+        at > 0 && self.corpus.stream[at] == self.corpus.stream[at - 1]
+    }
+
+    /// The event at a place, whether or not it is held out. A run of one item, as when a page is
+    /// loaded again, is one event.
     #[inline]
     pub fn reveal(&self, at: usize) -> Option<Event> {
+        if self.is_repeat(at) {
+            return None;
+        }
         let row = *self.rows.get(self.corpus.stream[at] as usize).filter(|&&row| row != DROPPED)?;
         let (most, factor) = self.scale;
         Some((row, self.corpus.weights.as_ref().map_or(1.0, |all| all[at].min(most) * factor)))
@@ -93,21 +115,26 @@ impl Sequences {
         self.reveal(at).filter(|_| !is_hidden)
     }
 
-    /// The events at some places, as far as the first end of a sequence.
+    /// The first events at some places, as far as the first end of a sequence.
     #[inline]
-    fn along(&self, places: impl Iterator<Item = usize>) -> impl Iterator<Item = Event> {
-        places.take_while(|&at| self.corpus.stream[at] < LINE_END).filter_map(|at| self.at(at))
+    fn along(
+        &self,
+        places: impl Iterator<Item = usize>,
+        most: usize,
+    ) -> impl Iterator<Item = Event> {
+        let places = places.take(PLACES_FOR_AN_EVENT * most).take_while(|&at| !self.is_end(at));
+        places.filter_map(|at| self.at(at)).take(most)
     }
 
-    /// Those of its sequence up to `window` places before one, the nearest first.
+    /// Those of its sequence up to `window` events before a place, the nearest first.
     #[inline]
     pub fn before(&self, at: usize, window: usize) -> impl Iterator<Item = Event> {
-        self.along((at.saturating_sub(window)..at).rev())
+        self.along((0..at).rev(), window)
     }
 
     #[inline]
     pub fn after(&self, at: usize, window: usize) -> impl Iterator<Item = Event> {
-        self.along((at + 1..self.len()).take(window))
+        self.along(at + 1..self.len(), window)
     }
 
     /// For each item, the number of its events and the sum of their weights.

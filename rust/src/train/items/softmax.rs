@@ -135,8 +135,9 @@ impl Model {
         let (mut queries, mut targets, mut others) =
             (Units::default(), Units::default(), Units::default());
         let (mut events, mut query, mut tally) = (Vec::new(), vec![0.0; dim], Tally::default());
-        for (at, (target, weight)) in places.filter_map(|at| Some((at, self.sequences.at(at)?))) {
-            tally.tokens += 1;
+        for at in places {
+            tally.tokens += u64::from(!self.sequences.is_end(at));
+            let Some((target, weight)) = self.sequences.at(at) else { continue };
             query.fill(0.0);
             let add =
                 |(row, share)| dense::add_scaled(&mut query, share, vectors.row(row as usize));

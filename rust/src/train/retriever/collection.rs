@@ -6,10 +6,11 @@ use crate::base::{buffer::Buffer, key::KeyKind};
 use crate::corpus::cooccur::sparse::{BAND_ENTRIES, Sparse, SparseBuilder, bands, map_rows};
 use crate::corpus::{Corpus, documents::Spans, vocabulary::Vocabulary};
 use crate::model::query::find::counted;
-use crate::model::vectors::Vectors;
+use crate::model::vectors::{Vectors, index::Index};
 use crate::text::stems::{Language, Stems};
 use crate::text::{interner::Interner, keys::Keys};
 use crate::train::documents::documents_of;
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
 #[derive(Clone)]
@@ -39,16 +40,17 @@ impl Collection {
         control::begin("counting terms", "texts", Some(spans.len() as u64));
         control::supervise(|watch| {
             let (ids, rows) = joined(old.map(|old| &old.keys), &new_ids);
-            let words = all_words(corpus, old.and_then(|old| old.word_vectors.as_deref()));
+            let mut words = all_words(corpus, old.and_then(|old| old.word_vectors.as_deref()));
             let stems = Stems::new(language);
             let stem = |word| stems.term(words.keys.bytes(word));
-            let stemmed: Vec<_> = (0..words.len()).into_par_iter().map(stem).collect();
+            let mut stemmed: Vec<_> = (0..words.len()).into_par_iter().map(stem).collect();
             let mut terms = Interner::default();
             let old_index = old.and_then(|old| old.index.as_ref());
             old_index
                 .iter()
                 .flat_map(|old| old.terms.iter())
                 .for_each(|term| _ = terms.intern(term));
+            old_index.iter().for_each(|old| add_wordless(&mut words, &mut stemmed, old, &stems));
             let mut this = Self {
                 language,
                 ids,
@@ -104,6 +106,23 @@ fn joined(first: Option<&Keys>, then: &Keys) -> (Keys, Buffer<u32>) {
     first.iter().for_each(|key| _ = all.intern(key));
     let rows = then.iter().map(|key| all.intern(key)).collect();
     (Keys::new(all.into_strings(), then.kind()), rows)
+}
+
+/// An old term that had no vector has lost its words, so it stands for itself.
+fn add_wordless(words: &mut Vocabulary, stemmed: &mut Vec<Vec<u8>>, old: &Index, stems: &Stems) {
+    let has_word: HashSet<&[u8]> = stemmed.iter().map(Vec::as_slice).collect();
+    let is_lost = |&(_, term): &(usize, &[u8])| {
+        !has_word.contains(term) && !stems.is_stop(term) && words.keys.find_bytes(term).is_none()
+    };
+    let lost = Vec::from_iter(old.terms.iter().enumerate().filter(is_lost));
+    drop(has_word);
+    let count =
+        |row: usize| old.postings.row(row).iter().map(|entry| entry.value as u64).sum::<u64>();
+    let keys = words.keys.iter().chain(lost.iter().map(|own| own.1)).collect();
+    let counts =
+        words.counts.iter().copied().chain(lost.iter().map(|own| count(own.0).max(1))).collect();
+    *words = Vocabulary { keys: Keys::new(keys, words.keys.kind()), counts };
+    stemmed.extend(lost.iter().map(|own| own.1.to_vec()));
 }
 
 /// The corpus's words in their rows, and then those that only the old model has.

@@ -225,6 +225,7 @@ impl Method for Space {
         vectors.index = Some(Index { word_rows: words.1.into(), ..self.index.clone() });
         vectors.word_vectors = Some(words.0.into());
         let mix = self.mix.map_or_else(|| choose_mix(&vectors, &self.pieces, watch), Ok)?;
+        vectors.index = vectors.index.map(Index::without_unused).transpose()?;
         vectors.settings.insert("mix".into(), mix.into());
         Ok(vectors)
     }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 const FEWEST_ROWS: usize = 16;
 /// Neighbours in a file often share a day, an author or a thread, which new texts will not. So they
 /// are held out in runs, or a model would seem surer than it is. Longer ones could take a whole topic.
-pub const RUN: usize = 48;
+pub const RUN: usize = 120;
 
 /// The texts to hold out.
 pub fn folds(examples: &Examples, longest_run: usize, seed: u64) -> Vec<Fold> {
