@@ -63,6 +63,12 @@ def test_copies_of_texts_do_not_inflate_confidence():
     assert calibration_error(fit(texts * 3, labels * 3), *planted(6000, 1)) < 0.04
 
 
+def test_near_copies_do_not_inflate_confidence():
+    texts, labels = planted(3000, 0)
+    model = fit(texts + [f"{text} again" for text in texts], labels * 2)
+    assert calibration_error(model, *planted(6000, 1)) < 0.05
+
+
 def test_labels_of_one_text_each_are_believed():
     texts = [f"how do i key{n} the thing{n}" for n in range(50)]
     assert fit(texts, range(50)).predict(texts).probabilities.min() > 0.5

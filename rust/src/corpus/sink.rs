@@ -331,7 +331,8 @@ impl<'a> Sink<'a> {
         let mut signs = Signs::default();
         self.block.texts().for_each(|text| signs.add_text(text));
         // A model's tokeniser gives way only to text that is plainly raw.
-        signs.tokenizer(self.content.origin == Origin::Text || self.options.like.is_some())
+        let is_plain = self.content.origin == Origin::Text && !self.options.are_documents;
+        signs.tokenizer(is_plain || self.options.like.is_some())
     }
 
     /// Also gives the number of documents.

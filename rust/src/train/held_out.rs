@@ -37,10 +37,9 @@ impl Fold {
 
     /// Folds that together hold out about `wanted` examples, each once, and as large a share of each
     /// group. Tiny data have none. Copies, which have one `content`, go with the first of them.
-    /// Neighbours in a group go together, in runs of up to `longest_run`.
     pub fn several(
         groups: &[u32],
-        (wanted, longest_run): (usize, usize),
+        wanted: usize,
         seed: u64,
         content: impl Fn(usize) -> u64,
     ) -> Vec<Self> {
@@ -57,9 +56,7 @@ impl Fold {
         let size = wanted.min(distinct.len() / LARGEST_SHARE);
         let count = wanted.checked_div(size).unwrap_or(0).min(MOST_FOLDS);
         let fold = |place: f64| (place * distinct.len() as f64) as usize / size.max(1);
-        let share = size as f64 / distinct.len() as f64;
-        let least_step = if longest_run > 1 { share / longest_run as f64 } else { GOLDEN_RATIO };
-        let folds = Vec::from_iter(places(&distinct, least_step, seed).map(fold));
+        let folds = Vec::from_iter(places(&distinct, seed).map(fold));
         let mut held = vec![Vec::new(); count];
         for (example, number) in numbers.into_iter().enumerate() {
             held.get_mut(folds[number]).into_iter().for_each(|own| own.push(example));
@@ -75,7 +72,7 @@ impl Fold {
         seed: u64,
         content: impl Fn(usize) -> u64,
     ) -> Vec<Self> {
-        Self::several(&vec![0; len], (wanted, 1), seed, content)
+        Self::several(&vec![0; len], wanted, seed, content)
     }
 
     pub fn training_len(&self) -> usize {
@@ -92,15 +89,14 @@ impl Fold {
     }
 }
 
-/// For each example a number from 0 to 1, which rises evenly along its group and wraps around.
-fn places(groups: &[u32], least_step: f64, seed: u64) -> impl Iterator<Item = f64> {
-    let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
-    groups.iter().for_each(|&group| sizes[group as usize] += 1);
+/// For each example a number from 0 to 1. Those of a group are spread evenly, whatever its order.
+fn places(groups: &[u32], seed: u64) -> impl Iterator<Item = f64> {
+    let count = groups.iter().max().map_or(0, |&last| last as usize + 1);
     let mut random = Random::new(seed, "folds");
-    let mut next = Vec::from_iter(sizes.iter().map(|_| f64::from(random.unit())));
+    let mut next = Vec::from_iter((0..count).map(|_| f64::from(random.unit())));
     groups.iter().map(move |&group| {
-        let (size, place) = (sizes[group as usize], &mut next[group as usize]);
-        *place = (*place + least_step.max(1.0 / size as f64)).fract();
+        let place = &mut next[group as usize];
+        *place = (*place + GOLDEN_RATIO).fract();
         *place
     })
 }
@@ -178,7 +174,7 @@ mod tests {
     #[test]
     fn each_example_is_trained_on_or_held_out_once_with_its_copies() {
         let mut times_held = [0; 1000];
-        for fold in Fold::several(&[0; 1000], (5000, 9), 7, |example| example as u64 % 500) {
+        for fold in Fold::several(&[0; 1000], 5000, 7, |example| example as u64 % 500) {
             let training = (0..fold.training_len()).map(|place| fold.training(place));
             let mut all: Vec<_> = training.chain(fold.held_out().iter().copied()).collect();
             all.sort_unstable();

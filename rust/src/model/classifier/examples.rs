@@ -6,7 +6,7 @@ use crate::base::{buffer::Buffer, control};
 use crate::corpus::vocabulary::{DROPPED, Vocabulary};
 use crate::corpus::{Corpus, documents::Spans};
 use crate::text::{keys::Keys, tokenizer::LABEL_PREFIX};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 #[derive(Clone)]
 pub struct Examples {
@@ -140,6 +140,13 @@ impl Examples {
     pub fn content(&self, example: usize) -> u64 {
         let words = self.rows(example).filter(|&row| self.label_of[row] == DROPPED);
         words.fold(0, |hash, row| xxh3_64_with_seed(&(row as u64).to_le_bytes(), hash))
+    }
+
+    /// A hash of each run of so many of its words.
+    pub fn runs(&self, example: usize, len: usize) -> Vec<u64> {
+        let words = self.rows(example).filter(|&row| self.label_of[row] == DROPPED);
+        let words = Vec::from_iter(words.map(|row| row as u32));
+        words.windows(len).map(|run| xxh3_64(bytemuck::cast_slice(run))).collect()
     }
 
     /// Sets `out` to its labels' rows in `names`.

@@ -1,5 +1,6 @@
 //! Calibrating a classifier, and what it may be shrunk to, on texts that it has not seen.
 
+use super::near_copies::without_near_copies;
 use crate::base::{control::Watch, error::Result};
 use crate::model::classifier::calibration::{Calibration, Prior, Scaling, Scored, sigmoid};
 use crate::model::classifier::{
@@ -10,12 +11,9 @@ use crate::train::held_out::Fold;
 use rayon::prelude::*;
 
 const FEWEST_ROWS: usize = 16;
-/// Neighbours in a file often share a day, an author or a thread, which new texts will not. So they
-/// are held out in runs, or a model would seem surer than it is. Longer ones could take a whole topic.
-pub const RUN: usize = 120;
 
 /// The texts to hold out.
-pub fn folds(examples: &Examples, longest_run: usize, seed: u64) -> Vec<Fold> {
+pub fn folds(examples: &Examples, seed: u64) -> Vec<Fold> {
     // Among many labels, each text tells more and costs more.
     let wanted = ((1 << 21) / examples.names.len().max(1)).clamp(300, 3000);
     let mut labels = Vec::new();
@@ -24,7 +22,7 @@ pub fn folds(examples: &Examples, longest_run: usize, seed: u64) -> Vec<Fold> {
         labels.last().map_or(0, |label| label + 1)
     };
     let groups = Vec::from_iter((0..examples.len()).map(rarest));
-    Fold::several(&groups, (wanted, longest_run), seed, |at| examples.content(at))
+    Fold::several(&groups, wanted, seed, |at| examples.content(at))
 }
 
 /// A held-out text's rows, and how many of its features have none.
@@ -43,7 +41,7 @@ pub fn calibrate(
 ) -> Result<Calibration> {
     let is_exclusive = !examples.has_several_labels;
     let prior = model.prior(is_exclusive);
-    let held_out = with_known_labels(examples, fold);
+    let held_out = without_near_copies(with_known_labels(examples, fold), examples, fold, watch)?;
     let count = |(example, tokens): (usize, usize)| {
         let (mut found, mut labels) = (Found::default(), Vec::new());
         examples.labels(example, &mut labels);

@@ -7,6 +7,7 @@ mod layered;
 mod layout;
 mod loss;
 mod model;
+mod near_copies;
 mod selectivity;
 mod texts;
 mod trials;
@@ -239,9 +240,7 @@ impl Recipe for Supervised {
         }
         let counted = self.settle(&examples, job)?;
         let has_plenty = examples.labelled >= PLENTY_OF_TEXTS && !job.began_in_version_1;
-        // A model that never sees its held-out texts must not lose a run of them.
-        let longest_run = if has_plenty { 1 } else { calibrate::RUN };
-        let folds = || calibrate::folds(&examples, longest_run, self.seed);
+        let folds = || calibrate::folds(&examples, self.seed);
         let mut trials = if self.calibrate { folds() } else { Vec::new() };
         let own = trials.pop_if(|_| has_plenty);
         let (pretrained, room) = (job.pretrained.as_ref(), Room::within(control::budget() / 4));

@@ -33,7 +33,7 @@ pub fn choose_settings(
     job: &Job,
 ) -> Result<(Supervised, Option<Counted>)> {
     let sample = examples.sample(MOST_TOKENS, MOST_LABELS, given.seed);
-    let mut folds = calibrate::folds(&sample, 1, given.seed);
+    let mut folds = calibrate::folds(&sample, given.seed);
     folds.truncate((ENOUGH_TOKENS / job.tokens().max(1)).max(1) as usize);
     let has_layer = given.has_layer();
     let direct = match has_layer {
