@@ -11,6 +11,8 @@ use crate::train::held_out::Fold;
 use rayon::prelude::*;
 
 const FEWEST_ROWS: usize = 16;
+/// Once so many are held out, another fold is not worth its training.
+const ENOUGH_TEXTS: usize = 1200;
 
 /// The texts to hold out.
 pub fn folds(examples: &Examples, seed: u64) -> Vec<Fold> {
@@ -22,7 +24,9 @@ pub fn folds(examples: &Examples, seed: u64) -> Vec<Fold> {
         labels.last().map_or(0, |label| label + 1)
     };
     let groups = Vec::from_iter((0..examples.len()).map(rarest));
-    Fold::several(&groups, wanted, seed, |at| examples.content(at))
+    let mut folds = Fold::several(&groups, wanted, seed, |at| examples.content(at));
+    folds.truncate(folds.first().map_or(0, |first| ENOUGH_TEXTS.div_ceil(first.held_out().len())));
+    folds
 }
 
 /// A held-out text's rows, and how many of its features have none.
