@@ -18,7 +18,8 @@ from .fitting import Fitter, Trainer
 
 
 def parameter(setting):
-    kind = f"Literal{setting['choices']}" if setting["choices"] else setting["kind"]
+    # A long list of names would not fit on a line.
+    kind = f"Literal{setting['choices']}" if 0 < len(setting["choices"]) < 8 else setting["kind"]
     if setting["default"] is None:
         kind += " | None"
     return f"        {setting['name']}: {kind} = {setting['default']!r},\n".replace("'", '"')
