@@ -107,7 +107,18 @@ def switches():
         print(f"a star of {leaves} leaves: {time.perf_counter() - start:.2f} s")
 
 
-parts = {part.__name__: part for part in (growth, switches)}
+def million():
+    words = args.corpus.read_text("utf-8").split()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "texts.txt")
+        lines = (" ".join(words[at : at + 17]) + "\n" for at in range(0, 17_000_000, 17))
+        path.write_text("".join(lines), "utf-8")
+        code = f"import wordvec as wv; wv.train_documents({str(path)!r}, memory='256MB')"
+        found = measure([sys.executable, "-W", "ignore", "-c", code])
+    print(f"a million texts: {found.seconds:.0f} s, {found.peak_anonymous_mb:.0f} MB at the peak")
+
+
+parts = {part.__name__: part for part in (growth, switches, million)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus", type=Path, help="at least 200,000 lines of clean text")
 parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
